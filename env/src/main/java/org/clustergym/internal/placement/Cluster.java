@@ -20,6 +20,11 @@ public final class Cluster {
   private final Totals totalCapacity;
   private final Totals totalAllocated;
   private final MachineList changed;
+
+  /** The last request that was tried on every machine, and the machines that it fits now. */
+  private final long[] lastRequest;
+
+  private final long[] lastFits;
   private int totalRunning;
   private int busyMachines;
 
@@ -31,10 +36,13 @@ public final class Cluster {
     totalCapacity = new Totals(resources);
     totalAllocated = new Totals(resources);
     changed = new MachineList(machines);
+    lastRequest = new long[resources];
+    lastFits = new long[(machines + 63) >> 6];
   }
 
   void load(Workload workload) {
     Arrays.fill(rows, 0);
+    lastRequest[0] = -1; // No task asks for this.
     totalCapacity.clear();
     totalAllocated.clear();
     for (int resource = 0; resource < free.length; resource++) {
@@ -63,7 +71,7 @@ public final class Cluster {
     busyMachines += Integer.signum(running(machine) + sign) - Integer.signum(running(machine));
     rows[runningAt(machine)] += sign;
     totalRunning += sign;
-    changed.add(machine);
+    noteChange(machine);
   }
 
   void resize(int machine, long[] amounts) {
@@ -74,7 +82,13 @@ public final class Cluster {
       rows[capacityAt(machine, resource)] += gain;
       free[resource][machine] += gain;
     }
+    noteChange(machine);
+  }
+
+  private void noteChange(int machine) {
     changed.add(machine);
+    long fits = Shapes.fits(lastRequest, 0, free, machine) ? 1 : 0;
+    lastFits[machine >> 6] = (lastFits[machine >> 6] & ~(1L << machine)) | (fits << machine);
   }
 
   /** By resource and machine. */
@@ -102,28 +116,36 @@ public final class Cluster {
     return Shapes.fits(amounts, 0, free, machine);
   }
 
-  /** Sets the bit of each machine that the task fits, with no branch per machine; true if any. */
+  /** Sets the bit of each machine that the task fits; true if any. */
   boolean findFits(Workload workload, int task, long[] bits) {
+    // A job's tasks are mostly alike and come together, so the last answer often serves.
+    long differs = 0;
+    for (int resource = 0; resource < free.length; resource++) {
+      differs |= lastRequest[resource] ^ workload.request(task, resource);
+      lastRequest[resource] = workload.request(task, resource);
+    }
     long any = 0;
     for (int word = 0; word < bits.length; word++) {
-      int first = word << 6;
-      int end = Math.min(first + Long.SIZE, machines);
-      long tooFull = 0;
-      for (int resource = 0; resource < free.length; resource += 2) {
-        int other = Math.min(resource + 1, free.length - 1);
-        tooFull |=
-            lacking(
-                free[resource],
-                workload.request(task, resource),
-                free[other],
-                workload.request(task, other),
-                first,
-                end);
+      if (differs != 0) {
+        lastFits[word] = fitsOfLastRequest(word);
       }
-      bits[word] = ~tooFull >>> (first - end);
+      bits[word] = lastFits[word];
       any |= bits[word];
     }
     return any != 0;
+  }
+
+  private long fitsOfLastRequest(int word) {
+    int first = word << 6;
+    int end = Math.min(first + Long.SIZE, machines);
+    long tooFull = 0;
+    for (int resource = 0; resource < free.length; resource += 2) {
+      int other = Math.min(resource + 1, free.length - 1);
+      tooFull |=
+          lacking(
+              free[resource], lastRequest[resource], free[other], lastRequest[other], first, end);
+    }
+    return ~tooFull >>> (first - end);
   }
 
   /**

@@ -19,7 +19,11 @@ final class CommonColumns implements Layout.Writer {
   private final double[] perAmount;
   private final double perMachine;
   private final boolean prioritiesSoFar;
-  private final int[] following;
+
+  /** The tasks in the queue's rows, and those of the last update. */
+  private int[] following;
+
+  private int[] shownBefore;
 
   private final Grid taskGrid;
   private final Grid queueGrid;
@@ -64,6 +68,7 @@ final class CommonColumns implements Layout.Writer {
   private double perMicro;
   private boolean openEnded;
   private int slotsInUse;
+  private long shownMicros;
 
   CommonColumns(
       Layout layout, Simulator simulator, long[] units, int maxPriority, int[] machineOfRow) {
@@ -79,6 +84,7 @@ final class CommonColumns implements Layout.Writer {
     perPriority = 1.0 / Math.max(1, maxPriority);
     taskGrid = layout.row("task", Grid.Use.REQUIRED);
     following = new int[layout.queueRows()];
+    shownBefore = following.clone();
     queueGrid = layout.table("queue", following.length + 1, Grid.Use.OPTIONAL);
     machineGrid = layout.table("machines", machineOfRow.length, Grid.Use.CHOICES);
     clusterGrid = layout.row("cluster", Grid.Use.OPTIONAL);
@@ -106,12 +112,15 @@ final class CommonColumns implements Layout.Writer {
     }
     openEnded = workload.scaleMicros() > 0;
     perMicro = 1.0 / (double) (openEnded ? workload.scaleMicros() : workload.horizonMicros());
-    writeTasks(values);
+    writeTasks(values, everything || prioritiesSoFar);
     writeQueueTotals(values, queueGrid.start(following.length));
     writeCluster(values, clusterGrid.start(0));
   }
 
-  private void writeTasks(float[] values) {
+  private void writeTasks(float[] values, boolean everything) {
+    int[] spare = shownBefore;
+    shownBefore = following;
+    following = spare;
     int slots = 0;
     if (simulator.done()) {
       taskGrid.clear(values, 0, 1);
@@ -119,13 +128,36 @@ final class CommonColumns implements Layout.Writer {
       writeTask(values, taskGrid.start(0), simulator.offered());
       slots = queue.following(simulator.offered(), following);
     }
-    for (int slot = 0; slot < slots; slot++) {
+    for (int slot = everything ? 0 : reuseRows(values, slots); slot < slots; slot++) {
       writeTask(values, queueGrid.start(slot), following[slot]);
     }
+    shownMicros = simulator.nowMicros();
     if (slots < slotsInUse) {
       queueGrid.clear(values, slots, slotsInUse);
     }
     slotsInUse = slots;
+  }
+
+  /** Most steps leave the queue as it was, or move it up by one. Returns how many rows are done. */
+  private int reuseRows(float[] values, int slots) {
+    int moved = slotsInUse > 0 && shownBefore[0] == simulator.offered() ? 1 : 0;
+    int most = Math.min(slots, slotsInUse - moved);
+    int kept = 0;
+    while (kept < most && following[kept] == shownBefore[kept + moved]) {
+      kept++;
+    }
+    int first = queueGrid.start(0);
+    if (moved > 0) {
+      System.arraycopy(values, queueGrid.start(1), values, first, queueGrid.start(kept) - first);
+    }
+    for (int slot = 0; slot < kept && shownMicros != simulator.nowMicros(); slot++) {
+      values[queueGrid.start(slot) + ofTask.waited] = waited(following[slot]);
+    }
+    return kept;
+  }
+
+  private float waited(int task) {
+    return time((double) (simulator.nowMicros() - workload.queuedAtMicros(task)) * perMicro);
   }
 
   private void writeTask(float[] values, int at, int task) {
@@ -135,8 +167,7 @@ final class CommonColumns implements Layout.Writer {
     }
     values[at + ofTask.priority] =
         (float) ((double) (workload.priority(task) - lowestPriority) * perPriority);
-    values[at + ofTask.waited] =
-        time((double) (simulator.nowMicros() - workload.queuedAtMicros(task)) * perMicro);
+    values[at + ofTask.waited] = waited(task);
     values[at + ofTask.recent] = workload.carriedOver(task) ? 0 : 1;
     values[at + ofTask.count] = 1;
   }

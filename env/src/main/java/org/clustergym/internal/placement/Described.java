@@ -15,7 +15,8 @@ public final class Described implements Sampler {
   private static final double MAX_AMOUNT = 1e17;
 
   private final ClusterState state;
-  private final List<Resource> resources;
+  private final List<String> names;
+  private final double[] scales;
   private final long nowMicros;
   private final Consumer<Workload> clear;
 
@@ -24,7 +25,8 @@ public final class Described implements Sampler {
 
   private Described(ClusterState state, List<Resource> resources, Consumer<Workload> clear) {
     this.state = state;
-    this.resources = resources;
+    names = resources.stream().map(Resource::name).toList();
+    scales = resources.stream().mapToDouble(each -> Math.pow(10, each.decimals())).toArray();
     this.clear = clear;
     nowMicros = Math.round(state.nowSeconds() * Table.MICROS_PER_SECOND);
     if (state.machines().isEmpty() || state.waiting().isEmpty() || !(state.nowSeconds() >= 0)) {
@@ -80,14 +82,14 @@ public final class Described implements Sampler {
   }
 
   private long[] amounts(Map<String, Double> named) {
-    List<String> names = resources.stream().map(Resource::name).toList();
     long[] amounts = new long[names.size()];
     named.forEach(
         (name, amount) -> {
-          if (!names.contains(name)) {
+          int resource = names.indexOf(name);
+          if (resource < 0) {
             throw Names.unknown("resource", name, names);
           }
-          double whole = amount * Math.pow(10, resources.get(names.indexOf(name)).decimals());
+          double whole = amount * scales[resource];
           if (!(whole >= 0 && whole <= MAX_AMOUNT)) {
             throw new InputException(
                 name
@@ -95,7 +97,7 @@ public final class Described implements Sampler {
                     + amount
                     + ", which is negative or too large. Give it in the unit of the scenario's log");
           }
-          amounts[names.indexOf(name)] = Math.round(whole);
+          amounts[resource] = Math.round(whole);
         });
     return amounts;
   }

@@ -190,8 +190,9 @@ public final class Simulator {
   }
 
   private void endOnTime(int task) {
-    if (workload.durationMicros(task) < horizonMicros - nowMicros) {
-      completions.add(nowMicros + workload.durationMicros(task), task);
+    long beginsMicros = nowMicros - tasks.runningMicros(task, nowMicros);
+    if (workload.durationMicros(task) < horizonMicros - beginsMicros) {
+      completions.add(beginsMicros + workload.durationMicros(task), task);
     }
   }
 

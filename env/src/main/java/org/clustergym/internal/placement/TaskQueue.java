@@ -93,7 +93,9 @@ public final class TaskQueue {
   void admit(int task) {
     waiting.grow(workload.tasks());
     untried.grow(workload.tasks());
-    offerable().grow(workload.tasks());
+    if (awake != null) {
+      awake.grow(workload.tasks());
+    }
     sizes.admit(workload, task);
     dropTree();
   }
@@ -152,7 +154,6 @@ public final class TaskQueue {
   }
 
   private void count(int task, int sign) {
-
     setAwake(task, sign > 0);
     if (backlog != null) {
       backlog.count(task, sign);
@@ -184,7 +185,9 @@ public final class TaskQueue {
   /** Leaves an offered task waiting until the next instant. */
   void defer(int task) {
     untried.add(task);
-    setAwake(task, true);
+    if (awake != null) {
+      setAwake(task, true);
+    }
   }
 
   void beginInstant() {

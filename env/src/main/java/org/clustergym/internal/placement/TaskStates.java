@@ -47,6 +47,12 @@ public final class TaskStates {
     move(task, machine, nowMicros);
   }
 
+  /** Counts more wait for a task. If it has a machine, its run begins that much later. */
+  void addWait(int task, long micros) {
+    waitedMicros[task] += micros;
+    sinceMicros[task] += runs(task) ? micros : 0;
+  }
+
   boolean started(int task) {
     return started[task];
   }
@@ -78,7 +84,7 @@ public final class TaskStates {
     return evicted[task];
   }
 
-  /** Of a task that runs, in its present run. */
+  /** Of a task that has a machine, in its present run. It is negative while that machine wakes. */
   public long runningMicros(int task, long nowMicros) {
     return nowMicros - sinceMicros[task];
   }

@@ -87,7 +87,7 @@ public final class WaitingTime implements Score, Part.Timer {
     costMicros += (double) open.getAsLong() * (double) micros;
   }
 
-  /** Adds work that a task has lost. */
+  /** Adds time that a task has lost outside the queue. */
   public void charge(int task, long lostMicros) {
     costMicros += (double) simulator.workload().weight(task) * (double) lostMicros;
   }

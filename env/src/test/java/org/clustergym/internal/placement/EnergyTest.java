@@ -109,4 +109,46 @@ class EnergyTest {
     assertThat(env.result().details().get("evictions")).isPositive();
     assertThat(-total).isCloseTo(env.result().score(), within(1e-6));
   }
+
+  @Test
+  void aTaskWaitsForItsMachineToWakeAndOneThatIsNeverEmptyStaysOn() {
+    // y waits for the rest of a's waking, and z takes the room that x leaves at 160 s.
+    EpisodeResult result =
+        LogFolder.firstFit(
+            new LogFolder(folder)
+                .write("machines.csv", "id,cpu,idle_watts,peak_watts\na,4,100,100\n")
+                .write(
+                    "tasks.csv",
+                    "id,submit,duration,cpu\nx,0,100,2\ny,20,10,2\nz,150,40,4\nw,1000,80,1\n")
+                .newEnv("csv", "Custom-v0", "power.wake_s=60"));
+    assertThat(result.score()).isEqualTo((60 + 40 + 10 + 60) / 4.0);
+    assertThat(result.details().get("energy_kwh"))
+        .isCloseTo(0.1 * (200 + 140) / 3600, within(1e-12));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"cold", "warm"})
+  void theRewardsAddUpToTheWaitsThoughMachinesFailWhileTheyWake(String start) {
+    Env env =
+        slice(
+            0,
+            Map.of(
+                "cluster.machines",
+                8,
+                "workload.load",
+                0.3,
+                "episode.start",
+                start,
+                "faults.per_machine_hour",
+                2,
+                "faults.repair_s",
+                60,
+                "power.wake_s",
+                1500));
+    double total = 0;
+    while (!env.done()) {
+      total += env.step(env.observation().nextLegal(0));
+    }
+    assertThat(-total).isGreaterThan(100).isCloseTo(env.result().score(), within(1e-6));
+  }
 }

@@ -43,9 +43,11 @@ final class Chooser {
 
   private final Config config;
   private final String policy;
-  private Scenario scenario;
-  private Function<Spec, Policy> factory;
-  private List<Resource> resources;
+  private Setup setup;
+
+  /** What has to be made anew when the nodes' resources change. */
+  private record Setup(
+      List<Resource> resources, Scenario scenario, Function<Spec, Policy> factory) {}
 
   /** A scenario with no episodes, for the resources that the nodes have. */
   private record Live(List<Resource> resources, Power power) implements PlacementSource {
@@ -70,23 +72,27 @@ final class Chooser {
     this.policy = policy;
     config = Catalog.defaults(SCENARIO, settings.keySet()).with(settings);
     requireLiveInputs();
-    resources =
-        Stream.of(Pods.CPU, Pods.MEMORY, "nvidia.com/gpu", Pods.SLOTS)
-            .map(name -> new Resource(name, 1))
-            .toList();
-    scenario = new Scenario(SCENARIO, config, new Live(resources, Power.of(config)));
-    factory = PolicyNames.factory(policy, scenario);
+    setup =
+        setUp(
+            Stream.of(Pods.CPU, Pods.MEMORY, "nvidia.com/gpu", Pods.SLOTS)
+                .map(name -> new Resource(name, 1))
+                .toList());
     Map<String, Double> one = Map.of(Pods.CPU, 1.0);
     Observation trial =
-        scenario.observe(
+        setup.scenario.observe(
             new ClusterState(
                 0,
                 List.of(new ClusterState.Machine(one, List.of())),
                 List.of(new ClusterState.Task(one, 0, 0))));
-    if (factory.apply(trial.spec()) instanceof Clairvoyant) {
+    if (setup.factory.apply(trial.spec()) instanceof Clairvoyant) {
       throw new InputException(
           policy + " needs the future, which a live cluster lacks. Choose another policy");
     }
+  }
+
+  private Setup setUp(List<Resource> resources) {
+    Scenario scenario = new Scenario(SCENARIO, config, new Live(resources, Power.of(config)));
+    return new Setup(resources, scenario, PolicyNames.factory(policy, scenario));
   }
 
   private void requireLiveInputs() {
@@ -120,15 +126,13 @@ final class Chooser {
    */
   Optional<String> choose(JsonNode pod, Set<String> offered, LiveCluster.View view) {
     Map<String, Double> request = LiveCluster.plain(Pods.request(pod));
-    if (!view.resources().equals(resources)) {
-      resources = view.resources();
-      scenario = new Scenario(SCENARIO, config, new Live(resources, Power.of(config)));
-      factory = PolicyNames.factory(policy, scenario);
+    if (!view.resources().equals(setup.resources)) {
+      setup = setUp(view.resources());
     }
     Observation seen =
-        scenario.observe(
+        setup.scenario.observe(
             new ClusterState(0, view.machines(), List.of(new ClusterState.Task(request, 0, 0))));
-    Policy player = factory.apply(seen.spec());
+    Policy player = setup.factory.apply(seen.spec());
     player.reset(Pods.key(pod).hashCode());
     double[] scores = player.scores(seen);
     int best = -1;

@@ -1,6 +1,5 @@
 package org.clustergym.internal.scenario.log;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -36,7 +35,7 @@ record LogSampler(LogTasks tasks, TimeSplit range, Room room) implements Sampler
 
   @Override
   public List<Part> parts(Simulator simulator) {
-    List<Part> parts = new ArrayList<>(Sampler.super.parts(simulator));
+    List<Part> parts = Sampler.inQueueOrder(simulator, tasks.wakeMicros);
     parts.add(new Recorded(this, simulator.workload()));
     if (room.isConstrained()) {
       parts.add(new Constraints(this, simulator.workload()));

@@ -8,14 +8,19 @@ import org.clustergym.internal.placement.Failures;
 import org.clustergym.internal.placement.Part;
 import org.clustergym.internal.placement.Sampler;
 import org.clustergym.internal.placement.Simulator;
+import org.clustergym.internal.placement.Waking;
 import org.clustergym.internal.placement.Workload;
 import org.clustergym.internal.sim.Memento;
 import org.clustergym.internal.util.Rng;
 
-/** The settings that change a slice from what was recorded or fitted: its load, and failures. */
-record Alterations(double load, Failures.Rate faults) {
+/**
+ * The settings that change a slice from what was recorded or fitted: its load, failures, and a time
+ * to wake.
+ */
+record Alterations(double load, Failures.Rate faults, long wakeMicros) {
   static Alterations of(Config config) {
-    return new Alterations(config.number("workload.load", 0.01, 100), Failures.Rate.of(config));
+    return new Alterations(
+        config.number("workload.load", 0.01, 100), Failures.Rate.of(config), Waking.micros(config));
   }
 
   /** As results state them. */
@@ -65,7 +70,7 @@ record Alterations(double load, Failures.Rate faults) {
 
     @Override
     public final List<Part> parts(Simulator simulator) {
-      List<Part> parts = new ArrayList<>(Sampler.super.parts(simulator));
+      List<Part> parts = Sampler.inQueueOrder(simulator, alterations.wakeMicros);
       if (alterations.faults.perMachineHour() > 0) {
         parts.add(new Failures(simulator, alterations.faults, new Seed(this)));
       }

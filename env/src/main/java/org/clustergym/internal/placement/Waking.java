@@ -1,0 +1,54 @@
+package org.clustergym.internal.placement;
+
+import java.util.Arrays;
+import org.clustergym.internal.config.Config;
+import org.clustergym.internal.trace.Table;
+
+/**
+ * A machine that is off takes time to wake. The tasks that it is given meanwhile hold their
+ * resources at once, but go on waiting until it is ready.
+ */
+public final class Waking implements Part.Holder {
+  private final Simulator simulator;
+  private final WaitingTime score;
+  private final long wakeMicros;
+  private final long[] readyMicros;
+
+  /** When each machine last lost a task. One that gets another in that instant never went off. */
+  private final long[] leftMicros;
+
+  public Waking(Simulator simulator, WaitingTime score, long wakeMicros) {
+    this.simulator = simulator;
+    this.score = score;
+    this.wakeMicros = wakeMicros;
+    readyMicros = new long[simulator.workload().machines()];
+    leftMicros = new long[readyMicros.length];
+  }
+
+  public static long micros(Config config) {
+    return config.micros("power.wake_s", 0, Table.MAX_SECONDS);
+  }
+
+  @Override
+  public void reset() {
+    Arrays.fill(readyMicros, 0);
+    Arrays.fill(leftMicros, -1);
+  }
+
+  @Override
+  public void hold(int task, int machine, int sign) {
+    long now = simulator.nowMicros();
+    TaskStates tasks = simulator.tasks();
+    if (sign < 0) {
+      leftMicros[machine] = now;
+    } else if (simulator.workload().startsOn(task) != Workload.QUEUED && !tasks.wasEvicted(task)) {
+      return; // It was running before the episode.
+    } else if (simulator.cluster().running(machine) == 1 && leftMicros[machine] < now) {
+      readyMicros[machine] = Math.min(now + wakeMicros, simulator.workload().horizonMicros());
+    }
+    // A task that is evicted before its machine is ready gets the rest of that wait back.
+    long micros = sign * Math.max(0, readyMicros[machine] - now);
+    tasks.addWait(task, micros);
+    score.charge(task, micros);
+  }
+}

@@ -151,7 +151,7 @@ public final class Snapshot {
         .config()
         .forEach(
             (key, value) -> {
-              if (Catalog.isRule(key)) {
+              if (Catalog.bindsActions(key, origin.config())) {
                 require(key, value, other.config().get(key));
               }
             });

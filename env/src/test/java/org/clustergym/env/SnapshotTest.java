@@ -86,4 +86,28 @@ class SnapshotTest {
     assertThatThrownBy(() -> Scenario.load("BorgSynth-v0").newEnv("train").restore(env.snapshot()))
         .hasMessageContaining("cluster.machines is 4");
   }
+
+  @ParameterizedTest
+  @CsvSource({
+    "Batch-v0,observation.order,sjf",
+    "Batch-v0,observation.queue,2",
+    "SparkDag-v0,actions.limits,5",
+    "SparkDag-v0,observation.choices,2"
+  })
+  void anEnvironmentWhoseRowsAreOtherWorkRefusesIt(String id, String key, String value) {
+    Env env = Scenario.load(id, Map.of(key, value)).newEnv("train");
+    env.reset(0);
+    assertThatThrownBy(() -> Scenario.load(id).newEnv("train").restore(env.snapshot()))
+        .hasMessageContaining(key + " is " + value);
+  }
+
+  @Test
+  void aLongerQueueIsNoObstacleWhereTheRowsAreMachines() {
+    Env env = Scenario.load("BorgSynth-v0", Map.of("observation.queue", 20)).newEnv("train");
+    env.reset(0);
+    play(env, 0, 20);
+    Env other = Scenario.load("BorgSynth-v0").newEnv("train");
+    assertThat(other.restore(env.snapshot()).actionMask())
+        .isEqualTo(env.observation().actionMask());
+  }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.ServiceLoader;
 import org.clustergym.env.PolicyProvider;
 import org.clustergym.internal.config.Config;
@@ -33,6 +34,15 @@ public final class Catalog {
 
   /** What the settings of policies begin with. */
   public static final String POLICIES = "policies.";
+
+  /** Where the rows are waiting work, these decide which work a row's number stands for. */
+  private static final List<String> OF_ROWS =
+      List.of(
+          ORDER,
+          "observation.queue",
+          "observation.choices",
+          "observation.stages",
+          "actions.limits");
 
   private Catalog() {}
 
@@ -77,19 +87,20 @@ public final class Catalog {
   public static boolean isRule(String key) {
     return !key.startsWith(POLICIES)
         && !namesFile(key)
+        && !OF_ROWS.contains(key)
         && !List.of(
                 "workload.trace",
                 "observation.features",
-                "observation.queue",
                 "observation.power",
-                "observation.choices",
-                "observation.stages",
-                "actions.limits",
-                ORDER,
                 Unplaceable.DROP,
                 DEVICES)
             .contains(key)
         && !key.endsWith(".ignore");
+  }
+
+  /** Whether the same actions lead to another moment once this one of the settings is changed. */
+  public static boolean bindsActions(String key, Map<String, String> settings) {
+    return isRule(key) || (settings.containsKey(ORDER) && OF_ROWS.contains(key));
   }
 
   static boolean namesFile(String key) {

@@ -87,8 +87,7 @@ public final class Observation implements Memento.Fixed {
     legalCount = 0;
     for (int word = 0; word < legal.length; word++) {
       // At the end any action will do, so that sampling from a final mask is never an error.
-      long bits =
-          done ? -1L >>> Math.max(0, ((word + 1) << 6) - spec.machines()) : choices.legal(word);
+      long bits = done ? Choices.firstRows(spec.machines(), word) : choices.legal(word);
       for (long flipped = bits ^ legal[word]; flipped != 0; flipped &= flipped - 1) {
         mask[(word << 6) + Long.numberOfTrailingZeros(flipped)] ^= 1;
       }

@@ -14,10 +14,10 @@ import org.clustergym.internal.io.CsvFile;
 import org.clustergym.internal.observe.InputSet;
 import org.clustergym.internal.placement.Workload;
 import org.clustergym.internal.scenario.LogCluster;
+import org.clustergym.internal.scenario.LogSource;
 import org.clustergym.internal.scenario.TimeSplit;
 import org.clustergym.internal.sim.Catalog;
 import org.clustergym.internal.sim.Dynamics;
-import org.clustergym.internal.sim.Source;
 import org.clustergym.internal.sim.Unplaceable;
 import org.clustergym.internal.store.Home;
 import org.clustergym.internal.store.TraceStore;
@@ -26,7 +26,7 @@ import org.clustergym.internal.util.Rng;
 import org.jspecify.annotations.Nullable;
 
 /** Runs of jobs from a batch system's log, or synthetic ones, on a machine that starts empty. */
-final class BatchSource implements Source {
+final class BatchSource implements LogSource {
   private static final int MAX_PROCESSORS = 50_000_000;
   private static final int SYNTHETIC_PROCESSORS = 256;
 
@@ -69,13 +69,12 @@ final class BatchSource implements Source {
     TraceStore store = storeNamed(config.text("workload.trace"));
     LogCluster cluster = new LogCluster(store, config);
     NodeShapes shapes = new NodeShapes(cluster);
-    boolean pooled =
-        paper || asked > 0 || store.manifest().traceFormat().equals(BatchFormat.SWF.name());
+    boolean swf = store.manifest().traceFormat().equals(BatchFormat.SWF.name());
+    boolean pooled = paper || asked > 0 || swf;
     processors = asked > 0 ? asked : shapes.processors();
     nodes = pooled ? null : shapes.nodes();
     JobsOfLog jobs = new JobsOfLog(store, processors, pooled ? null : shapes, paper, load);
-    if (!store.manifest().traceFormat().equals(BatchFormat.SWF.name())
-        && !Unplaceable.isDropped(config)) {
+    if (!swf && !Unplaceable.isDropped(config)) {
       jobs.requireAllPlaceable();
     }
     log = Optional.of(jobs);
@@ -123,7 +122,7 @@ final class BatchSource implements Source {
       Jobs jobs = new Jobs(episodeJobs());
       return dynamics((seed, position, into) -> into.load(synthetic(jobs, seed), 0, jobs.count()));
     }
-    TimeSplit range = range(split);
+    TimeSplit range = range(split).orElseThrow();
     return dynamics(
         (seed, position, into) ->
             into.load(
@@ -145,8 +144,9 @@ final class BatchSource implements Source {
     return config.integer("episode.jobs", 1, Workload.MAX_TASKS);
   }
 
-  private TimeSplit range(String split) {
-    return TimeSplit.of(config, split, log.orElseThrow().jobs.count());
+  @Override
+  public Optional<TimeSplit> range(String split) {
+    return log.map(known -> TimeSplit.of(config, split, known.jobs.count()));
   }
 
   private Dynamics dynamics(BatchDynamics.Loader loader) {
@@ -209,14 +209,14 @@ final class BatchSource implements Source {
                 episodeJobs(),
                 isFixed(split))
             .overlap()
-        : log.isEmpty() ? 0 : range(split).overlap();
+        : LogSource.super.overlap(split);
   }
 
   @Override
   public int episodesUpTo(String split, int limit) {
     return paper
         ? (isFixed(split) ? Math.min(limit, PaperWindows.TESTED.size()) : limit)
-        : log.isEmpty() ? limit : range(split).episodesUpTo(limit);
+        : LogSource.super.episodesUpTo(split, limit);
   }
 
   @Override

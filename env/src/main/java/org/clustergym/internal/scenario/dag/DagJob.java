@@ -62,7 +62,6 @@ final class DagJob {
   static final class Stage {
     final DagJob job;
     final int number;
-    final int tasks;
     final double meanTaskMs;
 
     /** What the executors that work on it are to do next, in order. Empty stands for nothing. */
@@ -85,10 +84,9 @@ final class DagJob {
     private Stage(DagJob job, int number) {
       this.job = job;
       this.number = number;
-      tasks = job.plan.query.stages().get(number).tasks();
       meanTaskMs = job.plan.query.stages().get(number).meanTaskMs();
-      unstarted = tasks;
-      need = tasks;
+      unstarted = job.plan.query.stages().get(number).tasks();
+      need = unstarted;
       parentsLeft = job.plan.parents[number].length;
     }
 

@@ -28,10 +28,9 @@ final class Plan implements Memento.Fixed {
   /** By stage, then by level times three plus the way of coming. */
   final int[][][] durations;
 
-  /** By stage: its estimated work, and that of the heaviest path from it on. */
-  final double[] workMs;
-
+  /** By stage: the estimated work of the heaviest path from it on. */
   final double[] pathMs;
+
   final double totalMs;
 
   Plan(DagCatalog.Query query, boolean median) {
@@ -48,7 +47,8 @@ final class Plan implements Memento.Fixed {
       }
     }
     durations = stages.stream().map(stage -> pools(stage, median)).toArray(int[][][]::new);
-    workMs = stages.stream().mapToDouble(stage -> stage.tasks() * stage.meanTaskMs()).toArray();
+    double[] workMs =
+        stages.stream().mapToDouble(stage -> stage.tasks() * stage.meanTaskMs()).toArray();
     totalMs = Arrays.stream(workMs).sum();
     pathMs = new double[stages.size()];
     int[] order = query.parentsFirst();

@@ -1,6 +1,7 @@
 package org.clustergym.internal.scenario.log;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
@@ -13,6 +14,7 @@ import org.clustergym.internal.placement.Resource;
 import org.clustergym.internal.placement.Sampler;
 import org.clustergym.internal.placement.Workload;
 import org.clustergym.internal.scenario.LogCluster;
+import org.clustergym.internal.scenario.LogSource;
 import org.clustergym.internal.scenario.TimeSplit;
 import org.clustergym.internal.sim.Dynamics;
 import org.clustergym.internal.sim.Unplaceable;
@@ -25,7 +27,7 @@ import org.clustergym.internal.trace.log.CustomCluster;
 /**
  * A user's own log. An episode starts with empty machines, and lasts until every task has started.
  */
-final class CustomSource implements PlacementSource {
+final class CustomSource implements PlacementSource, LogSource {
   static final long TIME_SCALE_MICROS = 4 * 3600 * Table.MICROS_PER_SECOND;
 
   private final Config config;
@@ -80,17 +82,8 @@ final class CustomSource implements PlacementSource {
   }
 
   @Override
-  public double overlap(String split) {
-    return range(split).overlap();
-  }
-
-  @Override
-  public int episodesUpTo(String split, int limit) {
-    return range(split).episodesUpTo(limit);
-  }
-
-  private TimeSplit range(String split) {
-    return TimeSplit.of(config, split, store.rows(Table.TASKS));
+  public Optional<TimeSplit> range(String split) {
+    return Optional.of(TimeSplit.of(config, split, store.rows(Table.TASKS)));
   }
 
   @Override
@@ -148,7 +141,7 @@ final class CustomSource implements PlacementSource {
 
   @Override
   public Sampler sampler(String split) {
-    TimeSplit range = range(split);
+    TimeSplit range = range(split).orElseThrow();
     if (config.micros("episode.horizon_s", 0, Table.MAX_SECONDS) == 0) {
       Workload.requireWithinLimit(
           (double) range.episodeJobs(), "Choose a split of the log, and set episode.jobs");

@@ -20,6 +20,7 @@ import org.clustergym.internal.placement.Sampler;
 import org.clustergym.internal.placement.Simulator;
 import org.clustergym.internal.placement.WaitingTime;
 import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.scenario.LogSource;
 import org.clustergym.internal.scenario.TimeSplit;
 import org.clustergym.internal.sim.Unplaceable;
 import org.clustergym.internal.store.History;
@@ -31,7 +32,7 @@ import org.clustergym.internal.util.Rng;
 import org.clustergym.internal.util.Shapes;
 
 /** Staging episodes, from an imported trace or the generator. */
-public final class StagingSource implements PlacementSource {
+public final class StagingSource implements PlacementSource, LogSource {
   private static final long MAX_SEGMENTS = 1_000_000_000;
 
   private final Config config;
@@ -95,17 +96,8 @@ public final class StagingSource implements PlacementSource {
   }
 
   @Override
-  public double overlap(String split) {
-    return imported
-        .map(whole -> TimeSplit.of(config, split, whole.jobs().size()).overlap())
-        .orElse(0.0);
-  }
-
-  @Override
-  public int episodesUpTo(String split, int limit) {
-    return imported
-        .map(whole -> TimeSplit.of(config, split, whole.jobs().size()).episodesUpTo(limit))
-        .orElse(limit);
+  public Optional<TimeSplit> range(String split) {
+    return imported.map(whole -> TimeSplit.of(config, split, whole.jobs().size()));
   }
 
   @Override
@@ -149,7 +141,7 @@ public final class StagingSource implements PlacementSource {
         imported
             .<Function<Rng, StagingTrace>>map(
                 whole -> {
-                  TimeSplit range = TimeSplit.of(config, split, whole.jobs().size());
+                  TimeSplit range = range(split).orElseThrow();
                   return rng ->
                       new StagingTrace(
                           nodes, whole.sources(), whole.files(), range.draw(rng, whole.jobs()));

@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.clustergym.env.Measure;
 import org.clustergym.internal.config.Config;
@@ -21,6 +22,7 @@ import org.clustergym.internal.placement.Sampler;
 import org.clustergym.internal.placement.Simulator;
 import org.clustergym.internal.placement.WaitingTime;
 import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.scenario.LogSource;
 import org.clustergym.internal.scenario.TimeSplit;
 import org.clustergym.internal.sim.Unplaceable;
 import org.clustergym.internal.store.History;
@@ -32,7 +34,7 @@ import org.clustergym.internal.util.LongRows;
 import org.clustergym.internal.util.Rng;
 
 /** YARN episodes, from an imported trace or a synthetic-load spec. */
-final class YarnSource implements PlacementSource {
+final class YarnSource implements PlacementSource, LogSource {
 
   private final Config config;
   private final YarnSetup setup;
@@ -144,19 +146,8 @@ final class YarnSource implements PlacementSource {
   }
 
   @Override
-  public double overlap(String split) {
-    return setup
-        .trace
-        .map(trace -> TimeSplit.of(config, split, trace.jobs().size()).overlap())
-        .orElse(0.0);
-  }
-
-  @Override
-  public int episodesUpTo(String split, int limit) {
-    return setup
-        .trace
-        .map(trace -> TimeSplit.of(config, split, trace.jobs().size()).episodesUpTo(limit))
-        .orElse(limit);
+  public Optional<TimeSplit> range(String split) {
+    return setup.trace.map(trace -> TimeSplit.of(config, split, trace.jobs().size()));
   }
 
   @Override
@@ -170,7 +161,7 @@ final class YarnSource implements PlacementSource {
           });
     }
     List<YarnJob> jobs = setup.trace.orElseThrow().jobs();
-    TimeSplit range = TimeSplit.of(config, split, jobs.size());
+    TimeSplit range = range(split).orElseThrow();
     return new Episodes((seed, rng) -> range.draw(rng, jobs));
   }
 

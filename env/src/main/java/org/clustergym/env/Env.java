@@ -15,7 +15,8 @@ import org.clustergym.internal.sim.Source;
 import org.clustergym.internal.util.Rng;
 
 /**
- * A step/reset environment. One step places one task. For one thread.
+ * A step/reset environment. One step chooses one row of the observation: a machine for the task on
+ * offer, or in the batch and DAG scenarios the work to go next. For one thread.
  *
  * <p>A seed names an endless list of episodes. The reward is minus the cost that arose during the
  * step, so an episode's return is minus its score. Where a higher score is better, the reward is
@@ -67,6 +68,7 @@ public final class Env {
     spec = observation.spec();
   }
 
+  /** The shapes of its observations and actions, which are the same in every episode. */
   public Spec spec() {
     return spec;
   }
@@ -117,9 +119,13 @@ public final class Env {
   }
 
   /**
-   * Places the offered task and returns the reward. If the task does not fit the chosen machine, it
-   * goes to the first that it fits, at a penalty; with {@code actions.strict} that is an error. The
-   * same goes for a device that {@link Spec#action} names, in whose place the rule chooses.
+   * Takes an action, updates the observation and returns the reward. An illegal row gives way to
+   * the first legal one, at a penalty. So does a device that {@link Spec#action} names, in whose
+   * place the rule chooses.
+   *
+   * @throws InputException if the action is out of range, or is illegal under {@code
+   *     actions.strict}
+   * @throws IllegalStateException before the first reset, and once the episode is {@link #done}
    */
   public double step(int action) {
     check(action);
@@ -183,6 +189,10 @@ public final class Env {
     }
   }
 
+  /**
+   * The one object that every reset, step and restore updates. It means nothing before the first
+   * reset.
+   */
   public Observation observation() {
     return observation;
   }
@@ -197,6 +207,9 @@ public final class Env {
     return maxSteps > 0 && counts.steps >= maxSteps && !terminated();
   }
 
+  /**
+   * Whether the episode is {@link #terminated} or {@link #truncated}, and so takes no more steps.
+   */
   public boolean done() {
     return terminated() || truncated();
   }

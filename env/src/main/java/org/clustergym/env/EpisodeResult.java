@@ -35,10 +35,12 @@ public final class EpisodeResult {
     return outcome.placed();
   }
 
+  /** The actions taken, deferrals and illegal ones included. */
   public long steps() {
     return steps;
   }
 
+  /** The steps whose action the mask forbade, and which took the first legal row instead. */
   public long illegalActions() {
     return illegalActions;
   }

@@ -8,6 +8,10 @@ import java.util.List;
  * observation.features}. An agent that trains with the columns takes them as inputs.
  */
 public interface FeatureProvider {
+  /**
+   * What {@code observation.features} calls it: with no comma or space, and like no other
+   * provider's.
+   */
   String name();
 
   /** The names of its columns in environments of this shape. */
@@ -16,6 +20,7 @@ public interface FeatureProvider {
   /** A new instance for one environment. */
   Feature create(Spec spec);
 
+  /** Whether it suits environments of this shape. Choosing it for any other is an error. */
   default boolean supports(Spec spec) {
     return true;
   }

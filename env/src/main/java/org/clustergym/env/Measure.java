@@ -26,6 +26,7 @@ public record Measure(String name, String unit, Better better) {
     return new Measure(name, "share", better);
   }
 
+  /** False also where neither way is better. */
   public boolean higherIsBetter() {
     return better == Better.HIGHER;
   }

@@ -105,6 +105,7 @@ public final class Observation implements Memento.Fixed {
     }
   }
 
+  /** Says where each part and column lies in {@link #values()}. */
   public Spec spec() {
     return spec;
   }
@@ -119,12 +120,12 @@ public final class Observation implements Memento.Fixed {
     return mask;
   }
 
-  /** How many machines the offered task fits: one or more. */
+  /** How many rows may be chosen, such as the machines that the offered task fits: one or more. */
   public int legalCount() {
     return legalCount;
   }
 
-  /** The first machine from this index on that the task fits, or {@link #NONE}. */
+  /** The first row from this index on that may be chosen, or {@link #NONE}. */
   public int nextLegal(int machine) {
     long from = -1L << machine;
     for (int word = machine >> 6; word < legal.length; word++, from = -1L) {
@@ -135,7 +136,7 @@ public final class Observation implements Memento.Fixed {
     return NONE;
   }
 
-  /** The machine at this position, from 0, among the {@link #legalCount()} that the task fits. */
+  /** The row at this position, from 0, among the {@link #legalCount()} that may be chosen. */
   public int legalAt(int position) {
     int remaining = Objects.checkIndex(position, legalCount);
     int word = 0;
@@ -161,7 +162,11 @@ public final class Observation implements Memento.Fixed {
         .toArray();
   }
 
-  /** The offered task's request as an exact amount, for policies that must not round. */
+  /**
+   * The offered task's request as an exact amount, for policies that must not round. Like {@link
+   * #capacity}, {@link #free} and {@link #unit}, it throws an {@code InputException} where the rows
+   * are not machines.
+   */
   public long request(int resource) {
     return choices.request(resource);
   }

@@ -4,8 +4,9 @@ package org.clustergym.env;
 @FunctionalInterface
 public interface Policy {
   /**
-   * Returns a machine's index; {@link Spec#machines()} defers, where the scenario allows it, and
-   * {@link Spec#action} also names a device.
+   * Returns the index of a row: a machine, or in the batch and DAG scenarios a piece of work.
+   * {@link Spec#machines()} defers, where the scenario allows it, and {@link Spec#action} also
+   * names a device.
    */
   int act(Observation observation);
 

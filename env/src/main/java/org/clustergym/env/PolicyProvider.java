@@ -4,6 +4,7 @@ import java.util.Map;
 
 /** Offers a policy by name to commands and to Python, through {@link java.util.ServiceLoader}. */
 public interface PolicyProvider {
+  /** What {@code --policy} calls it. Two providers of one name are an error. */
   String name();
 
   /** A new instance for environments of this shape. */

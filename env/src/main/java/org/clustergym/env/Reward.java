@@ -6,6 +6,10 @@ package org.clustergym.env;
  * snapshot covers that instance's fields. Scores do not depend on it.
  */
 public interface Reward {
+  /**
+   * What {@code reward.custom} calls it. Results give its part of the return as {@code
+   * reward_NAME}.
+   */
   String name();
 
   /** Called at the start of each episode. */

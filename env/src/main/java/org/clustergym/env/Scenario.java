@@ -34,10 +34,17 @@ public final class Scenario {
     this.source = source;
   }
 
+  /** The built-in scenarios, including those whose trace has not been imported. */
   public static List<String> ids() {
     return Catalog.IDS;
   }
 
+  /**
+   * Loads a scenario, by its id or from a file whose name ends in {@code .json}.
+   *
+   * @throws org.clustergym.InputException if there is no such scenario, or its trace has not been
+   *     imported
+   */
   public static Scenario load(String id) {
     return load(id, Map.of());
   }
@@ -54,6 +61,7 @@ public final class Scenario {
     return new Scenario(file.id(), config, Catalog.load(file.id(), config));
   }
 
+  /** One of {@link #ids}. For a scenario file it is the built-in scenario that the file changes. */
   public String id() {
     return id;
   }
@@ -63,10 +71,17 @@ public final class Scenario {
     return source.score();
   }
 
+  /** The names that {@link #newEnv} takes, such as "train" and "test". */
   public List<String> splits() {
     return config.sections("splits");
   }
 
+  /**
+   * A new environment, which must be reset before its first step.
+   *
+   * @throws org.clustergym.InputException if the split is not one of {@link #splits}, or a setting
+   *     does not suit it
+   */
   public Env newEnv(String split) {
     if (!splits().contains(split)) {
       throw Names.unknown("split", split, splits());
@@ -74,6 +89,10 @@ public final class Scenario {
     return new Env(this, source.open(split), split);
   }
 
+  /**
+   * From 1 to 16,384 new environments of a split, on no more threads than environments. Close it to
+   * end the threads.
+   */
   public VectorEnv newVectorEnv(String split, int envs, int threads) {
     return new VectorEnv(() -> newEnv(split), envs, threads);
   }

@@ -57,10 +57,20 @@ public final class Snapshot {
     this.actions = actions;
   }
 
+  /**
+   * Reads what {@link #write} wrote, in this release or an earlier one.
+   *
+   * @throws InputException if the file is missing, damaged or of another kind
+   */
   public static Snapshot read(Path file) {
     return fromJson(Json.read(file), file.toString());
   }
 
+  /**
+   * Writes JSON to a new file, or over another snapshot.
+   *
+   * @throws InputException if a file of another kind is there
+   */
   public void write(Path file) {
     FORMAT.requireReplaceable(file);
     Json.write(file, toJson());

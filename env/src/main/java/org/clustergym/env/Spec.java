@@ -11,7 +11,8 @@ import org.clustergym.internal.util.Names;
  *
  * @param resources names, in the order in which amounts are indexed
  * @param choices the name of the part whose rows the actions choose among
- * @param machines the rows of that part: all machines of a slice, or the candidates of a cell
+ * @param machines the rows of that part: all machines of a slice, the candidates of a cell, or in
+ *     the batch and DAG scenarios the work on offer
  * @param actions one per row; one more if {@code defers}; then, with {@code actions.devices}, one
  *     for each device of each row
  * @param defers whether the action {@code machines} leaves the task waiting
@@ -38,10 +39,12 @@ public record Spec(
    * @param shape the number of columns, after the number of rows if the part is a table
    */
   public record Part(String name, int offset, List<Integer> shape, List<Column> columns) {
+    /** How many values it takes up: its rows times its columns. */
     public int size() {
       return shape.size() == 1 ? shape.get(0) : Math.multiplyExact(shape.get(0), shape.get(1));
     }
 
+    /** In the order in which a row holds them. */
     public List<String> columnNames() {
       return columns.stream().map(Column::name).toList();
     }
@@ -57,6 +60,9 @@ public record Spec(
 
   /** Where one column's values lie: look it up once, and read it at each step. */
   public record Field(int offset, int stride) {
+    /**
+     * The column's present value in a row, from 0. The row is not checked against the part's shape.
+     */
     public float of(Observation seen, int row) {
       return seen.values()[offset + row * stride];
     }
@@ -67,6 +73,11 @@ public record Spec(
     }
   }
 
+  /**
+   * Looks a column up by name, which is too slow for each step.
+   *
+   * @throws InputException if there is no such part or column
+   */
   public Field field(String part, String column) {
     Part found = part(part);
     return new Field(found.offset() + found.column(column), found.columns().size());
@@ -111,10 +122,16 @@ public record Spec(
         : (action - firstDeviceAction()) % devices;
   }
 
+  /** True also for a part that is {@link #hidden}. */
   public boolean hasPart(String name) {
     return parts.stream().anyMatch(part -> part.name().equals(name));
   }
 
+  /**
+   * Looks a part up by name.
+   *
+   * @throws InputException if there is none. The message lists those that there are
+   */
   public Part part(String name) {
     return parts.stream()
         .filter(part -> part.name().equals(name))

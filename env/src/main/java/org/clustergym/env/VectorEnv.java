@@ -32,6 +32,7 @@ public final class VectorEnv implements AutoCloseable {
 
   /** Hears of each step on the thread that made it. */
   public interface Listener {
+    /** Calls for different environments come at the same time and in no set order. */
     void stepped(int index, double reward);
 
     /** Takes the place of a step, in an environment whose episode has ended. */
@@ -41,7 +42,11 @@ public final class VectorEnv implements AutoCloseable {
     }
   }
 
-  /** Steps the environments that a factory makes. */
+  /**
+   * Calls the factory {@code count} times, on the caller's thread.
+   *
+   * @throws InputException unless there are 1 to 16,384 environments, on 1 to 1,024 threads
+   */
   public VectorEnv(Supplier<Env> factory, int count, int threads) {
     if (count < 1 || count > MAX_ENVS) {
       throw new InputException(
@@ -54,10 +59,12 @@ public final class VectorEnv implements AutoCloseable {
     nextOfShare = new AtomicIntegerArray(workers.threads() * INTS_APART);
   }
 
+  /** How many environments it has, and so how many actions {@link #step} takes. */
   public int size() {
     return envs.length;
   }
 
+  /** Those that step it, the caller's included. They are never more than the environments. */
   public int threads() {
     return workers.threads();
   }

@@ -53,6 +53,11 @@ public record Event(
                         CsvWriter.millionths(event.amounts.memory()))));
   }
 
+  /**
+   * Reads what {@link #writeCsv} wrote, in the file's order.
+   *
+   * @throws org.clustergym.InputException with the line of the first bad row
+   */
   public static List<Event> readCsv(Path file) {
     List<Event> events = new ArrayList<>();
     CsvFile.read(

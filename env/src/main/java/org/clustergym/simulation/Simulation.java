@@ -100,12 +100,17 @@ public final class Simulation {
     return copy;
   }
 
+  /**
+   * This moment, for {@link #restore}. It holds neither the trace nor the events that are being
+   * kept.
+   */
   public SimulationSnapshot snapshot() {
     return new SimulationSnapshot(
         new SimulationSnapshot.Content(
             opened.at(nowMicros()), playback.roster.all().map(Timeline::save).toList()));
   }
 
+  /** The clock, in the trace's time. Every event up to and including it has been applied. */
   public long nowMicros() {
     return playback.nowMicros;
   }
@@ -206,6 +211,11 @@ public final class Simulation {
     return playback.roster.queue().limit(Math.max(0, limit)).map(this::view).toList();
   }
 
+  /**
+   * An instance as it is now. The result does not follow later events.
+   *
+   * @throws SimulationException.UnknownInstance unless it waits or runs
+   */
   public Instance instance(InstanceId id) {
     return view(alive(id));
   }
@@ -215,6 +225,11 @@ public final class Simulation {
     return IntStream.range(0, machines.count()).mapToObj(machines::id).toList();
   }
 
+  /**
+   * A machine as it is now, up or down. The result does not follow later events.
+   *
+   * @throws SimulationException.UnknownMachine if the id is not among {@link #machineIds}
+   */
   public Machine machine(long id) {
     Machines.State state = machines.at(indexOf(id), nowMicros());
     List<Timeline> residents = playback.roster.on(id);
@@ -244,6 +259,7 @@ public final class Simulation {
         store.attributes().named(store.attributes().profile(state.machine(), nowMicros())));
   }
 
+  /** The cell's counts and requests now. Each call visits every machine. */
   public Totals totals() {
     return playback.roster.totals(
         (int)

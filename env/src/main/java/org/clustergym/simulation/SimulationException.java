@@ -10,28 +10,31 @@ public abstract sealed class SimulationException extends InputException {
     super(message);
   }
 
-  /** No such instance waits or runs now. */
+  /** No such instance waits or runs now, or a staging cluster has no such job. */
   public static final class UnknownInstance extends SimulationException {
     private static final long serialVersionUID = 1L;
 
+    /** The message names the instance or job. */
     public UnknownInstance(String message) {
       super(message);
     }
   }
 
-  /** The trace has no such machine. */
+  /** The trace has no such machine, or a staging cluster no such node. */
   public static final class UnknownMachine extends SimulationException {
     private static final long serialVersionUID = 1L;
 
+    /** The message names the machine or node. */
     public UnknownMachine(String message) {
       super(message);
     }
   }
 
-  /** The instance runs already, or a file lists it twice. */
+  /** The instance runs already, a file lists it twice, or a name in a staging cluster is taken. */
   public static final class Duplicate extends SimulationException {
     private static final long serialVersionUID = 1L;
 
+    /** The message names what is there already. */
     public Duplicate(String message) {
       super(message);
     }
@@ -41,6 +44,7 @@ public abstract sealed class SimulationException extends InputException {
   public static final class WrongState extends SimulationException {
     private static final long serialVersionUID = 1L;
 
+    /** The message says what stands in the way of the call. */
     public WrongState(String message) {
       super(message);
     }

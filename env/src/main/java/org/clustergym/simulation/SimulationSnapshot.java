@@ -74,6 +74,12 @@ public final class SimulationSnapshot {
     FORMAT.write(folder.resolve(HEADER_FILE), content.header());
   }
 
+  /**
+   * Reads a folder that {@link #write} filled. {@link Simulation#restore} checks it against the
+   * trace.
+   *
+   * @throws InputException if a file is missing or damaged
+   */
   public static SimulationSnapshot read(Path folder) {
     Header header = FORMAT.read(folder.resolve(HEADER_FILE));
     long maxMicros = Table.MAX_SECONDS * Table.MICROS_PER_SECOND;

@@ -19,8 +19,13 @@ public record JobRequest(
     long outputBytes,
     String outputTo,
     long dueMicros) {
+  /** The due time of a job that is never late. */
   public static final long NO_DUE_TIME = Long.MAX_VALUE;
 
+  /**
+   * Copies the inputs. {@link StagingCluster#submit} checks the names, and that times and amounts
+   * are from 0 to 10^15.
+   */
   public JobRequest {
     inputs = List.copyOf(inputs);
   }

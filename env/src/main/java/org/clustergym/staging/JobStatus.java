@@ -17,6 +17,7 @@ public record JobStatus(
     List<Transfer> transfers,
     long doneMicros,
     long latenessMicros) {
+  /** A job passes the first five in order, and is queued again if its node leaves. */
   public enum State {
     QUEUED,
     STAGING_IN,

@@ -50,6 +50,8 @@ public final class StagingCluster {
   private final List<String> nodeOfJob = new ArrayList<>();
 
   /**
+   * A cluster with no nodes, sources or jobs.
+   *
    * @param scenario Staging-v0. Its {@code cluster.machines} is the most nodes at one time.
    * @param seed decides which segments fail, and seeds the policy
    */
@@ -90,6 +92,12 @@ public final class StagingCluster {
     seen.update(true);
   }
 
+  /**
+   * Adds a place that files come from and outputs go to. Its bandwidth is shared by all nodes, and
+   * is from 1 to 10^15.
+   *
+   * @throws SimulationException.Duplicate if the name is taken
+   */
   public synchronized void addSource(String name, long bytesPerSecond) {
     StagingTrace.Source source =
         new StagingTrace.Source(within("bytesPerSecond", bytesPerSecond, 1));
@@ -98,6 +106,11 @@ public final class StagingCluster {
     staging.takeInPlan();
   }
 
+  /**
+   * Adds a file of 0 to 10^15 bytes, at a source that has been added.
+   *
+   * @throws SimulationException.Duplicate if the name is taken
+   */
   public synchronized void addFile(String name, long bytes, String source) {
     StagingTrace.DataFile file =
         new StagingTrace.DataFile(within("bytes", bytes, 0), sources.find(source));
@@ -165,6 +178,11 @@ public final class StagingCluster {
                 new long[] {job.cpuMilli(), job.memoryBytes()}));
   }
 
+  /**
+   * Ends a job now, and stops the transfers that no other job waits for.
+   *
+   * @throws SimulationException.WrongState if it is done or cancelled already
+   */
   public synchronized void cancel(String id) {
     JobStatus.State state = status(id).state();
     if (state == JobStatus.State.DONE || state == JobStatus.State.CANCELLED) {
@@ -174,6 +192,11 @@ public final class StagingCluster {
     change(() -> staging.cancel(jobs.find(id)));
   }
 
+  /**
+   * A job as it is now, also after its end.
+   *
+   * @throws SimulationException.UnknownInstance if none of this id was submitted
+   */
   public synchronized JobStatus status(String id) {
     int task = jobs.find(id);
     Job job = staging.job(task);
@@ -204,6 +227,7 @@ public final class StagingCluster {
     return List.copyOf(jobs.names);
   }
 
+  /** The simulated clock, from 0. Only {@link #advanceTo} moves it. */
   public synchronized long nowMicros() {
     return simulator.nowMicros();
   }

@@ -11,6 +11,7 @@ import org.clustergym.internal.trace.Table;
  * it reads to a {@link LogWriter}.
  */
 public interface TraceFormat {
+  /** The word after {@code import}. Two formats of one name are an error. */
   String name();
 
   /** Reads the folder or file, as published, into the sink. */

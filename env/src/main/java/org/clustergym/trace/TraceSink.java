@@ -33,7 +33,9 @@ public interface TraceSink {
   /** A folder for files that do not outlast the import. */
   Path scratch();
 
+  /** The values of the {@link TraceFormat#flags} that the user gave. */
   ImportOptions options();
 
+  /** Where a reader says how far it has come. It may be called from several threads. */
   Progress progress();
 }

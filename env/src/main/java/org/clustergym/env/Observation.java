@@ -87,8 +87,7 @@ public final class Observation implements Memento.Fixed {
     legalCount = 0;
     for (int word = 0; word < legal.length; word++) {
       // At the end any action will do, so that sampling from a final mask is never an error.
-      long bits =
-          done ? -1L >>> Math.max(0, ((word + 1) << 6) - spec.machines()) : choices.legal(word);
+      long bits = done ? Choices.firstRows(spec.machines(), word) : choices.legal(word);
       for (long flipped = bits ^ legal[word]; flipped != 0; flipped &= flipped - 1) {
         mask[(word << 6) + Long.numberOfTrailingZeros(flipped)] ^= 1;
       }
@@ -106,6 +105,7 @@ public final class Observation implements Memento.Fixed {
     }
   }
 
+  /** Says where each part and column lies in {@link #values()}. */
   public Spec spec() {
     return spec;
   }
@@ -120,12 +120,12 @@ public final class Observation implements Memento.Fixed {
     return mask;
   }
 
-  /** How many machines the offered task fits: one or more. */
+  /** How many rows may be chosen, such as the machines that the offered task fits: one or more. */
   public int legalCount() {
     return legalCount;
   }
 
-  /** The first machine from this index on that the task fits, or {@link #NONE}. */
+  /** The first row from this index on that may be chosen, or {@link #NONE}. */
   public int nextLegal(int machine) {
     long from = -1L << machine;
     for (int word = machine >> 6; word < legal.length; word++, from = -1L) {
@@ -136,7 +136,7 @@ public final class Observation implements Memento.Fixed {
     return NONE;
   }
 
-  /** The machine at this position, from 0, among the {@link #legalCount()} that the task fits. */
+  /** The row at this position, from 0, among the {@link #legalCount()} that may be chosen. */
   public int legalAt(int position) {
     int remaining = Objects.checkIndex(position, legalCount);
     int word = 0;
@@ -162,7 +162,11 @@ public final class Observation implements Memento.Fixed {
         .toArray();
   }
 
-  /** The offered task's request as an exact amount, for policies that must not round. */
+  /**
+   * The offered task's request as an exact amount, for policies that must not round. Like {@link
+   * #capacity}, {@link #free} and {@link #unit}, it throws an {@code InputException} where the rows
+   * are not machines.
+   */
   public long request(int resource) {
     return choices.request(resource);
   }

@@ -114,22 +114,19 @@ public final class Onnx {
   /** For a model from feature rows, of the shape (rows, columns), to a score for each. */
   public Policy newRowPolicy(Features features) {
     int width = features.rowNames().size();
-    return new Scoring() {
-      @Override
-      public double[] scores(Observation seen) {
-        int count = features.read(seen);
-        FloatBuffer rows = FloatBuffer.wrap(features.rows(), 0, count * width);
-        float[] scores =
-            run(name -> OnnxTensor.createTensor(runtime, rows, new long[] {count, width}), count);
-        double[] byAction = seen.scoreLegal(action -> -Double.MAX_VALUE);
-        for (int row = 0; row < count; row++) {
-          if (seen.actionMask()[features.action(row)] != 0) {
-            byAction[features.action(row)] = checked(scores[row]);
+    return new ModelPolicy(
+        file,
+        seen -> {
+          int count = features.read(seen);
+          FloatBuffer rows = FloatBuffer.wrap(features.rows(), 0, count * width);
+          float[] scores =
+              run(name -> OnnxTensor.createTensor(runtime, rows, new long[] {count, width}), count);
+          double[] byAction = seen.scoreLegal(action -> -Double.MAX_VALUE);
+          for (int row = 0; row < count; row++) {
+            byAction[features.action(row)] = scores[row];
           }
-        }
-        return byAction;
-      }
-    };
+          return action -> byAction[action];
+        });
   }
 
   /**
@@ -145,13 +142,12 @@ public final class Onnx {
       }
       spec.requireShown(name, file.toString());
     }
-    return new Scoring() {
-      @Override
-      public double[] scores(Observation seen) {
-        float[] logits = run(name -> tensor(seen, name), spec.actions());
-        return seen.scoreLegal(action -> checked(logits[action]));
-      }
-    };
+    return new ModelPolicy(
+        file,
+        seen -> {
+          float[] logits = run(name -> tensor(seen, name), spec.actions());
+          return action -> logits[action];
+        });
   }
 
   private OnnxTensor tensor(Observation seen, String name) throws OrtException {
@@ -201,27 +197,7 @@ public final class Onnx {
     }
   }
 
-  private double checked(float score) {
-    if (Float.isNaN(score)) {
-      throw new InputException(file + " gave NaN as the score of a legal action. Train it again");
-    }
-    return score;
-  }
-
   private static String cause(OrtException e) {
     return String.valueOf(e.getMessage()).strip().replaceAll("\\s+", " ");
-  }
-
-  /** Takes the legal action with the highest score, the first on a tie. */
-  private abstract static class Scoring implements Policy {
-    @Override
-    public final int act(Observation seen) {
-      double[] scores = scores(seen);
-      int best = seen.nextLegal(0);
-      for (int action = best; action < scores.length; action++) {
-        best = scores[action] > scores[best] ? action : best;
-      }
-      return best;
-    }
   }
 }

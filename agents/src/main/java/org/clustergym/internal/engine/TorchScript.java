@@ -55,19 +55,17 @@ public final class TorchScript {
   }
 
   public Policy newPolicy(Spec spec) {
-    return seen -> {
-      float[] logits = logits(seen);
-      if (logits.length != spec.actions()) {
-        throw new InputException(
-            "%s gave %d logits for %d actions. Export it with an observation of this scenario"
-                .formatted(file, logits.length, spec.actions()));
-      }
-      int best = seen.nextLegal(0);
-      for (int action = best; action < logits.length; action++) {
-        best = seen.actionMask()[action] != 0 && logits[action] > logits[best] ? action : best;
-      }
-      return best;
-    };
+    return new ModelPolicy(
+        file,
+        seen -> {
+          float[] logits = logits(seen);
+          if (logits.length != spec.actions()) {
+            throw new InputException(
+                "%s gave %d logits for %d actions. Export it with an observation of this scenario"
+                    .formatted(file, logits.length, spec.actions()));
+          }
+          return action -> logits[action];
+        });
   }
 
   private float[] logits(Observation seen) {

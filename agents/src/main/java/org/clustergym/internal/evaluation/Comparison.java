@@ -79,8 +79,7 @@ public record Comparison(
   public String describe(Measure measure) {
     boolean percentage = measure.unit().equals("%");
     String unit = percentage ? " points" : measure.unit().isEmpty() ? "" : " " + measure.unit();
-    String digits =
-        measure.unit().equals("s") ? ".1f" : measure.unit().equals("share") ? ".4f" : ".2f";
+    String digits = Estimate.digits(measure);
     String other =
         ("%s, which scores %" + digits + "%s").formatted(policy, score, percentage ? "%" : unit);
     String noInterval =

@@ -2,6 +2,7 @@ package org.clustergym.internal.evaluation;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import org.clustergym.env.Measure;
 import org.jspecify.annotations.Nullable;
 
 /** A value with its 95% interval. It has none where there is too little data. */
@@ -12,6 +13,11 @@ public record Estimate(
   /** Whether the interval shows that the value is not 0. */
   public boolean excludesZero() {
     return low != null && high != null && (low > 0 || high < 0);
+  }
+
+  /** The end of the format in which a measure's estimates are shown, such as ".1f". */
+  public static String digits(Measure measure) {
+    return measure.unit().equals("s") ? ".1f" : measure.unit().equals("share") ? ".4f" : ".2f";
   }
 
   /** As in "1.5 (1.2 to 1.9)", each number in this format. */

@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
 import org.clustergym.env.Measure;
+import org.clustergym.internal.evaluation.Estimate;
 import org.clustergym.internal.evaluation.Statistics;
 import org.clustergym.internal.io.CsvWriter;
 
@@ -89,8 +90,7 @@ public final class Sheets {
                     "P(better)"),
                 shown.stream().map(key -> plain(requireNonNull(titles.get(key)))))
             .toList());
-    String unit = table.measure(table.rankedBy()).unit();
-    String digits = unit.equals("s") ? ".1f" : unit.equals("share") ? ".4f" : ".2f";
+    String digits = Estimate.digits(table.measure(table.rankedBy()));
     for (Board.Row row : table.rows()) {
       boolean baseline = row.name().equals(table.baseline());
       cells.add(

@@ -3,8 +3,11 @@ package org.clustergym.internal.whatif;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.Collectors;
@@ -106,23 +109,28 @@ public final class AnswerFiles {
         .toList();
   }
 
-  /** What each case changed, and what that does to the comparison. */
+  /** Each change, and what it does to the comparison, once: under the first case that has it. */
   public static List<String> notes(Answer answer) {
-    Answer.Case first = answer.cases().get(0);
-    return answer.cases().stream()
-        .flatMap(
-            each ->
-                Stream.concat(
-                        each.changes().stream()
-                            .filter(
-                                change -> each.equals(first) || !first.changes().contains(change)),
-                        each.leftOut() > first.leftOut()
-                            ? Stream.of(
-                                "%,d more jobs can never run, and their absence flatters this case"
-                                    .formatted(each.leftOut() - first.leftOut()))
-                            : Stream.of())
-                    .map(note -> each.name() + ": " + note))
+    Map<String, List<String>> casesByNote = new LinkedHashMap<>();
+    for (Answer.Case each : answer.cases()) {
+      List<String> notes = new ArrayList<>(each.changes());
+      int leftOut = each.leftOut() - answer.cases().get(0).leftOut();
+      if (leftOut > 0) {
+        notes.add(
+            "%,d more jobs can never run, and their absence flatters the waits".formatted(leftOut));
+      }
+      notes.forEach(
+          note -> casesByNote.computeIfAbsent(note, unused -> new ArrayList<>()).add(each.name()));
+    }
+    return casesByNote.entrySet().stream()
+        .map(note -> named(note.getValue(), answer.cases().size()) + ": " + note.getKey())
         .toList();
+  }
+
+  private static String named(List<String> cases, int all) {
+    return cases.size() == all
+        ? "every case"
+        : cases.get(0) + (cases.size() == 1 ? "" : " (and " + (cases.size() - 1) + " more)");
   }
 
   private static String page(Replays replays, Answer answer) {

@@ -153,7 +153,8 @@ class StudyTest {
         .containsExactly(0.0, 2.5, -45.0, -45.0);
     assertThat(out.resolve("index.html"))
         .content()
-        .contains("adds 1 of the machines with cpu 4", "&lt;a&gt;")
+        .contains("first-fit, &lt;a&gt;=+1 (and 1 more): adds")
+        .containsOnlyOnce("adds 1 of the machines with cpu 4")
         .doesNotContain("<a>");
     assertThat(Files.readAllLines(out.resolve("jobs.csv")))
         .endsWith("'=x,,1,0,100,0,0,0,0,0", "y,,1,10,50,90,90,95,0,0");

@@ -96,6 +96,27 @@ def test_it_fits_a_phone_and_follows_dark_mode(page):
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(13, 17, 23)"
 
 
+def test_in_print_every_column_and_chart_is_on_the_paper(page):
+    # In pixels, within the margins. Letter is shorter than A4.
+    paper = (279.4 - 2 * 12) / 25.4 * 96
+    page.set_viewport_size({"width": 1400, "height": 900})
+    film = 'document.querySelector("#film-0 canvas").toDataURL()'
+    page.evaluate(f'() => {{ matchMedia("print").onchange = () => (window.printed = {film}); }}')
+    page.emulate_media(media="print", color_scheme="dark")
+    page.wait_for_function(
+        """paper => [...document.querySelectorAll("#ranking th, canvas")]
+            .every(each => each.getBoundingClientRect().right <= paper)""",
+        arg=paper,
+        timeout=5000,
+    )
+    # Paper gets what is drawn at once, which must be what later frames show.
+    page.wait_for_function("() => window.printed", timeout=5000)
+    page.evaluate("() => new Promise(then => requestAnimationFrame(() => setTimeout(then)))")
+    assert page.evaluate(f"() => window.printed === {film}")
+    expect(page.locator("body")).to_have_css("color", "rgb(28, 33, 40)")
+    expect(page.locator(".bar .point").first).to_have_css("print-color-adjust", "exact")
+
+
 def test_choices_outlast_a_reload_and_exports_are_what_they_claim(page, board):
     page.get_by_role("button", name="Staging-v0").click()
     page.select_option("#rank-by", "p99_wait_s")

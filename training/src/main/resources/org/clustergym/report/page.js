@@ -116,8 +116,14 @@ function start(sections) {
     byId("tabs").append(element("button", { onclick }, label));
   });
   document.querySelectorAll("[data-save]").forEach((button) => (button.onclick = () => saveChart(button.dataset.save)));
-  const resize = () => document.querySelectorAll(".chart").forEach((chart) => echarts.getInstanceByDom(chart)?.resize());
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", show);
+  function resize() {
+    for (const box of document.querySelectorAll(".chart")) {
+      const chart = echarts.getInstanceByDom(box);
+      chart?.resize();
+      chart?.getZr().flush(); // Printing does not wait for the next frame.
+    }
+  }
+  matchMedia("screen and (prefers-color-scheme: dark)").addEventListener("change", show);
   matchMedia("print").addEventListener("change", resize);
   addEventListener("resize", resize);
   show();

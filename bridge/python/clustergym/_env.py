@@ -60,6 +60,7 @@ class ClusterEnv(gym.Env[Observation, SupportsIndex]):
         return batch.observation(), batch.info()
 
     def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        """After an episode's last step, `info` also holds its result, with `score`."""
         batch = self._handle.batch
         batch.step_one(action)
         self._last_action = action
@@ -107,4 +108,5 @@ class ClusterEnv(gym.Env[Observation, SupportsIndex]):
         return _render.frame(batch, 0, self.render_mode, np.asarray(scores), self._last_action)
 
     def close(self) -> None:
+        """Frees the environment in Java. The JVM stays, for the others of this process."""
         self._handle.batch.close()

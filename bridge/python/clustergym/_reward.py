@@ -34,6 +34,7 @@ class CustomReward(gym.Wrapper[Observation, SupportsIndex, Observation, Supports
         self._reward = _Checked(reward)
 
     def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        """Raises `InputError` if the function's reward is not finite."""
         after, standard, terminated, truncated, info = self.env.step(action)
         return after, self._reward(after, action, standard, info), terminated, truncated, info
 

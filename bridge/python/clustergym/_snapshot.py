@@ -19,6 +19,7 @@ class Snapshot:
         return cls(_jvm.bridge().call("readSnapshot", os.path.abspath(file)))
 
     def save(self, file: str | os.PathLike[str]) -> None:
+        """Writes a JSON file, which replaces only an earlier snapshot."""
         self._remote.jvm.bridge.call("writeSnapshot", self._remote, os.path.abspath(file))
 
     def make_env(self, render_mode: str | None = None) -> Any:

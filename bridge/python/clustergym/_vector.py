@@ -17,9 +17,9 @@ from clustergym._request import MAX_SEED, flatten, known_options, whole_number
 class ClusterVectorEnv(VectorEnv[Observation, Any, Any]):
     """Many environments, stepped in one call. Make it with `gym.make_vec("clustergym/<id>", n)`.
 
-    It takes the arguments of `ClusterEnv`, and `threads`, which changes no result. The default is
-    a thread for every 32 environments, up to the number of cores. `max_episode_steps` is the
-    setting `episode.max_steps`.
+    It takes the arguments of `ClusterEnv` but `render_policy`, and `threads`, which changes no
+    result. The default is a thread for every 32 environments, up to the number of cores.
+    `max_episode_steps` is the setting `episode.max_steps`.
     """
 
     metadata = ClusterEnv.metadata | {"autoreset_mode": AutoresetMode.NEXT_STEP}
@@ -83,6 +83,7 @@ class ClusterVectorEnv(VectorEnv[Observation, Any, Any]):
         return batch.observations(), infos
 
     def step(self, actions: Any) -> tuple[Observation, Any, Any, Any, dict[str, Any]]:
+        """Takes an action for each environment. One that has ended ignores it, and resets."""
         batch = self._handle.batch
         batch.step(actions)
         arrays = batch.arrays
@@ -110,6 +111,7 @@ class ClusterVectorEnv(VectorEnv[Observation, Any, Any]):
         return self._handle.batch.arrays["action_mask"].astype(bool)
 
     def render(self) -> Any:
+        """A frame for each environment, or None if there is no `render_mode`."""
         if self.render_mode is None:
             return None
         batch = self._handle.batch

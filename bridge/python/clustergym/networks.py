@@ -125,6 +125,7 @@ class MachineScorer(nn.Module):
         return logits.masked_fill(mask <= 0, _MASKED), values
 
     def act(self, observation: Mapping[str, Any]) -> int:
+        """The best legal action of one observation, which has no batch dimension."""
         device = self.score.weight.device
         with torch.inference_mode():
             batch = {k: torch.as_tensor(v, device=device)[None] for k, v in observation.items()}

@@ -38,6 +38,7 @@ class ClusterVecEnv(VecEnv):
         super().__init__(num_envs, envs.single_observation_space, envs.single_action_space)
 
     def reset(self) -> Observation:
+        """Options from `set_options` apply to all of the environments."""
         options = {key: value for each in self._options for key, value in each.items()}
         self._reset_options()
         seeds: Any = self._seeds
@@ -68,9 +69,11 @@ class ClusterVecEnv(VecEnv):
         return observations, rewards.astype(np.float32), dones, infos
 
     def action_masks(self) -> Any:
+        """A row per environment, true for each legal action."""
         return self._envs.action_masks()
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> Any:
+        """Only `action_masks` and `render` can be called."""
         if method_name not in ("action_masks", "render"):
             raise InputError(f"env_method takes action_masks or render here, not {method_name}")
         rows = getattr(self._envs, method_name)()
@@ -82,6 +85,7 @@ class ClusterVecEnv(VecEnv):
         return [getattr(self._envs, attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
+        """Always raises `InputError`, as settings are fixed once an environment is made."""
         raise InputError("these environments live in Java. Pass settings when you make them")
 
     def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
@@ -91,6 +95,7 @@ class ClusterVecEnv(VecEnv):
         return list(self.env_method("render"))
 
     def close(self) -> None:
+        """Frees the environments in Java. The JVM stays, for the others of this process."""
         self._envs.close()
 
 

@@ -43,17 +43,27 @@ _MAX_INT, _MAX_LONG = 2**31 - 1, 2**63 - 1
 
 
 class InstanceId(NamedTuple):
+    """A task or alloc instance: its job or alloc set, and its index there."""
+
     collection: int
     instance_index: int
 
 
 class Amounts(NamedTuple):
+    """Millionths of the trace's unit, which is its largest machine."""
+
     cpu: int
     memory: int
 
 
 @dataclass(frozen=True)
 class Instance:
+    """An instance at one moment. One that is `HELD` cannot be scheduled yet.
+
+    `is_alloc` marks a reservation in which tasks run. The request of a task with an `alloc_set` is
+    part of that one's. `missing_info` is the trace's reason for making up its latest event.
+    """
+
     id: InstanceId
     state: Literal["HELD", "PENDING", "RUNNING"]
     machine: int
@@ -72,6 +82,8 @@ class Instance:
 
 @dataclass(frozen=True)
 class Machine:
+    """A machine at one moment. `used` is from the usage samples, and 0 without any."""
+
     id: int
     up: bool
     capacity: Amounts
@@ -83,6 +95,8 @@ class Machine:
 
 @dataclass(frozen=True)
 class Totals:
+    """The whole cell at one moment. `machines` are those up, and `pending` includes `held`."""
+
     machines: int
     running: int
     pending: int
@@ -92,6 +106,8 @@ class Totals:
 
 @dataclass(frozen=True)
 class Event:
+    """What happened. `amounts` is an instance's request, or a machine's capacity."""
+
     micros: int
     type: str
     collection: int
@@ -136,6 +152,7 @@ class Simulation:
 
     @property
     def now_micros(self) -> int:
+        """The clock. Every event up to and including this time has been applied."""
         return int(self._remote.call("now"))
 
     def advance_to(self, micros: int) -> None:
@@ -160,17 +177,21 @@ class Simulation:
         return [Instance(**fields) for fields in _parse(text)]
 
     def instance(self, instance: tuple[int, int]) -> Instance:
+        """Raises `UnknownInstanceError` unless it waits or runs now."""
         return Instance(**_parse(self._remote.call("instance", *_id(instance))))
 
     def machine(self, machine: int) -> Machine:
+        """Its state now, up or down. Raises `UnknownMachineError` if the trace never has it."""
         fields = json.loads(self._remote.call("machine", _long("the machine", machine)))
         attributes = fields.pop("attributes")  # The trace's own names, which may be any.
         return Machine(**_parse(json.dumps(fields)), attributes=attributes)
 
     def machine_ids(self) -> list[int]:
+        """Of every machine in the trace, whether or not it is up now."""
         return list(_parse(self._remote.call("machineIds")))
 
     def totals(self) -> Totals:
+        """The counts and requests of the whole cell now."""
         return Totals(**_parse(self._remote.call("totals")))
 
     def record_events(self) -> None:
@@ -183,11 +204,13 @@ class Simulation:
 
 
 def write_events(events: Iterable[Event], file: str | os.PathLike[str]) -> None:
+    """Writes CSV, with amounts in the trace's unit and unknown numbers as empty fields."""
     rows = [vars(event) | {"amounts": event.amounts._asdict()} for event in events]
     _jvm.bridge().call("writeEvents", json.dumps(rows), os.path.abspath(file))
 
 
 def read_events(file: str | os.PathLike[str]) -> list[Event]:
+    """Reads a file that `write_events`, or Java's `Event.writeCsv`, wrote."""
     text = _jvm.bridge().call("readEvents", os.path.abspath(file))
     return [Event(**fields) for fields in _parse(text)]
 

@@ -51,9 +51,11 @@ class StagingCluster:
         )
 
     def add_source(self, name: str, bytes_per_second: int) -> None:
+        """Adds a place that holds files. Raises `DuplicateError` if the name is taken."""
         self._remote.call("addSource", str(name), *_longs(bytes_per_second=bytes_per_second))
 
     def add_file(self, name: str, size_bytes: int, source: str) -> None:
+        """Adds a file that jobs can name as an input, at a source that was added before."""
         self._remote.call("addFile", str(name), *_longs(size_bytes=size_bytes), str(source))
 
     def join(
@@ -97,9 +99,11 @@ class StagingCluster:
         self._remote.call("submit", json.dumps(fields))
 
     def cancel(self, job: str) -> None:
+        """Stops a job in any state. Raises `WrongStateError` if it has ended already."""
         self._remote.call("cancel", str(job))
 
     def status(self, job: str) -> JobStatus:
+        """The job's state now. Raises `UnknownInstanceError` if it was never submitted."""
         fields = json.loads(self._remote.call("status", str(job)))
         transfers = [Transfer(**each) for each in fields.pop("transfers")]
         return JobStatus(**fields, transfers=transfers)
@@ -110,6 +114,7 @@ class StagingCluster:
 
     @property
     def now_micros(self) -> int:
+        """The clock, which only `advance_to` moves."""
         return int(self._remote.call("now"))
 
     def advance_to(self, micros: int) -> None:

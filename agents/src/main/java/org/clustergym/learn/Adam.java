@@ -20,12 +20,14 @@ public final class Adam {
 
   /** All that a resume needs. */
   public record State(List<Float> weights, List<Float> mean, List<Float> variance, long updates) {
+    /** Before any update: these weights, with moments of zero. */
     public static State initial(float[] weights) {
       List<Float> zeros = Collections.nCopies(weights.length, 0f);
       return new State(Floats.toList(weights), zeros, zeros, 0);
     }
   }
 
+  /** Goes on exactly from where that state was taken. */
   public Adam(State state) {
     weights = Floats.toArray(state.weights());
     mean = Floats.toArray(state.mean());
@@ -41,6 +43,7 @@ public final class Adam {
     updates = other.updates;
   }
 
+  /** A copy, which later updates leave as it is. */
   public State state() {
     return new State(Floats.toList(weights), Floats.toList(mean), Floats.toList(variance), updates);
   }

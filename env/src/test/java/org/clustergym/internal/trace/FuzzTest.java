@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -19,9 +20,9 @@ import org.clustergym.internal.io.Quantities;
 import org.clustergym.internal.io.Text;
 import org.clustergym.internal.io.Times;
 import org.clustergym.internal.store.TraceFormats;
+import org.clustergym.internal.trace.hadoop.ClusterFiles;
 import org.clustergym.internal.trace.hadoop.LoadSpec;
 import org.clustergym.internal.trace.hadoop.ResourceTypes;
-import org.clustergym.internal.trace.hadoop.SchedulerFile;
 import org.clustergym.internal.trace.log.MachineDetails;
 import org.clustergym.internal.util.Progress;
 import org.clustergym.testing.GpuFolder;
@@ -102,6 +103,10 @@ class FuzzTest {
         "swf",
         "sacct",
         "sacct json",
+        "sacct sinfo",
+        "sacct scontrol",
+        "kubernetes",
+        "tpch",
         "alibaba-gpu-2023",
         "google-2011",
         "google-2019"
@@ -142,6 +147,29 @@ class FuzzTest {
                   """
               {"jobs": [{"job_id": 1, "time": {"submission": 5, "start": 6, "end": 9, "elapsed": 3},
                 "tres": {"allocated": [{"type": "cpu", "count": 2}]}}]}""");
+      case "sacct sinfo", "sacct scontrol" ->
+          files
+              .write("a.txt", "JobID|Submit|Elapsed|AllocTRES\n1|5|00:10|cpu=2,mem=1G\n")
+              .write(
+                  "nodes.txt",
+                  format.endsWith("sinfo")
+                      ? "CPUS(A/I/O/T)|MEMORY|GRES|NODELIST\n0/8/0/8|8000|gpu:a:2(S:0)|n[1-2]\n"
+                      : "NodeName=n CPUTot=4\n RealMemory=8000 Gres=gpu:2 Partitions=a,b\n");
+      case "kubernetes" ->
+          files.write(
+              "a.json",
+              """
+              {"items": [{"kind": "Node", "metadata": {"name": "a"}, "status": {"allocatable": {"cpu": "4", "pods": "9"}}},
+                {"kind": "Pod", "metadata": {"name": "p", "creationTimestamp": "2024-03-01T00:00:00Z"},
+                 "spec": {"nodeName": "a", "containers": [{"resources": {"requests": {"cpu": "500m"}}}]}}]}""");
+      case "tpch" ->
+          files
+              .write(
+                  "stages.csv",
+                  "size_gb,query,stage,tasks,mean_task_ms,parents\n2,1,0,3,1.5,\n2,1,1,1,7,0\n")
+              .write(
+                  "durations.csv",
+                  "size_gb,query,stage,level,pool,durations_ms\n2,1,0,5,rest,14 15\n");
       case "google-2011" ->
           files
               .write("machine_events/part-00000-of-00001.csv", "0,1,0,p,0.5,0.5\n")
@@ -165,7 +193,7 @@ class FuzzTest {
             clean,
             text -> {
               overwrite(file, text);
-              TraceFormats.named(format.replace(" json", "")).read(input, new Discard(folder));
+              TraceFormats.named(format.split(" ", 2)[0]).read(input, new Discard(folder));
             });
         overwrite(file, clean);
       }
@@ -184,7 +212,9 @@ class FuzzTest {
   void hadoopsFilesAndSettings() {
     fuzz(
         Text.packaged("yarn/fair-scheduler.xml").content(),
-        text -> SchedulerFile.parse(new Text("x", text), ResourceTypes.DEFAULT));
+        text ->
+            new ClusterFiles(List.of(), Optional.of(new Text("x", text)))
+                .scheduler(ResourceTypes.DEFAULT));
     fuzz(Text.packaged("yarn/workload.json").content(), text -> new LoadSpec(new Text("x", text)));
     fuzz(
         "memory-mb=4Gi, vcores=2",

@@ -10,7 +10,6 @@ import java.util.Optional;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.InputException;
 import org.clustergym.internal.io.Quantities;
-import org.clustergym.internal.io.Text;
 import org.clustergym.internal.io.Xml;
 import org.clustergym.internal.util.Names;
 
@@ -46,11 +45,6 @@ public abstract sealed class SchedulerFile permits FairSchedulerFile, CapacitySc
     this.properties = properties;
     this.types = types;
     this.unmodelled = unmodelled;
-  }
-
-  /** Reads a file with no other beside it. */
-  public static SchedulerFile parse(Text file, ResourceTypes types) {
-    return new ClusterFiles(List.of(), Optional.of(file)).scheduler(types);
   }
 
   public abstract Calculator calculator();

@@ -50,7 +50,7 @@ class HadoopFilesTest {
   }
 
   private static SchedulerFile capacity(String... settings) {
-    return SchedulerFile.parse(
+    return scheduler(
         configuration(
             Stream.of(settings)
                 .map(setting -> "yarn.scheduler.capacity." + setting)
@@ -59,7 +59,7 @@ class HadoopFilesTest {
   }
 
   private static SchedulerFile fair(String xml) {
-    return SchedulerFile.parse(
+    return scheduler(
         new Text("fair.xml", "<allocations>" + xml + "</allocations>"), ResourceTypes.DEFAULT);
   }
 
@@ -256,7 +256,7 @@ class HadoopFilesTest {
                 "root.a.user-limit-factor=2")
             .map(setting -> "yarn.scheduler.capacity." + setting)
             .toArray(String[]::new);
-    SchedulerFile file = SchedulerFile.parse(configuration(settings), GPUS);
+    SchedulerFile file = scheduler(configuration(settings), GPUS);
     QueueSpec leaf = file.root().leaves().get(1);
     assertThat(file.place("c", "u")).isEqualTo(leaf.path()).isEqualTo("root.b.c");
     assertThat(leaf.maximum().of(0, 1000)).isEqualTo(200);
@@ -265,7 +265,7 @@ class HadoopFilesTest {
     assertThatThrownBy(() -> file.place("d", "u"))
         .hasMessageContainingAll("site.xml", "'d'", "root.a");
     settings[1] = settings[1].replace("70", "60");
-    assertThatThrownBy(() -> SchedulerFile.parse(configuration(settings), GPUS))
+    assertThatThrownBy(() -> scheduler(configuration(settings), GPUS))
         .hasMessageContainingAll("site.xml:2", "add up to 90");
   }
 
@@ -275,7 +275,7 @@ class HadoopFilesTest {
         new Text(
             "fair.xml",
             "\n<?xml version='1.0'?><allocations><queue name='root'><pool name='a'><aclSubmitApps/></pool></queue></allocations>");
-    SchedulerFile file = SchedulerFile.parse(text, GPUS);
+    SchedulerFile file = scheduler(text, GPUS);
     Stream.of("a", "users.x", "root.users.y").forEach(queue -> file.place(queue, "u"));
     assertThat(file.root().leaves())
         .extracting(QueueSpec::path)
@@ -290,7 +290,7 @@ class HadoopFilesTest {
         "<!DOCTYPE allocations [<!ENTITY w SYSTEM '"
             + folder.resolve("weight.txt").toUri()
             + "'>]>\n<allocations><queue name='a'><weight>&w;</weight></queue></allocations>";
-    assertThatThrownBy(() -> SchedulerFile.parse(new Text("fair.xml", xml), GPUS))
+    assertThatThrownBy(() -> scheduler(new Text("fair.xml", xml), GPUS))
         .hasMessageContainingAll("fair.xml:2", "entities are not read");
   }
 
@@ -360,5 +360,9 @@ class HadoopFilesTest {
     assertThatThrownBy(() -> files.importAs("yarn-sls", "bad"))
         .isInstanceOf(InputException.class)
         .hasMessageContainingAll("jobs.json:2", cause);
+  }
+
+  private static SchedulerFile scheduler(Text file, ResourceTypes types) {
+    return new ClusterFiles(List.of(), Optional.of(file)).scheduler(types);
   }
 }

@@ -12,6 +12,7 @@ import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -29,6 +30,10 @@ public final class Json {
   private static final long MAX_CHARACTERS = 64L << 20;
 
   public static final ObjectMapper MAPPER = mapper(MAX_CHARACTERS);
+
+  /** For input of any length, which may hold one value after another. */
+  public static final ObjectReader STREAM =
+      mapper(-1).reader().without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
   private Json() {}
 
@@ -89,6 +94,21 @@ public final class Json {
       String line = at == null ? "" : ":" + at.getLineNr();
       throw new InputException(source + line + ": not valid JSON: " + e.getOriginalMessage(), e);
     }
+  }
+
+  /** For a read with {@link #STREAM} that had come to this line. */
+  public static InputException streamFailure(String file, long line, IOException e) {
+    return e instanceof JsonProcessingException bad
+        ? new InputException(
+            "%s:%d: not valid JSON: %s. If the file is cut short, copy it again"
+                .formatted(
+                    file,
+                    bad.getLocation() == null
+                        ? line
+                        : Math.max(line, bad.getLocation().getLineNr()),
+                    bad.getOriginalMessage()),
+            e)
+        : Disk.readFailure(Path.of(file), line, e);
   }
 
   /** Indented, with a final newline. */

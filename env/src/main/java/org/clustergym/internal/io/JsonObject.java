@@ -1,16 +1,13 @@
 package org.clustergym.internal.io;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringReader;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +15,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.zip.ZipException;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.clustergym.InputException;
 
@@ -28,10 +24,7 @@ import org.clustergym.InputException;
  */
 public record JsonObject(String file, long line, JsonNode node) {
   private static final ObjectReader READER =
-      Json.mapper(-1)
-          .readerFor(JsonNode.class)
-          .with(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-          .without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+      Json.STREAM.forType(JsonNode.class).with(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 
   public static void forEach(Path file, Consumer<JsonObject> objects) {
     try (Reader text = Disk.openText(file)) {
@@ -43,11 +36,7 @@ public record JsonObject(String file, long line, JsonNode node) {
 
   public static List<JsonObject> all(Text text) {
     List<JsonObject> all = new ArrayList<>();
-    try {
-      forEach(text.name(), new StringReader(text.content()), all::add);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    forEach(text.name(), new StringReader(text.content()), all::add);
     return all;
   }
 
@@ -69,24 +58,15 @@ public record JsonObject(String file, long line, JsonNode node) {
     return node.isNumber() ? node.decimalValue().stripTrailingZeros() : node;
   }
 
-  private static void forEach(String file, Reader text, Consumer<JsonObject> consumer)
-      throws IOException {
+  private static void forEach(String file, Reader text, Consumer<JsonObject> consumer) {
     long line = 1;
     try (MappingIterator<JsonNode> objects = READER.readValues(text)) {
       while (objects.hasNextValue()) {
         line = objects.getParser().currentTokenLocation().getLineNr();
         consumer.accept(new JsonObject(file, line, objects.nextValue()));
       }
-    } catch (EOFException | ZipException e) {
-      throw Disk.readFailure(Path.of(file), line, e);
-    } catch (JsonProcessingException e) {
-      throw new InputException(
-          "%s:%d: not valid JSON: %s. If the file is cut short, copy it again"
-              .formatted(
-                  file,
-                  e.getLocation() == null ? line : Math.max(line, e.getLocation().getLineNr()),
-                  e.getOriginalMessage()),
-          e);
+    } catch (IOException e) {
+      throw Json.streamFailure(file, line, e);
     }
   }
 

@@ -190,7 +190,7 @@ public final class TraceStore {
   private <T> T json(long key, Class<T> type) {
     ByteBuffer json = new BlobReader(map, name).get(key);
     try {
-      return Json.mapper(-1).readValue(new ByteBufferBackedInputStream(json), type);
+      return Json.STREAM.readValue(new ByteBufferBackedInputStream(json), type);
     } catch (IOException e) {
       throw damaged(name, String.valueOf(e.getMessage()));
     }

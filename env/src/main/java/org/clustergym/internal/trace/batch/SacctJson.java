@@ -1,11 +1,8 @@
 package org.clustergym.internal.trace.batch;
 
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectReader;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.file.Path;
@@ -26,8 +23,6 @@ import org.clustergym.internal.io.Json;
  * rows are held in memory, a small part of the file.
  */
 final class SacctJson {
-  private static final ObjectReader READER =
-      Json.mapper(-1).reader().without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
   /** Slurm's numbers for "no value" and "infinite" start here. */
   private static final long NO_VALUE = 0xffff_fffeL;
@@ -44,25 +39,20 @@ final class SacctJson {
     List<Job> jobs = new ArrayList<>();
     long line = 1;
     try (Reader text = Disk.openText(file);
-        JsonParser parser = READER.createParser(text)) {
+        JsonParser parser = Json.STREAM.createParser(text)) {
       for (JsonToken token; (token = parser.nextToken()) != null; ) {
         line = parser.currentTokenLocation().getLineNr();
         if (token == JsonToken.START_ARRAY && "jobs".equalsIgnoreCase(parser.currentName())) {
           while (parser.nextToken() != JsonToken.END_ARRAY) {
             line = parser.currentTokenLocation().getLineNr();
-            jobs.add(job(file, line, READER.readTree(parser)));
+            jobs.add(job(file, line, Json.STREAM.readTree(parser)));
           }
         } else if (parser.getParsingContext().getNestingDepth() > 1) {
           parser.skipChildren();
         }
       }
-    } catch (JsonProcessingException e) {
-      throw new InputException(
-          "%s:%d: not valid JSON at or after this line: %s. If the file is cut short, copy it again"
-              .formatted(file, line, e.getOriginalMessage()),
-          e);
     } catch (IOException e) {
-      throw Disk.failure("read", file, e);
+      throw Json.streamFailure(file.toString(), line, e);
     }
     return jobs.stream().sorted(ORDER).map(Job::row).toList();
   }

@@ -8,7 +8,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -71,16 +70,7 @@ public final class KubernetesFormat implements TraceFormat {
     }
     Map<String, Map<String, Map<String, BigDecimal>>> daemonsByNode = new HashMap<>();
     List<Task> tasks = new ArrayList<>();
-    for (Sightings.Seen each :
-        seen.pods.values().stream()
-            .sorted(
-                Comparator.comparing(
-                    pod ->
-                        pod.object().at("/metadata/creationTimestamp").asText()
-                            + Pods.name(pod.object())
-                            + " "
-                            + Pods.key(pod.object())))
-            .toList()) {
+    for (Sightings.Seen each : seen.podsByCreation()) {
       JsonNode pod = each.object();
       if (Pods.daemon(pod).isPresent()) {
         sink.skipped("overhead_of_its_node");

@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.io.Quantities;
 
@@ -27,8 +26,9 @@ public final class Pods {
   private Pods() {}
 
   public static String name(JsonNode object) {
-    String namespace = object.at("/metadata/namespace").asText();
-    return (namespace.isEmpty() ? "" : namespace + "/") + object.at("/metadata/name").asText();
+    String namespace = object.path("metadata").path("namespace").asText();
+    String name = object.path("metadata").path("name").asText();
+    return namespace.isEmpty() ? name : namespace + "/" + name;
   }
 
   /** The same for each version of one pod. */
@@ -97,7 +97,7 @@ public final class Pods {
     return resource.equals(CPU) ? 3 : 0;
   }
 
-  public static void add(Map<String, BigDecimal> amounts, Map<String, BigDecimal> into) {
+  private static void add(Map<String, BigDecimal> amounts, Map<String, BigDecimal> into) {
     amounts.forEach((name, amount) -> into.merge(name, amount, BigDecimal::add));
   }
 
@@ -110,13 +110,9 @@ public final class Pods {
 
   private static Map<String, BigDecimal> amounts(JsonNode quantities) {
     Map<String, BigDecimal> amounts = new TreeMap<>();
-    quantities.forEachEntry((name, quantity) -> amounts.put(name, quantity(quantity.asText())));
+    quantities.forEachEntry(
+        (name, quantity) -> amounts.put(name, Quantities.amount(quantity.asText())));
     return amounts;
-  }
-
-  private static BigDecimal quantity(String text) {
-    int places = text.endsWith("n") ? 9 : text.endsWith("u") ? 6 : 0;
-    return Quantities.amount(places == 0 ? text : StringUtils.chop(text)).movePointLeft(places);
   }
 
   /**

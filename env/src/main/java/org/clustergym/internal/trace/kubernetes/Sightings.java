@@ -3,14 +3,13 @@ package org.clustergym.internal.trace.kubernetes;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.io.Reader;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -30,14 +29,12 @@ import org.clustergym.trace.TraceSink;
  * end.
  */
 final class Sightings {
-  private static final ObjectReader READER =
-      Json.mapper(-1).reader().without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
   /** {@code place} is its file and line. */
   record Seen(JsonNode object, String place) {}
 
   final SortedMap<String, Seen> nodes = new TreeMap<>();
-  final Map<String, Seen> pods = new HashMap<>();
+  private final Map<String, Seen> pods = new HashMap<>();
 
   /** By pod, when a recording first found it ended or gone. */
   final Map<String, Long> endMicros = new HashMap<>();
@@ -51,12 +48,31 @@ final class Sightings {
     this.sink = sink;
   }
 
+  Collection<Seen> podsByCreation() {
+    SortedMap<String, Seen> sorted = new TreeMap<>();
+    pods.forEach(
+        (key, pod) ->
+            sorted.put(
+                pod.object.at("/metadata/creationTimestamp").asText()
+                    + Pods.name(pod.object)
+                    + " "
+                    + key,
+                pod));
+    return sorted.values();
+  }
+
   void read(Path file) {
     long line = 1;
     try (Reader text = Disk.openText(file);
-        JsonParser parser = READER.createParser(text)) {
-      while (parser.nextToken() == JsonToken.START_OBJECT) {
+        JsonParser parser = Json.STREAM.createParser(text)) {
+      for (JsonToken token; (token = parser.nextToken()) != null; ) {
         line = parser.currentTokenLocation().getLineNr();
+        if (token == JsonToken.START_ARRAY || token == JsonToken.END_ARRAY) {
+          continue;
+        } else if (token != JsonToken.START_OBJECT) {
+          throw new InputException(
+              "it is no object of Kubernetes. Give what kubectl get nodes,pods -A -o json prints");
+        }
         long began = line;
         ObjectNode rest = Json.object();
         for (String key; (key = parser.nextFieldName()) != null; ) {
@@ -64,26 +80,20 @@ final class Sightings {
           if (parser.nextToken() == JsonToken.START_ARRAY && key.equals("items")) {
             while (parser.nextToken() != JsonToken.END_ARRAY) {
               line = parser.currentTokenLocation().getLineNr();
-              add(READER.readTree(parser), file + ":" + line);
+              add(Json.STREAM.readTree(parser), file + ":" + line);
             }
             rest.put("kind", "List");
           } else {
-            rest.putIfAbsent(key, READER.readTree(parser));
+            rest.putIfAbsent(key, Json.STREAM.readTree(parser));
           }
         }
         addWhole(rest, file + ":" + began);
       }
-      if (parser.currentToken() != null) {
-        throw new InputException(
-            "it is no object of Kubernetes. Give what kubectl get nodes,pods -A -o json prints");
-      }
+
     } catch (JsonProcessingException e) {
       // A recorder that was killed may have written half of its last line.
-      if (!file.toString().endsWith(".jsonl") || endsWithLine(file)) {
-        throw new InputException(
-            "%s:%d: not valid JSON at or after this line: %s. If the file is cut short, copy it again"
-                .formatted(file, line, e.getOriginalMessage()),
-            e);
+      if (!file.toString().endsWith(".jsonl") || lineEnds(file) >= line) {
+        throw Json.streamFailure(file.toString(), line, e);
       }
       sink.skipped("cut_last_line");
     } catch (InputException e) {
@@ -91,14 +101,17 @@ final class Sightings {
           ? e
           : new InputException(file + ":" + line + ": " + e.getMessage(), e);
     } catch (IOException e) {
-      throw Disk.failure("read", file, e);
+      throw Json.streamFailure(file.toString(), line, e);
     }
   }
 
-  private static boolean endsWithLine(Path file) {
-    try (RandomAccessFile bytes = new RandomAccessFile(file.toFile(), "r")) {
-      bytes.seek(bytes.length() - 1);
-      return bytes.read() == '\n';
+  private static long lineEnds(Path file) {
+    try (Reader text = new BufferedReader(Disk.openText(file))) {
+      long count = 0;
+      for (int next; (next = text.read()) >= 0; ) {
+        count += next == '\n' ? 1 : 0;
+      }
+      return count;
     } catch (IOException e) {
       throw Disk.failure("read", file, e);
     }

@@ -153,4 +153,24 @@ class KubernetesFormatTest {
     assertThat(runs).containsExactly(20.0, 50.0);
     assertThat(Pods.trimmed(pod("p", "", "", 0)).toString()).doesNotContain("secret");
   }
+
+  @Test
+  void aBrokenLineBeforeTheLastIsNotTakenForACutOne() {
+    LogFolder log =
+        new LogFolder(folder)
+            .write(
+                "events.jsonl",
+                "%s\n%s\n{\"type\" 1}\n%s"
+                    .formatted(node("a", "", ""), pod("p", "", "", 5), pod("q", "", "", 5)));
+    assertThatThrownBy(() -> log.importAs("kubernetes", "kube"))
+        .hasMessageContaining("events.jsonl:3: not valid JSON");
+  }
+
+  @Test
+  void aBareListOfItemsIsTheSameDump() {
+    JsonNode[] items = {node("a", "", ""), pod("p", "", "", 5)};
+    String whole = dump(items).importAs("kubernetes", "kube").fingerprint();
+    LogFolder bare = new LogFolder(folder).write("dump.json", Arrays.toString(items));
+    assertThat(bare.importAs("kubernetes", "kube").fingerprint()).isEqualTo(whole);
+  }
 }

@@ -46,7 +46,8 @@ public record BatchFormat(
       new BatchFormat(
           "swf", ".*\\.swf", ImportOptions.NAME_FLAGS, (file, options) -> new Swf(file));
   public static final BatchFormat SACCT =
-      new BatchFormat("sacct", ".*", ImportOptions.ALL_FLAGS, Sacct::new);
+      new BatchFormat(
+          "sacct", "(?!" + SlurmNodes.FILE_NAMES + ").*", ImportOptions.ALL_FLAGS, Sacct::new);
 
   /** A cluster, and the jobs' own name for each of its resources. */
   private record Matched(CustomCluster cluster, List<String> sources, MachineDetails details) {}
@@ -123,10 +124,7 @@ public record BatchFormat(
                 file ->
                     file.getFileName()
                         .toString()
-                        .matches(
-                            "(?i)(?!machines\\.|\\.|sinfo|scontrol|nodes\\.)"
-                                + fileNames
-                                + "(\\.gz)?"))
+                        .matches("(?i)(?!machines\\.|\\.)" + fileNames + "(\\.gz)?"))
             .toList();
     if (logs.size() != 1) {
       throw new InputException(

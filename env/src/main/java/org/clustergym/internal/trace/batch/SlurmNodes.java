@@ -18,6 +18,7 @@ import org.apache.commons.lang3.math.NumberUtils;
 import org.clustergym.InputException;
 import org.clustergym.internal.io.CsvRow;
 import org.clustergym.internal.io.Lines;
+import org.clustergym.internal.io.Quantities;
 import org.clustergym.internal.trace.ImportOptions;
 import org.clustergym.internal.trace.PartFiles;
 import org.clustergym.internal.trace.log.CustomCluster;
@@ -26,7 +27,13 @@ import org.clustergym.trace.TraceSink;
 
 /** A cluster as {@code scontrol show nodes} or {@code sinfo --Node} prints it. */
 final class SlurmNodes {
-  private static final Pattern FILE = Pattern.compile("(?i)(scontrol|sinfo|nodes)([-_.].*)?");
+  /** How the name of such a file begins. */
+  static final String FILE_NAMES = "nodes|scontrol|sinfo";
+
+  private static final Pattern FILE = Pattern.compile("(?i)(" + FILE_NAMES + ").*");
+  private static final Pattern AMOUNT = Pattern.compile("\\d+(\\.\\d\\d?)?\\h?[a-zA-Z]*");
+  private static final Pattern CPUS_BY_STATE = Pattern.compile("(?:\\d+/){3}(\\d{1,9})");
+  private static final List<String> NEEDED = List.of("NODELIST", "CPUS", "MEMORY");
   private static final Pattern FIELD = Pattern.compile("(?:^|\\s)(\\w+)=(\\S*)");
   private static final Pattern RANGE = Pattern.compile("(.*?)\\[([\\d,-]+)](.*)");
   private static final String CALL =
@@ -38,15 +45,24 @@ final class SlurmNodes {
   private final Map<String, Map<String, String>> nodes = new LinkedHashMap<>();
 
   private List<String> header = List.of();
+  private String separator = "";
   private Map<String, String> current = new HashMap<>();
   private boolean detailed;
 
   private SlurmNodes(Path file) {
     this.file = file;
     Lines.forEach(file, 1 << 20, (text, line) -> read(text.strip()));
+    nodes.forEach(
+        (name, node) -> {
+          if (!node.containsKey(BatchJob.CPU) || !node.containsKey(BatchJob.MEMORY)) {
+            throw new InputException(
+                "%s: the node %s lacks its CPUs or memory. If the file is cut short, copy it again"
+                    .formatted(file, name));
+          }
+        });
   }
 
-  /** From the file in the folder whose name begins with scontrol, else with nodes or sinfo. */
+  /** From the first such file in the folder that lists any node. */
   static Optional<MachinesFile> in(Path folder, TraceSink sink) {
     List<Path> files =
         PartFiles.children(folder).stream()
@@ -76,42 +92,58 @@ final class SlurmNodes {
         }
         set(current, field.group(1).toUpperCase(Locale.ROOT), field.group(2));
       }
-      return;
-    }
-    List<String> fields =
-        List.of(line.contains("|") ? line.split("\\s*\\|\\s*", -1) : StringUtils.split(line));
-    List<String> upper =
-        fields.stream()
-            .map(
-                name ->
-                    name.toUpperCase(Locale.ROOT)
-                        .replaceFirst("\\(.*|^HOSTNAMES$", "")
-                        .replaceFirst("^$", "NODELIST"))
-            .toList();
-    if (header.isEmpty() && upper.containsAll(List.of("NODELIST", "CPUS", "MEMORY"))) {
-      header = upper;
-    } else if (!header.isEmpty() && !line.isEmpty()) {
-      if (fields.size() < header.size() - 1) {
-        throw new InputException(
-            "expected %d fields, found %d. %s".formatted(header.size(), fields.size(), CALL));
-      }
-      List<String> names = expand(fields.get(header.indexOf("NODELIST")));
-      for (String name : names) {
-        for (int i = 0; i < Math.min(header.size(), fields.size()); i++) {
-          set(
-              nodes.computeIfAbsent(name, unused -> new HashMap<>()),
-              header.get(i),
-              header.get(i).equals("CPUS") && fields.get(i).contains("/")
-                  ? total(fields.get(i), names.size())
-                  : fields.get(i));
-        }
+    } else if (header.isEmpty()) {
+      separator = Stream.of("|", ";", ",").filter(line::contains).findFirst().orElse("");
+      List<String> names = columns(fields(line));
+      header = names.containsAll(NEEDED) ? names : header;
+    } else {
+      List<String> fields = fields(line);
+      if (!fields.stream().allMatch(String::isEmpty) && !columns(fields).equals(header)) {
+        readRow(fields);
       }
     }
   }
 
-  /** From allocated/idle/other/total, over so many nodes. */
-  private static String total(String counts, int nodes) {
-    return Long.toString(NumberUtils.toLong(StringUtils.substringAfterLast(counts, '/')) / nodes);
+  private List<String> fields(String line) {
+    return List.of(line.split(separator.isEmpty() ? "\\h+" : "\\h*[" + separator + "]\\h*", -1));
+  }
+
+  private static List<String> columns(List<String> fields) {
+    return fields.stream()
+        .map(name -> StringUtils.substringBefore(name.toUpperCase(Locale.ROOT), '('))
+        .map(name -> name.equals("HOSTNAMES") ? "NODELIST" : name)
+        .toList();
+  }
+
+  private void readRow(List<String> fields) {
+    int lastRead =
+        Stream.concat(NEEDED.stream(), Stream.of("PARTITION", "GRES"))
+            .mapToInt(header::indexOf)
+            .max()
+            .orElseThrow();
+    // Slurm quotes nothing, and its lists of hosts and of resources hold commas.
+    if (fields.size() <= lastRead || (separator.equals(",") && fields.size() > header.size())) {
+      throw new InputException(
+          "expected %d fields, found %d. %s".formatted(header.size(), fields.size(), CALL));
+    }
+    String list = fields.get(header.indexOf("NODELIST"));
+    if (list.equalsIgnoreCase("total")) {
+      throw new InputException("a row is named Total. If it is a sum, remove it");
+    }
+    List<String> names = list.isEmpty() ? List.of() : expand(list);
+    for (String name : names) {
+      Map<String, String> node = nodes.computeIfAbsent(name, unused -> new HashMap<>());
+      for (int i = 0; i < Math.min(header.size(), fields.size()); i++) {
+        // Allocated, idle, other and total, over all the row's nodes.
+        Matcher byState = CPUS_BY_STATE.matcher(fields.get(i));
+        set(
+            node,
+            header.get(i),
+            byState.matches()
+                ? Integer.toString(Integer.parseInt(byState.group(1)) / names.size())
+                : fields.get(i));
+      }
+    }
   }
 
   private static void set(Map<String, String> node, String field, String value) {
@@ -119,6 +151,9 @@ final class SlurmNodes {
       case "CPUS", "CPUTOT", "MEMORY", "REALMEMORY" -> {
         if (value.endsWith("+")) {
           throw new InputException("the row stands for nodes of several sizes. " + CALL);
+        }
+        if (!AMOUNT.matcher(value).matches()) {
+          throw Quantities.invalid(value, field + " as Slurm prints it, in plain digits");
         }
         node.putIfAbsent(field.startsWith("CPU") ? BatchJob.CPU : BatchJob.MEMORY, value);
       }
@@ -140,7 +175,7 @@ final class SlurmNodes {
   }
 
   /** Slurm's list of hosts, as in n[01-03,7],big. */
-  static List<String> expand(String list) {
+  private static List<String> expand(String list) {
     List<String> names = new ArrayList<>();
     for (String item : list.split(",(?![^\\[]*])", 0)) {
       Matcher range = RANGE.matcher(item);

@@ -10,6 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -135,7 +136,10 @@ public final class MachinesFile {
             throw row.error("peak_watts is below idle_watts. " + CsvRow.CORRECT_IT);
           }
           for (String partition :
-              StringUtils.split(text(row, "partition") + " " + text(row, "partitions"), " ,;|*")) {
+              new TreeSet<>(
+                  List.of(
+                      StringUtils.split(
+                          text(row, "partition") + " " + text(row, "partitions"), " ,;|*")))) {
             groups.computeIfAbsent(partition, unused -> new ArrayList<>()).add(names.size());
           }
           names.add(row.text(0));

@@ -2,6 +2,7 @@ package org.clustergym.internal.trace.dag;
 
 import static java.util.Objects.requireNonNull;
 
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -31,6 +33,8 @@ public final class TpchFormat implements TraceFormat {
   private static final int MAX_TASKS = 10_000_000;
   static final int MAX_MS = 1_000_000_000;
 
+  private static final Pattern RESPELLED =
+      Pattern.compile("\\d+(\\.\\d+|(\\.\\d+)?[eE][-+]\\d\\d?)");
   private static final CsvColumns STAGES =
       CsvColumns.named("size_gb", "query", "stage", "tasks", "mean_task_ms", "parents");
   private static final CsvColumns DURATIONS =
@@ -87,11 +91,14 @@ public final class TpchFormat implements TraceFormat {
 
   /** The size and query in a row, however a spreadsheet has written their numbers. */
   public static List<String> key(CsvRow row, int sizeColumn, int queryColumn) {
-    return Stream.of(sizeColumn, queryColumn)
-        .map(
-            column ->
-                row.required(column).replaceFirst("^(\\d+)[.,]0+$", "$1").toLowerCase(Locale.ROOT))
-        .toList();
+    return List.of(
+        row.value(sizeColumn, TpchFormat::label), row.value(queryColumn, TpchFormat::label));
+  }
+
+  private static String label(String text) {
+    return RESPELLED.matcher(text).matches()
+        ? new BigDecimal(text).stripTrailingZeros().toPlainString()
+        : text.toLowerCase(Locale.ROOT);
   }
 
   private static List<DagCatalog.Query> readCsv(
@@ -162,6 +169,11 @@ public final class TpchFormat implements TraceFormat {
   }
 
   private static IntStream numbers(CsvRow row, int column, int most) {
+    if (row.text(column).contains(",")) {
+      throw row.error(
+          row.columns().get(column)
+              + " has a comma, which could be a decimal mark or part two numbers. Write whole numbers with spaces between");
+    }
     return Stream.of(StringUtils.split(row.text(column), " ;|"))
         .mapToInt(each -> (int) row.integer(column, each, most));
   }

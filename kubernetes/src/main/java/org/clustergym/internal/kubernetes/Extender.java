@@ -12,10 +12,11 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.clustergym.InputException;
 import org.clustergym.internal.io.Json;
+import org.clustergym.internal.io.JsonObject;
 import org.clustergym.internal.trace.kubernetes.Pods;
 
 /**
@@ -58,26 +59,20 @@ final class Extender {
   /** A request's pod and its nodes, which come as names or whole. */
   record Request(JsonNode pod, List<String> names, JsonNode wholeNodes) {
     static Request of(JsonNode json) {
-      JsonNode whole = field(json, "Nodes").path("items");
-      JsonNode names = field(json, "NodeNames");
-      if (!field(json, "Pod").isObject() || !(names.isArray() || field(json, "Nodes").isObject())) {
+      JsonObject request = new JsonObject("the request", 1, json);
+      JsonNode pod = request.field("Pod");
+      JsonNode names = request.field("NodeNames");
+      JsonNode whole = names.isArray() ? MissingNode.getInstance() : request.field("Nodes");
+      if (!pod.isObject() || !(names.isArray() || whole.isObject())) {
         throw new InputException("a request needs a Pod, and NodeNames or Nodes");
       }
       return new Request(
-          field(json, "Pod"),
+          pod,
           (names.isArray()
                   ? names.valueStream().map(JsonNode::asText)
-                  : whole.valueStream().map(Pods::name))
+                  : whole.path("items").valueStream().map(Pods::name))
               .toList(),
-          names.isArray() ? MissingNode.getInstance() : field(json, "Nodes"));
-    }
-
-    private static JsonNode field(JsonNode json, String key) {
-      return json.propertyStream()
-          .filter(each -> each.getKey().equalsIgnoreCase(key))
-          .map(Map.Entry::getValue)
-          .findFirst()
-          .orElse(MissingNode.getInstance());
+          whole);
     }
   }
 
@@ -85,16 +80,14 @@ final class Extender {
   synchronized JsonNode filter(Request request) {
     filtered = Pods.key(request.pod);
     lastChoice = decide(request);
-    Predicate<String> kept = name -> !enforces || lastChoice.map(name::equals).orElse(true);
+    int only = enforces ? lastChoice.map(request.names::indexOf).orElse(-1) : -1;
     ObjectNode reply = Json.object();
     if (request.wholeNodes.isMissingNode()) {
-      request.names.stream().filter(kept).forEach(reply.putArray("NodeNames")::add);
+      (only < 0 ? request.names : List.of(request.names.get(only)))
+          .forEach(reply.putArray("NodeNames")::add);
     } else {
-      request
-          .wholeNodes
-          .path("items")
-          .valueStream()
-          .filter(node -> kept.test(Pods.name(node)))
+      JsonNode items = request.wholeNodes.path("items");
+      (only < 0 ? items.valueStream() : Stream.of(items.path(only)))
           .forEach(reply.putObject("Nodes").putArray("items")::add);
     }
     reply.putObject("FailedNodes");

@@ -1,16 +1,23 @@
 package org.clustergym.internal.kubernetes;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
 import org.clustergym.env.ClusterState;
 import org.clustergym.internal.placement.Resource;
 import org.clustergym.internal.trace.kubernetes.Pods;
@@ -44,7 +51,12 @@ final class LiveCluster implements Watches.Listener {
   private final Map<String, Held> held = new HashMap<>();
   private final Map<String, Long> assumedSince = new LinkedHashMap<>();
   private final LongSupplier nanos;
-  private List<Resource> resources = List.of();
+
+  /** Null once a node has come, gone or changed its size. */
+  private @Nullable View view;
+
+  /** The nodes whose rows in the view are out of date. */
+  private final Set<String> stale = new HashSet<>();
 
   LiveCluster(LongSupplier nanos) {
     this.nanos = nanos;
@@ -54,8 +66,10 @@ final class LiveCluster implements Watches.Listener {
   public synchronized void changed(Watches.Change change, JsonNode object) {
     if (object.path("kind").asText().equals("Node")) {
       Node node = nodes.computeIfAbsent(Pods.name(object), unused -> new Node());
+      Map<String, BigDecimal> before = node.allocatable;
       node.allocatable = change == Watches.Change.DELETED ? null : Pods.allocatable(object);
-      touch(Pods.name(object), node, true);
+      // Most changes to a node are heartbeats.
+      touch(Pods.name(object), node, !Objects.equals(before, node.allocatable));
     } else if (change == Watches.Change.DELETED || Pods.hasEnded(object)) {
       release(Pods.key(object));
     } else if (!Pods.nodeName(object).isEmpty()) {
@@ -65,7 +79,8 @@ final class LiveCluster implements Watches.Listener {
 
   private void touch(String name, Node node, boolean resizes) {
     node.described = null;
-    resources = resizes ? List.of() : resources;
+    stale.add(name);
+    view = resizes ? null : view;
     if (node.allocatable == null && node.daemons.isEmpty() && node.others.isEmpty()) {
       nodes.remove(name);
     }
@@ -102,7 +117,10 @@ final class LiveCluster implements Watches.Listener {
     }
   }
 
-  /** The cluster as a pod finds it: without any earlier guess of its own place. */
+  /**
+   * The cluster as a pod finds it: without any earlier guess of its own place. The next call
+   * changes the result.
+   */
   synchronized View viewFor(JsonNode pod) {
     long now = nanos.getAsLong();
     if (assumedSince.containsKey(Pods.key(pod))) {
@@ -113,19 +131,35 @@ final class LiveCluster implements Watches.Listener {
         .map(Map.Entry::getKey)
         .toList()
         .forEach(this::release);
-    List<String> names = new ArrayList<>(nodes.size());
-    List<ClusterState.Machine> machines = new ArrayList<>(nodes.size());
-    nodes.forEach(
-        (name, node) -> {
-          if (node.allocatable != null) {
-            names.add(name);
-            node.described =
-                node.described == null ? describe(node, node.allocatable) : node.described;
-            machines.add(node.described);
-          }
-        });
-    resources = resources.isEmpty() ? resourcesOf(machines) : resources;
-    return new View(names, machines, resources);
+    View current = view == null ? whole() : view;
+    for (String name : stale) {
+      int row = Collections.binarySearch(current.names, name);
+      if (row >= 0) {
+        current.machines.set(row, described(name));
+      }
+    }
+    stale.clear();
+    view = current;
+    return current;
+  }
+
+  private View whole() {
+    List<String> names =
+        nodes.entrySet().stream()
+            .filter(node -> node.getValue().allocatable != null)
+            .map(Map.Entry::getKey)
+            .toList();
+    List<ClusterState.Machine> machines =
+        names.stream().map(this::described).collect(Collectors.toCollection(ArrayList::new));
+    return new View(names, machines, resourcesOf(machines));
+  }
+
+  private ClusterState.Machine described(String name) {
+    Node node = requireNonNull(nodes.get(name));
+    if (node.described == null) {
+      node.described = describe(node, requireNonNull(node.allocatable));
+    }
+    return node.described;
   }
 
   /** As in an import, DaemonSets are overhead. The other pods count as one task, which is quick. */
@@ -151,7 +185,7 @@ final class LiveCluster implements Watches.Listener {
    * The scheduler has already checked the others, of which a node may list many that no pod asks
    * for.
    */
-  static boolean isCounted(String resource) {
+  private static boolean isCounted(String resource) {
     return Pods.USUAL.contains(resource) || resource.endsWith("/gpu");
   }
 

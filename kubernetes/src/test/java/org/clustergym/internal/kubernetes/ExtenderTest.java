@@ -92,6 +92,22 @@ class ExtenderTest {
     assertThat(cluster.counts()).containsEntry("pods", 3).containsEntry("assumed_pods", 1);
   }
 
+  @Test
+  void nodesMayComeGoAndGrowBetweenRequests() {
+    Extender extender = extender("first-fit", true);
+    assertThat(kept(extender, "p", "a", "b", "c")).isEqualTo("a");
+    cluster.changed(Watches.Change.MODIFIED, node("a", 2));
+    assertThat(kept(extender, "q", "a", "b", "c")).isEqualTo("b");
+    cluster.changed(Watches.Change.MODIFIED, node("a", 4));
+    assertThat(kept(extender, "r", "a", "b", "c")).isEqualTo("a");
+    cluster.changed(Watches.Change.DELETED, node("b", 4));
+    assertThat(kept(extender, "s", "a", "b", "c")).isEqualTo("c");
+    cluster.changed(Watches.Change.ADDED, node("ab", 2));
+    assertThat(kept(extender, "t", "a", "ab", "c")).isEqualTo("ab");
+    cluster.changed(Watches.Change.DELETED, pod("p", "a"));
+    assertThat(kept(extender, "u", "a", "ab", "c")).isEqualTo("a");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"kube-default", "pretrained"})
   void itNeverNamesANodeThatWasNotOffered(String policy) {

@@ -70,6 +70,7 @@ public final class Actors {
 
   /** One job, given the environment and network of whichever thread runs it. */
   public interface Job {
+    /** {@code index} counts from 0, and the jobs of one episode have consecutive ones. */
     void run(int index, Env env, Scorer policy);
   }
 

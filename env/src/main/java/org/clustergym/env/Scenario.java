@@ -110,6 +110,12 @@ public final class Scenario {
     return observation;
   }
 
+  /** With other values for settings that its workload does not depend on. */
+  @Internal
+  public Scenario with(Map<String, ?> settings) {
+    return new Scenario(id, config.with(settings), source);
+  }
+
   @Internal
   public Config config() {
     return config;

@@ -95,11 +95,7 @@ public record Episodes(
    * illegal actions.
    */
   public IntFunction<Env> newCursor() {
-    return cursors.apply(
-        new Scenario(
-            scenario.id(),
-            scenario.config().with(Map.of("actions.strict", true)),
-            scenario.source()));
+    return cursors.apply(scenario.with(Map.of("actions.strict", true)));
   }
 
   public Statistics statistics() {

@@ -4,6 +4,7 @@ import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.NDManager;
 import ai.djl.training.GradientCollector;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
@@ -24,11 +25,16 @@ import org.clustergym.network.Scorer;
  * Double DQN (van Hasselt et al., 2015, arXiv:1509.06461) with n-step targets. A machine's score is
  * its Q-value, and both the behaviour and the target choose among the legal machines only.
  *
+ * <p>One choice changes an episode's return far less than chance does. So rewards are taken
+ * relative to earlier rollouts of the same episode, and the target widens the gap between the best
+ * choice and the others (advantage learning: Bellemare et al., 2016, arXiv:1512.04860).
+ *
  * <p>The replay memory and the target network last one iteration, so that a run resumes exactly.
  */
 final class Dqn implements Learner {
   private final Actors actors;
   private final int episodes;
+  private final int rollouts;
   private final int samples;
   private final int updates;
   private final int minibatchSize;
@@ -36,11 +42,13 @@ final class Dqn implements Learner {
   private final double gamma;
   private final int nStep;
   private final double epsilon;
+  private final double actionGap;
   private final double costOffset;
 
   Dqn(Config config, Actors actors) {
     this.actors = actors;
     episodes = config.integer("dqn.episodes", 1, 10_000);
+    rollouts = config.integer("dqn.rollouts", 1, 1000);
     samples = config.integer("dqn.samples", 1, 1_000_000);
     updates = config.integer("dqn.updates", 1, 100_000);
     minibatchSize = config.integer("dqn.minibatch_size", 1, 100_000);
@@ -48,6 +56,7 @@ final class Dqn implements Learner {
     gamma = config.number("dqn.gamma", 0, 1);
     nStep = config.integer("dqn.n_step", 1, 1000);
     epsilon = config.number("dqn.epsilon", 0, 1);
+    actionGap = config.number("dqn.action_gap", 0, 1);
     costOffset = config.number("dqn.cost_offset", 1e-9, 1e12);
   }
 
@@ -70,22 +79,34 @@ final class Dqn implements Learner {
     }
   }
 
-  record Rollout(List<Transition> transitions, double total, long steps) {}
+  record Rollout(List<Transition> transitions, Earnings earnings) {}
 
   @Override
   public Iteration iterate(Adam adam, long seed, double rateScale) {
     float[] target = adam.weights();
-    Rollout[] rollouts = new Rollout[episodes];
+    Rollout[][] groups = new Rollout[episodes][rollouts];
     actors.forEach(
         episodes,
         1,
         (index, env, policy) -> {
-          env.reset(seed, index);
-          rollouts[index] =
-              play(env, policy.load(target), epsilon * rateScale, new Rng(Rng.derive(seed, index)));
+          Rng rng = new Rng(Rng.derive(seed, index));
+          List<Earnings> earlier = new ArrayList<>();
+          for (int i = 0; i < rollouts; i++) {
+            env.reset(seed, index);
+            groups[index][i] = play(env, policy.load(target), epsilon * rateScale, rng, earlier);
+            earlier.add(groups[index][i].earnings);
+          }
         });
+    // The first of several rollouts has nothing to be compared with.
     List<Transition> memory =
-        Arrays.stream(rollouts).flatMap(rollout -> rollout.transitions.stream()).toList();
+        Arrays.stream(groups)
+            .flatMap(group -> Arrays.stream(group).skip(rollouts > 1 ? 1 : 0))
+            .flatMap(rollout -> rollout.transitions.stream())
+            .toList();
+    double scale =
+        Math.sqrt(
+            memory.stream().mapToDouble(each -> each.reward * each.reward).average().orElse(0));
+    memory.forEach(transition -> transition.reward /= scale + 1e-12);
     Rng rng = new Rng(seed);
     double loss = 0;
     for (int i = 0; i < updates && !memory.isEmpty(); i++) {
@@ -95,18 +116,19 @@ final class Dqn implements Learner {
               .toList();
       loss += update(adam, target, batch, learningRate * rateScale) / updates;
     }
+    List<Earnings> all =
+        Arrays.stream(groups).flatMap(Arrays::stream).map(Rollout::earnings).toList();
     return new Iteration(
-        Arrays.stream(rollouts).mapToLong(Rollout::steps).sum(),
-        Arrays.stream(rollouts).mapToDouble(Rollout::total).average().orElseThrow(),
+        all.stream().mapToLong(Earnings::steps).sum(),
+        all.stream().mapToDouble(Earnings::total).average().orElseThrow(),
         new TreeMap<>(Map.of("td_loss", loss)));
   }
 
-  Rollout play(Env env, Scorer policy, double explore, Rng rng) {
+  Rollout play(Env env, Scorer policy, double explore, Rng rng, List<Earnings> others) {
     Reservoir<Transition> kept = new Reservoir<>(samples, rng);
     Deque<Transition> open = new ArrayDeque<>();
-    double total = 0;
-    long steps = 0;
-    for (; !env.terminated(); steps++) {
+    Earnings earnings = new Earnings();
+    while (!env.terminated()) {
       int best = policy.bestChoice(env.observation());
       float[] inputs = policy.inputs();
       while (open.size() == nStep || (env.truncated() && !open.isEmpty())) {
@@ -119,8 +141,13 @@ final class Dqn implements Learner {
           new Transition(inputs, rng.nextDouble() < explore ? rng.nextInt(policy.choices()) : best);
       open.add(transition);
       kept.offer(() -> transition);
+      float from = (float) env.nowMicros();
       double reward = actors.step(env, policy.action(transition.chosen));
-      total += reward;
+      float to = (float) env.nowMicros();
+      earnings.add(reward, from, to);
+      for (Earnings other : others) {
+        reward -= (other.from(from) - (env.terminated() ? 0 : other.from(to))) / others.size();
+      }
       for (Transition earlier : open) {
         earlier.reward += earlier.discount * reward;
         earlier.discount *= env.terminated() ? 0 : gamma;
@@ -128,31 +155,31 @@ final class Dqn implements Learner {
     }
     // Relative to the episode's cost, so that overloaded episodes do not drown the rest.
     for (Transition transition : kept.items()) {
-      transition.reward /= Math.abs(actors.cost(total)) + costOffset;
+      transition.reward /= Math.abs(actors.cost(earnings.total())) + costOffset;
     }
-    return new Rollout(kept.items(), total, steps);
+    return new Rollout(kept.items(), earnings);
   }
 
   /** The online network picks the next action, and the target network values it. */
   private double update(Adam adam, float[] target, List<Transition> batch, double rate) {
+    List<float[]> inputs = batch.stream().map(each -> each.inputs).toList();
     List<float[]> next = batch.stream().map(each -> each.nextInputs).toList();
     try (NDManager manager = actors.newManager()) {
       NDArray weights = manager.create(adam.weights());
       NDArray nextValue =
           Actors.pick(
               actors.scores(manager.create(target), next), actors.scores(weights, next).argMax(1));
+      NDArray chosen = manager.create(batch.stream().mapToLong(each -> each.chosen).toArray());
+      NDArray before = actors.scores(manager.create(target), inputs);
+      NDArray gap = Actors.pick(before, chosen).sub(before.max(new int[] {1}));
       NDArray goal =
           column(manager, batch, each -> each.reward)
+              .add(gap.mul(manager.create((float) actionGap)))
               .add(column(manager, batch, each -> each.discount).mul(nextValue));
       weights.setRequiresGradient(true);
       NDArray huber;
       try (GradientCollector collector = manager.getEngine().newGradientCollector()) {
-        NDArray values = actors.scores(weights, batch.stream().map(each -> each.inputs).toList());
-        NDArray error =
-            Actors.pick(
-                    values, manager.create(batch.stream().mapToLong(each -> each.chosen).toArray()))
-                .sub(goal)
-                .abs();
+        NDArray error = Actors.pick(actors.scores(weights, inputs), chosen).sub(goal).abs();
         NDArray within = error.clip(0, 1);
         huber = within.mul(error.sub(within.div(manager.create(2)))).mean();
         collector.backward(huber);

@@ -29,7 +29,6 @@ import org.clustergym.network.Scorer;
  * collected from the same moment of simulated time on.
  */
 final class Ppo implements Learner {
-
   private final Actors actors;
   private final int episodes;
   private final int rollouts;
@@ -76,25 +75,7 @@ final class Ppo implements Learner {
     }
   }
 
-  private static final class Rollout {
-    final List<Sample> samples = new ArrayList<>();
-
-    /** The reward collected up to each moment at which the clock stopped. */
-    final TreeMap<Float, Double> rewardByTime = new TreeMap<>(Map.of(0f, 0.0));
-
-    double total;
-    long steps;
-
-    double returnFrom(float time) {
-      Map.Entry<Float, Double> before = rewardByTime.floorEntry(time);
-      Map.Entry<Float, Double> after = rewardByTime.higherEntry(time);
-      if (after == null) {
-        return total - before.getValue();
-      }
-      double share = (time - before.getKey()) / (after.getKey() - before.getKey());
-      return total - (before.getValue() + share * (after.getValue() - before.getValue()));
-    }
-  }
+  private record Rollout(List<Sample> samples, Earnings earnings) {}
 
   @Override
   public Iteration iterate(Adam adam, long seed, double rateScale) {
@@ -131,16 +112,16 @@ final class Ppo implements Learner {
       }
     }
     return new Iteration(
-        all.stream().mapToLong(r -> r.steps).sum(),
-        all.stream().mapToDouble(r -> r.total).average().orElseThrow(),
+        all.stream().mapToLong(r -> r.earnings.steps()).sum(),
+        all.stream().mapToDouble(r -> r.earnings.total()).average().orElseThrow(),
         extras);
   }
 
   private Rollout play(Env env, Scorer policy, Rng rng) {
     Observation observation = env.observation();
     double[] odds = new double[env.spec().actions()];
-    Rollout rollout = new Rollout();
-    for (; !env.done(); rollout.steps++) {
+    Rollout rollout = new Rollout(new ArrayList<>(), new Earnings());
+    while (!env.done()) {
       float time = (float) env.nowMicros();
 
       int action = observation.nextLegal(0);
@@ -156,13 +137,14 @@ final class Ppo implements Learner {
         if (rng.nextDouble() < keepFraction) {
           rollout.samples.add(
               new Sample(
-                  policy.inputs(), chosen, Math.log(odds[chosen] / sum), time, rollout.total));
+                  policy.inputs(),
+                  chosen,
+                  Math.log(odds[chosen] / sum),
+                  time,
+                  rollout.earnings.total()));
         }
       }
-      rollout.total += actors.step(env, action);
-      if ((float) env.nowMicros() > time) {
-        rollout.rewardByTime.put((float) env.nowMicros(), rollout.total);
-      }
+      rollout.earnings.add(actors.step(env, action), time, (float) env.nowMicros());
     }
     return rollout;
   }
@@ -189,16 +171,17 @@ final class Ppo implements Learner {
         Math.abs(
             actors.cost(
                 Arrays.stream(group)
-                    .mapToDouble(rollout -> rollout.total)
+                    .mapToDouble(rollout -> rollout.earnings.total())
                     .average()
                     .orElseThrow()));
     for (Rollout rollout : group) {
       for (Sample sample : rollout.samples) {
         double baseline = 0;
         for (Rollout other : group) {
-          baseline += other == rollout ? 0 : other.returnFrom(sample.time) / (rollouts - 1);
+          baseline += other == rollout ? 0 : other.earnings.from(sample.time) / (rollouts - 1);
         }
-        sample.advantage = (rollout.total - sample.rewardBefore - baseline) / (cost + costOffset);
+        sample.advantage =
+            (rollout.earnings.total() - sample.rewardBefore - baseline) / (cost + costOffset);
       }
     }
   }

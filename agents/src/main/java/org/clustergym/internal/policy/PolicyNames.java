@@ -163,7 +163,7 @@ public final class PolicyNames {
   public static Scenario scenarioFor(String name, Scenario scenario) {
     Map<String, Object> forRule = scenario.source().settingsForRule(name);
     if (!forRule.isEmpty()) {
-      return new Scenario(scenario.id(), scenario.config().with(forRule), scenario.source());
+      return scenario.with(forRule);
     }
     PolicyProvider provider = providers().get(name);
     boolean namesDevices =
@@ -176,8 +176,7 @@ public final class PolicyNames {
   /** Our own heuristics and networks name devices, unless the settings say that they must not. */
   public static Scenario forBuiltIns(Scenario scenario) {
     return "auto".equalsIgnoreCase(scenario.config().asText().get(Catalog.DEVICES))
-        ? new Scenario(
-            scenario.id(), scenario.config().with(Map.of(Catalog.DEVICES, true)), scenario.source())
+        ? scenario.with(Map.of(Catalog.DEVICES, true))
         : scenario;
   }
 }

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 
 class DqnTest {
   /** Three whole-machine tasks of 10 s: the steps cost 20, 10 and 0 s of wait, over three tasks. */
-  private static List<Dqn.Transition> play(int maxSteps) {
+  private static List<Dqn.Transition> play(int maxSteps, List<Earnings> others) {
     Case.Task task = Case.Task.of(0, 10, 5L);
     Scenario scenario =
         new Case(100, List.of(List.of(5L)), List.of(task, task, task))
@@ -39,14 +39,14 @@ class DqnTest {
                   Network.of(network),
                   workers,
                   () -> {}))
-          .play(env, new NetworkPolicy(env.spec(), network), 0, new Rng(0))
+          .play(env, new NetworkPolicy(env.spec(), network), 0, new Rng(0), others)
           .transitions();
     }
   }
 
   @Test
   void terminationEndsTheValue() {
-    List<Dqn.Transition> transitions = play(0);
+    List<Dqn.Transition> transitions = play(0, List.of());
     assertThat(transitions).extracting(each -> each.discount).containsExactly(0.25, 0.0, 0.0);
     assertThat(transitions.get(0).reward).isCloseTo(-(20 + 0.5 * 10) / 3 / (10 + 10), within(1e-9));
     assertThat(transitions.get(0).nextInputs).isEqualTo(transitions.get(2).inputs);
@@ -54,8 +54,16 @@ class DqnTest {
 
   @Test
   void truncationBootstrapsIt() {
-    List<Dqn.Transition> transitions = play(2);
+    List<Dqn.Transition> transitions = play(2, List.of());
     assertThat(transitions).extracting(each -> each.discount).containsExactly(0.25, 0.5);
-    assertThat(transitions.get(1).nextInputs).isEqualTo(play(0).get(2).inputs);
+    assertThat(transitions.get(1).nextInputs).isEqualTo(play(0, List.of()).get(2).inputs);
+  }
+
+  @Test
+  void rewardsAreRelativeToAnotherRolloutAtTheSameTime() {
+    Earnings other = new Earnings();
+    other.add(-8, 0, 20e6f);
+    assertThat(play(0, List.of(other)).get(0).reward)
+        .isCloseTo((4 - 20 / 3.0 + 0.5 * (4 - 10 / 3.0)) / (10 + 10), within(1e-6));
   }
 }

@@ -3,6 +3,7 @@ package org.clustergym.internal.bridge;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -119,7 +120,8 @@ public final class Bridge {
   }
 
   public void writeEvents(String json, String file) throws IOException {
-    Event.writeCsv(Json.mapper(-1).readerForListOf(Event.class).readValue(json), Path.of(file));
+    Event[] events = Json.STREAM.forType(Event[].class).readValue(json);
+    Event.writeCsv(List.of(events), Path.of(file));
   }
 
   public String readEvents(String file) {

@@ -38,7 +38,7 @@ public final class Json {
   private Json() {}
 
   /** A limit of -1 is none, for streams of small values. */
-  public static ObjectMapper mapper(long maxCharacters) {
+  private static ObjectMapper mapper(long maxCharacters) {
     return JsonMapper.builder(
             JsonFactory.builder()
                 .streamReadConstraints(

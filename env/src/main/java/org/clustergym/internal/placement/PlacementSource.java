@@ -5,6 +5,7 @@ import java.util.Map;
 import org.clustergym.env.Measure;
 import org.clustergym.internal.observe.InputSet;
 import org.clustergym.internal.sim.Dynamics;
+import org.clustergym.internal.sim.Outcome;
 import org.clustergym.internal.sim.Source;
 
 /** The source of a scenario that places tasks on machines. */
@@ -30,7 +31,7 @@ public interface PlacementSource extends Source {
 
   @Override
   default Measure score() {
-    return WaitingTime.MEAN_WAIT;
+    return Outcome.MEAN_WAIT;
   }
 
   @Override

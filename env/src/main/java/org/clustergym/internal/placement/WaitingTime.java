@@ -4,7 +4,6 @@ import java.util.function.Function;
 import java.util.function.IntSupplier;
 import java.util.function.IntToLongFunction;
 import java.util.function.LongSupplier;
-import org.clustergym.env.Measure;
 import org.clustergym.internal.sim.Outcome;
 import org.clustergym.internal.trace.Table;
 
@@ -13,8 +12,6 @@ import org.clustergym.internal.trace.Table;
  * open while it waits and counted by its weight.
  */
 public final class WaitingTime implements Score, Part.Timer {
-  public static final Measure MEAN_WAIT = Measure.seconds("mean_wait_s");
-  public static final Measure MEAN_COMPLETION = Measure.seconds("mean_completion_s");
 
   private final Simulator simulator;
   private final LongSupplier open;

@@ -72,19 +72,11 @@ final class ExplainCommand implements Subcommand {
       throw new InputException("--episode and --step count from 0, and --top from 1");
     }
     Scenario loaded = Scenario.load(scenarioId, settings.values);
-    Scenario shown =
-        new Scenario(
-            loaded.id(),
-            loaded.config().with(Map.of(FEATURES, loaded.config().text(FEATURES) + ", agent")),
-            loaded.source());
+    Scenario shown = loaded.with(Map.of(FEATURES, loaded.config().text(FEATURES) + ", agent"));
     Scenario scenario = PolicyNames.scenarioFor(policy, shown);
     if (scenario.config().has(Catalog.ORDER)) {
       // A rule is otherwise shown only its own choice.
-      scenario =
-          new Scenario(
-              loaded.id(),
-              shown.config().with(Map.of(Catalog.ORDER, scenario.config().text(Catalog.ORDER))),
-              loaded.source());
+      scenario = shown.with(Map.of(Catalog.ORDER, scenario.config().text(Catalog.ORDER)));
     }
     Env env =
         scenario.newEnv(

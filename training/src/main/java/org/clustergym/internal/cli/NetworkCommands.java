@@ -43,11 +43,7 @@ final class NetworkCommands {
     public void run() {
       Scenario scenario = Scenario.load(scenarioId, settings.values);
       if (scenario.config().text(FEATURES).isBlank()) {
-        scenario =
-            new Scenario(
-                scenario.id(),
-                scenario.config().with(Map.of(FEATURES, providers())),
-                scenario.source());
+        scenario = scenario.with(Map.of(FEATURES, providers()));
       }
       Spec spec = scenario.newEnv(scenario.splits().get(0)).spec();
       NamedWeights weights =

@@ -99,7 +99,7 @@ final class TuneCommand implements Subcommand {
   }
 
   private Result play(Scenario scenario, Map<String, Double> values, Workers workers) {
-    Scenario trial = new Scenario(scenario.id(), scenario.config().with(values), scenario.source());
+    Scenario trial = scenario.with(values);
     return new Evaluator(workers, Progress.NONE)
         .run(
             Episodes.drawn(trial, "validation", 0, count).forPolicy(policy),

@@ -22,7 +22,6 @@ import org.clustergym.internal.trace.Table;
 record Ledger(BatchState state, Optional<JobsOfLog> log) {
   static final Measure SLOWDOWN = new Measure("bounded_slowdown", "", Measure.Better.LOWER);
 
-  private static final Measure MEAN_WAIT = Measure.seconds("mean_wait_s");
   private static final Measure UTILISATION = Measure.share("utilisation", Measure.Better.HIGHER);
   private static final Measure NO_RUN_TIME =
       new Measure("left_out_for_no_run_time", "", Measure.Better.NEITHER);
@@ -57,7 +56,7 @@ record Ledger(BatchState state, Optional<JobsOfLog> log) {
     }
     Outcome outcome =
         waits.outcome(slowdowns / Math.max(1, waits.count()), state.end - state.first, started);
-    outcome.details().put(MEAN_WAIT, waits.mean());
+    outcome.details().put(Outcome.MEAN_WAIT, waits.mean());
     outcome
         .details()
         .put(UTILISATION, work / state.processors / (double) (lastEnd - jobs.submit[state.first]));

@@ -16,9 +16,9 @@ import org.clustergym.internal.config.Config;
 import org.clustergym.internal.io.CsvColumns;
 import org.clustergym.internal.io.CsvFile;
 import org.clustergym.internal.observe.InputSet;
-import org.clustergym.internal.placement.WaitingTime;
 import org.clustergym.internal.sim.Catalog;
 import org.clustergym.internal.sim.Dynamics;
+import org.clustergym.internal.sim.Outcome;
 import org.clustergym.internal.sim.SlotHeap;
 import org.clustergym.internal.sim.Source;
 import org.clustergym.internal.store.Home;
@@ -136,7 +136,7 @@ final class DagSource implements Source {
 
   @Override
   public Measure score() {
-    return WaitingTime.MEAN_COMPLETION;
+    return Outcome.MEAN_COMPLETION;
   }
 
   @Override

@@ -16,6 +16,7 @@ import org.clustergym.internal.placement.Sampler;
 import org.clustergym.internal.placement.Simulator;
 import org.clustergym.internal.placement.WaitingTime;
 import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.sim.Outcome;
 import org.clustergym.internal.store.History;
 import org.clustergym.internal.trace.GpuNode;
 import org.clustergym.internal.trace.Table;
@@ -117,7 +118,7 @@ final class GpuSource implements PlacementSource {
 
   @Override
   public Measure score() {
-    return timed() ? WaitingTime.MEAN_WAIT : Allocation.MEASURE;
+    return timed() ? Outcome.MEAN_WAIT : Allocation.MEASURE;
   }
 
   @Override

@@ -18,10 +18,10 @@ import org.clustergym.internal.placement.Power;
 import org.clustergym.internal.placement.Resource;
 import org.clustergym.internal.placement.Sampler;
 import org.clustergym.internal.placement.Simulator;
-import org.clustergym.internal.placement.WaitingTime;
 import org.clustergym.internal.placement.Workload;
 import org.clustergym.internal.scenario.LogSource;
 import org.clustergym.internal.scenario.TimeSplit;
+import org.clustergym.internal.sim.Outcome;
 import org.clustergym.internal.sim.Unplaceable;
 import org.clustergym.internal.store.History;
 import org.clustergym.internal.store.Home;
@@ -117,7 +117,7 @@ public final class StagingSource implements PlacementSource, LogSource {
 
   @Override
   public Measure score() {
-    return WaitingTime.MEAN_COMPLETION;
+    return Outcome.MEAN_COMPLETION;
   }
 
   @Override

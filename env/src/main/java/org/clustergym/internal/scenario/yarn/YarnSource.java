@@ -20,10 +20,10 @@ import org.clustergym.internal.placement.Power;
 import org.clustergym.internal.placement.Resource;
 import org.clustergym.internal.placement.Sampler;
 import org.clustergym.internal.placement.Simulator;
-import org.clustergym.internal.placement.WaitingTime;
 import org.clustergym.internal.placement.Workload;
 import org.clustergym.internal.scenario.LogSource;
 import org.clustergym.internal.scenario.TimeSplit;
+import org.clustergym.internal.sim.Outcome;
 import org.clustergym.internal.sim.Unplaceable;
 import org.clustergym.internal.store.History;
 import org.clustergym.internal.trace.Table;
@@ -116,7 +116,7 @@ final class YarnSource implements PlacementSource, LogSource {
 
   @Override
   public Measure score() {
-    return WaitingTime.MEAN_COMPLETION;
+    return Outcome.MEAN_COMPLETION;
   }
 
   /** A node's state and rack are codes, which are no amounts for a network to weigh. */

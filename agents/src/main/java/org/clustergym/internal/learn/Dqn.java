@@ -32,6 +32,8 @@ import org.clustergym.network.Scorer;
  * <p>The replay memory and the target network last one iteration, so that a run resumes exactly.
  */
 final class Dqn implements Learner {
+  private static final int[] ROWS = {1};
+
   private final Actors actors;
   private final int episodes;
   private final int rollouts;
@@ -42,7 +44,9 @@ final class Dqn implements Learner {
   private final double gamma;
   private final int nStep;
   private final double epsilon;
+  private final double temperature;
   private final double actionGap;
+  private final double valueRate;
   private final double costOffset;
 
   Dqn(Config config, Actors actors) {
@@ -56,7 +60,9 @@ final class Dqn implements Learner {
     gamma = config.number("dqn.gamma", 0, 1);
     nStep = config.integer("dqn.n_step", 1, 1000);
     epsilon = config.number("dqn.epsilon", 0, 1);
+    temperature = config.number("dqn.temperature", 1e-6, 1e6);
     actionGap = config.number("dqn.action_gap", 0, 1);
+    valueRate = config.number("dqn.value_rate", 0, 1);
     costOffset = config.number("dqn.cost_offset", 1e-9, 1e12);
   }
 
@@ -114,7 +120,7 @@ final class Dqn implements Learner {
           Stream.generate(() -> memory.get(rng.nextInt(memory.size())))
               .limit(minibatchSize)
               .toList();
-      loss += update(adam, target, batch, learningRate * rateScale) / updates;
+      loss += update(adam, target, batch, rateScale) / updates;
     }
     List<Earnings> all =
         Arrays.stream(groups).flatMap(Arrays::stream).map(Rollout::earnings).toList();
@@ -128,8 +134,9 @@ final class Dqn implements Learner {
     Reservoir<Transition> kept = new Reservoir<>(samples, rng);
     Deque<Transition> open = new ArrayDeque<>();
     Earnings earnings = new Earnings();
+    Softmax softmax = new Softmax(temperature, env.spec().actions());
     while (!env.terminated()) {
-      int best = policy.bestChoice(env.observation());
+      int drawn = softmax.draw(policy.score(env.observation()), policy.choices(), rng);
       float[] inputs = policy.inputs();
       while (open.size() == nStep || (env.truncated() && !open.isEmpty())) {
         open.remove().nextInputs = inputs;
@@ -138,7 +145,8 @@ final class Dqn implements Learner {
         break;
       }
       Transition transition =
-          new Transition(inputs, rng.nextDouble() < explore ? rng.nextInt(policy.choices()) : best);
+          new Transition(
+              inputs, rng.nextDouble() < explore ? rng.nextInt(policy.choices()) : drawn);
       open.add(transition);
       kept.offer(() -> transition);
       float from = (float) env.nowMicros();
@@ -161,7 +169,7 @@ final class Dqn implements Learner {
   }
 
   /** The online network picks the next action, and the target network values it. */
-  private double update(Adam adam, float[] target, List<Transition> batch, double rate) {
+  private double update(Adam adam, float[] target, List<Transition> batch, double rateScale) {
     List<float[]> inputs = batch.stream().map(each -> each.inputs).toList();
     List<float[]> next = batch.stream().map(each -> each.nextInputs).toList();
     try (NDManager manager = actors.newManager()) {
@@ -171,7 +179,8 @@ final class Dqn implements Learner {
               actors.scores(manager.create(target), next), actors.scores(weights, next).argMax(1));
       NDArray chosen = manager.create(batch.stream().mapToLong(each -> each.chosen).toArray());
       NDArray before = actors.scores(manager.create(target), inputs);
-      NDArray gap = Actors.pick(before, chosen).sub(before.max(new int[] {1}));
+      NDArray chances = chances(before, epsilon * rateScale);
+      NDArray gap = Actors.pick(before, chosen).sub(before.mul(chances).sum(ROWS));
       NDArray goal =
           column(manager, batch, each -> each.reward)
               .add(gap.mul(manager.create((float) actionGap)))
@@ -179,14 +188,31 @@ final class Dqn implements Learner {
       weights.setRequiresGradient(true);
       NDArray huber;
       try (GradientCollector collector = manager.getEngine().newGradientCollector()) {
-        NDArray error = Actors.pick(actors.scores(weights, inputs), chosen).sub(goal).abs();
+        NDArray values = actors.scores(weights, inputs);
+        // This is zero, but its gradient slows the learning of the state's value. That shares its
+        // weights with the ranking, which its far larger errors would otherwise shake.
+        NDArray value = values.mul(chances).sum(ROWS);
+        NDArray brake =
+            value.sub(value.stopGradient()).mul(manager.create((float) (1 - valueRate)));
+        NDArray error = Actors.pick(values, chosen).sub(goal).sub(brake).abs();
         NDArray within = error.clip(0, 1);
         huber = within.mul(error.sub(within.div(manager.create(2)))).mean();
         collector.backward(huber);
       }
-      adam.descend(weights.getGradient(), rate);
+      adam.descend(weights.getGradient(), learningRate * rateScale);
       return huber.getFloat();
     }
+  }
+
+  /** With which a rollout takes each choice. */
+  private NDArray chances(NDArray values, double explore) {
+    NDManager manager = values.getManager();
+    NDArray uniform = values.clip(-1e9f, -1e8f).softmax(1);
+    return values
+        .div(manager.create((float) temperature))
+        .softmax(1)
+        .mul(manager.create((float) (1 - explore)))
+        .add(uniform.mul(manager.create((float) explore)));
   }
 
   private static NDArray column(

@@ -36,7 +36,7 @@ final class Earnings {
     Map.Entry<Float, Double> before = byMicros.floorEntry(micros);
     Map.Entry<Float, Double> after = byMicros.higherEntry(micros);
     if (after == null) {
-      return total - before.getValue();
+      return micros > before.getKey() ? 0 : total - before.getValue();
     }
     double share = (micros - before.getKey()) / (after.getKey() - before.getKey());
     return total - (before.getValue() + share * (after.getValue() - before.getValue()));

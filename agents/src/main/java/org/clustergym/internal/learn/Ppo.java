@@ -39,6 +39,7 @@ final class Ppo implements Learner {
   private final double clipCoef;
   private final double entropyCoef;
   private final double temperature;
+  private final float creditMicros;
   private final double costOffset;
 
   Ppo(Config config, Actors actors) {
@@ -52,6 +53,8 @@ final class Ppo implements Learner {
     clipCoef = config.number("ppo.clip_coef", 0, 1);
     entropyCoef = config.number("ppo.entropy_coef", 0, 100);
     temperature = config.number("ppo.temperature", 1e-6, 1e6);
+    double creditSeconds = config.number("ppo.credit_s", 0, 1e12);
+    creditMicros = creditSeconds == 0 ? Float.MAX_VALUE : (float) (1e6 * creditSeconds);
     costOffset = config.number("ppo.cost_offset", 1e-9, 1e12);
   }
 
@@ -119,27 +122,21 @@ final class Ppo implements Learner {
 
   private Rollout play(Env env, Scorer policy, Rng rng) {
     Observation observation = env.observation();
-    double[] odds = new double[env.spec().actions()];
+    Softmax softmax = new Softmax(temperature, env.spec().actions());
     Rollout rollout = new Rollout(new ArrayList<>(), new Earnings());
     while (!env.done()) {
       float time = (float) env.nowMicros();
 
       int action = observation.nextLegal(0);
       if (policy.hasChoice(observation)) {
-        float[] scores = policy.score(observation);
-        int legal = policy.choices();
-        double sum = toOdds(scores, legal, odds);
-        int chosen = 0;
-        for (double rest = rng.nextDouble() * sum - odds[0]; rest >= 0 && chosen < legal - 1; ) {
-          rest -= odds[++chosen];
-        }
+        int chosen = softmax.draw(policy.score(observation), policy.choices(), rng);
         action = policy.action(chosen);
         if (rng.nextDouble() < keepFraction) {
           rollout.samples.add(
               new Sample(
                   policy.inputs(),
                   chosen,
-                  Math.log(odds[chosen] / sum),
+                  softmax.logProbability(chosen),
                   time,
                   rollout.earnings.total()));
         }
@@ -147,20 +144,6 @@ final class Ppo implements Learner {
       rollout.earnings.add(actors.step(env, action), time, (float) env.nowMicros());
     }
     return rollout;
-  }
-
-  /** Fills in the softmax's numerators, and returns their sum. */
-  private double toOdds(float[] scores, int legal, double[] odds) {
-    float best = scores[0];
-    for (int row = 1; row < legal; row++) {
-      best = Math.max(best, scores[row]);
-    }
-    double sum = 0;
-    for (int row = 0; row < legal; row++) {
-      odds[row] = Math.exp((scores[row] - best) / temperature);
-      sum += odds[row];
-    }
-    return sum;
   }
 
   /**
@@ -176,12 +159,16 @@ final class Ppo implements Learner {
                     .orElseThrow()));
     for (Rollout rollout : group) {
       for (Sample sample : rollout.samples) {
-        double baseline = 0;
+        float end = sample.time + creditMicros;
+        double advantage =
+            rollout.earnings.total() - sample.rewardBefore - rollout.earnings.from(end);
         for (Rollout other : group) {
-          baseline += other == rollout ? 0 : other.earnings.from(sample.time) / (rollouts - 1);
+          if (other != rollout) {
+            advantage -=
+                (other.earnings.from(sample.time) - other.earnings.from(end)) / (rollouts - 1);
+          }
         }
-        sample.advantage =
-            (rollout.earnings.total() - sample.rewardBefore - baseline) / (cost + costOffset);
+        sample.advantage = advantage / (cost + costOffset);
       }
     }
   }

@@ -1,6 +1,5 @@
 package org.clustergym.internal.placement;
 
-import java.util.ArrayList;
 import java.util.List;
 import org.clustergym.internal.sim.Work;
 
@@ -18,18 +17,6 @@ public interface Sampler {
 
   /** One {@link Scheduler}, one {@link Score}, and any further parts. Called once. */
   default List<Part> parts(Simulator simulator) {
-    return inQueueOrder(simulator, 0);
-  }
-
-  /** The usual parts, in a list that takes more. */
-  static List<Part> inQueueOrder(Simulator simulator, long wakeMicros) {
-    WaitingTime score = WaitingTime.ofTasks(simulator);
-    List<Part> parts =
-        new ArrayList<>(
-            List.of(new QueueOrder(simulator), score, new Pooled(simulator.workload())));
-    if (wakeMicros > 0) {
-      parts.add(new Waking(simulator, score, wakeMicros));
-    }
-    return parts;
+    return PowerOn.AT_ONCE.parts(simulator);
   }
 }

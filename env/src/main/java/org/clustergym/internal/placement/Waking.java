@@ -1,14 +1,12 @@
 package org.clustergym.internal.placement;
 
 import java.util.Arrays;
-import org.clustergym.internal.config.Config;
-import org.clustergym.internal.trace.Table;
 
 /**
  * A machine that is off takes time to wake. The tasks that it is given meanwhile hold their
  * resources at once, but go on waiting until it is ready.
  */
-public final class Waking implements Part.Holder {
+final class Waking implements Part.Holder {
   private final Simulator simulator;
   private final WaitingTime score;
   private final long wakeMicros;
@@ -17,16 +15,12 @@ public final class Waking implements Part.Holder {
   /** When each machine last lost a task. One that gets another in that instant never went off. */
   private final long[] leftMicros;
 
-  public Waking(Simulator simulator, WaitingTime score, long wakeMicros) {
+  Waking(Simulator simulator, WaitingTime score, long wakeMicros) {
     this.simulator = simulator;
     this.score = score;
     this.wakeMicros = wakeMicros;
     readyMicros = new long[simulator.workload().machines()];
     leftMicros = new long[readyMicros.length];
-  }
-
-  public static long micros(Config config) {
-    return config.micros("power.wake_s", 0, Table.MAX_SECONDS);
   }
 
   @Override

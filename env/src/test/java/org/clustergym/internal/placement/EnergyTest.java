@@ -151,4 +151,20 @@ class EnergyTest {
     }
     assertThat(-total).isGreaterThan(100).isCloseTo(env.result().score(), within(1e-6));
   }
+
+  @Test
+  void aPatientTaskTakesAMachineThatIsOnOrTurnsOneOnAtLast() {
+    // x turns a on at 100 s, and y joins it then, though it is ahead in the queue and still
+    // patient.
+    // z takes their room at 150 s, and w has to turn b on at 260 s.
+    EpisodeResult result =
+        LogFolder.firstFit(
+            new LogFolder(folder)
+                .write("machines.csv", "id,cpu\na,4\nb,4\n")
+                .write(
+                    "tasks.csv",
+                    "id,submit,duration,cpu,priority\nx,0,50,2,0\ny,70,500,2,1\nz,120,500,2,0\nw,160,10,1,0\n")
+                .newEnv("csv", "Custom-v0", "power.patience_s=100"));
+    assertThat(result.score()).isEqualTo((100 + 30 + 30 + 100) / 4.0);
+  }
 }

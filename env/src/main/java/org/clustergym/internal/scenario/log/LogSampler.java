@@ -35,7 +35,7 @@ record LogSampler(LogTasks tasks, TimeSplit range, Room room) implements Sampler
 
   @Override
   public List<Part> parts(Simulator simulator) {
-    List<Part> parts = Sampler.inQueueOrder(simulator, tasks.wakeMicros);
+    List<Part> parts = tasks.powerOn.parts(simulator);
     parts.add(new Recorded(this, simulator.workload()));
     if (room.isConstrained()) {
       parts.add(new Constraints(this, simulator.workload()));

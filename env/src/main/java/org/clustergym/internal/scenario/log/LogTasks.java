@@ -3,7 +3,7 @@ package org.clustergym.internal.scenario.log;
 import java.util.Arrays;
 import java.util.List;
 import org.clustergym.internal.config.Config;
-import org.clustergym.internal.placement.Waking;
+import org.clustergym.internal.placement.PowerOn;
 import org.clustergym.internal.placement.Workload;
 import org.clustergym.internal.sim.Work;
 import org.clustergym.internal.store.RowReader;
@@ -23,7 +23,7 @@ final class LogTasks {
   private final RowReader details;
   private final double load;
   private final long fixedMicros;
-  final long wakeMicros;
+  final PowerOn powerOn;
   private final long[] request;
 
   /** The row of the log behind each task of the last workload, in the order of their adding. */
@@ -36,7 +36,7 @@ final class LogTasks {
     details = store.newReader(Table.TASK_DETAILS);
     load = config.number("workload.load", 0.01, 100);
     fixedMicros = config.micros("episode.horizon_s", 0, Table.MAX_SECONDS);
-    wakeMicros = Waking.micros(config);
+    powerOn = PowerOn.of(config);
     request = new long[room.capacity[0].length];
   }
 
@@ -74,7 +74,7 @@ final class LogTasks {
     long lastEnd = 1;
     for (long i = first; i < first + count; i++) {
       long[] row = tasks.get(i);
-      workMicros += (double) row[CustomTask.DURATION] + (double) wakeMicros;
+      workMicros += (double) row[CustomTask.DURATION] + powerOn.delayMicros();
       lastEnd = Math.max(lastEnd, arrival(row, origin) + row[CustomTask.DURATION]);
     }
     // Even run one at a time, every task has started by then.

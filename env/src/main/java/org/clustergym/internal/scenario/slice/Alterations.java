@@ -6,21 +6,21 @@ import java.util.function.LongSupplier;
 import org.clustergym.internal.config.Config;
 import org.clustergym.internal.placement.Failures;
 import org.clustergym.internal.placement.Part;
+import org.clustergym.internal.placement.PowerOn;
 import org.clustergym.internal.placement.Sampler;
 import org.clustergym.internal.placement.Simulator;
-import org.clustergym.internal.placement.Waking;
 import org.clustergym.internal.placement.Workload;
 import org.clustergym.internal.sim.Memento;
 import org.clustergym.internal.util.Rng;
 
 /**
- * The settings that change a slice from what was recorded or fitted: its load, failures, and a time
- * to wake.
+ * The settings that change a slice from what was recorded or fitted: its load, failures, and how
+ * machines come on.
  */
-record Alterations(double load, Failures.Rate faults, long wakeMicros) {
+record Alterations(double load, Failures.Rate faults, PowerOn powerOn) {
   static Alterations of(Config config) {
     return new Alterations(
-        config.number("workload.load", 0.01, 100), Failures.Rate.of(config), Waking.micros(config));
+        config.number("workload.load", 0.01, 100), Failures.Rate.of(config), PowerOn.of(config));
   }
 
   /** As results state them. */
@@ -70,7 +70,7 @@ record Alterations(double load, Failures.Rate faults, long wakeMicros) {
 
     @Override
     public final List<Part> parts(Simulator simulator) {
-      List<Part> parts = Sampler.inQueueOrder(simulator, alterations.wakeMicros);
+      List<Part> parts = alterations.powerOn.parts(simulator);
       if (alterations.faults.perMachineHour() > 0) {
         parts.add(new Failures(simulator, alterations.faults, new Seed(this)));
       }

@@ -163,7 +163,7 @@ final class Ppo implements Learner {
         double advantage =
             rollout.earnings.total() - sample.rewardBefore - rollout.earnings.from(end);
         for (Rollout other : group) {
-          if (other != rollout) {
+          if (other.earnings != rollout.earnings) {
             advantage -=
                 (other.earnings.from(sample.time) - other.earnings.from(end)) / (rollouts - 1);
           }

@@ -20,7 +20,7 @@ BENCHES = [
     "BorgRepack-v0 --envs 64",
     "BorgOnline-v0",
     "BorgCell-v0",
-    "BorgCell-v0 --set cluster.machines=1250",
+    "BorgCell-v1",
     "GpuPack-v0",
     "YarnQueues-v0",
     "Staging-v0",

@@ -230,6 +230,11 @@ public final class Simulator {
     roles.hold(task, machine, sign);
   }
 
+  /** Whether a task that takes a machine now was running there before the episode. */
+  boolean ranBefore(int task) {
+    return workload.startsOn(task) != Workload.QUEUED && !tasks.wasEvicted(task);
+  }
+
   public Workload workload() {
     return workload;
   }

@@ -41,8 +41,8 @@ final class StepLog implements Dynamics.Watch, Part.Holder, Part.Timer {
   public void hold(int task, int machine, int sign) {
     Workload workload = simulator.workload();
     TaskStates tasks = simulator.tasks();
-    boolean runningBefore = workload.startsOn(task) != Workload.QUEUED && !tasks.wasEvicted(task);
-    if (sign > 0 ? !runningBefore : !tasks.waits(task)) {
+
+    if (sign > 0 ? !simulator.ranBefore(task) : !tasks.waits(task)) {
       (sign > 0 ? started : ended)
           .add(
               new Step.Task(

@@ -32,17 +32,16 @@ final class Waking implements Part.Holder {
   @Override
   public void hold(int task, int machine, int sign) {
     long now = simulator.nowMicros();
-    TaskStates tasks = simulator.tasks();
     if (sign < 0) {
       leftMicros[machine] = now;
-    } else if (simulator.workload().startsOn(task) != Workload.QUEUED && !tasks.wasEvicted(task)) {
-      return; // It was running before the episode.
+    } else if (simulator.ranBefore(task)) {
+      return;
     } else if (simulator.cluster().running(machine) == 1 && leftMicros[machine] < now) {
       readyMicros[machine] = Math.min(now + wakeMicros, simulator.workload().horizonMicros());
     }
     // A task that is evicted before its machine is ready gets the rest of that wait back.
     long micros = sign * Math.max(0, readyMicros[machine] - now);
-    tasks.addWait(task, micros);
+    simulator.tasks().addWait(task, micros);
     score.charge(task, micros);
   }
 }

@@ -23,11 +23,18 @@ import org.junit.jupiter.params.provider.ValueSource;
 class EnergyTest {
   @TempDir Path folder;
 
-  private Env log(String... settings) {
+  private Env logOf(String machines, String tasks, String... settings) {
     return new LogFolder(folder)
-        .write("machines.csv", "id,cpu,idle_watts,peak_watts\na,4,100,300\nb,4,50,\n")
-        .write("tasks.csv", "id,submit,duration,cpu\nx,0,3600,2\ny,1800,5400,4\n")
+        .write("machines.csv", machines)
+        .write("tasks.csv", tasks)
         .newEnv("csv", "Custom-v0", settings);
+  }
+
+  private Env log(String... settings) {
+    return logOf(
+        "id,cpu,idle_watts,peak_watts\na,4,100,300\nb,4,50,\n",
+        "id,submit,duration,cpu\nx,0,3600,2\ny,1800,5400,4\n",
+        settings);
   }
 
   @Test
@@ -115,12 +122,10 @@ class EnergyTest {
     // y waits for the rest of a's waking, and z takes the room that x leaves at 160 s.
     EpisodeResult result =
         LogFolder.firstFit(
-            new LogFolder(folder)
-                .write("machines.csv", "id,cpu,idle_watts,peak_watts\na,4,100,100\n")
-                .write(
-                    "tasks.csv",
-                    "id,submit,duration,cpu\nx,0,100,2\ny,20,10,2\nz,150,40,4\nw,1000,80,1\n")
-                .newEnv("csv", "Custom-v0", "power.wake_s=60"));
+            logOf(
+                "id,cpu,idle_watts,peak_watts\na,4,100,100\n",
+                "id,submit,duration,cpu\nx,0,100,2\ny,20,10,2\nz,150,40,4\nw,1000,80,1\n",
+                "power.wake_s=60"));
     assertThat(result.score()).isEqualTo((60 + 40 + 10 + 60) / 4.0);
     assertThat(result.details().get("energy_kwh"))
         .isCloseTo(0.1 * (200 + 140) / 3600, within(1e-12));
@@ -159,12 +164,10 @@ class EnergyTest {
     // z takes their room at 150 s, and w has to turn b on at 260 s.
     EpisodeResult result =
         LogFolder.firstFit(
-            new LogFolder(folder)
-                .write("machines.csv", "id,cpu\na,4\nb,4\n")
-                .write(
-                    "tasks.csv",
-                    "id,submit,duration,cpu,priority\nx,0,50,2,0\ny,70,500,2,1\nz,120,500,2,0\nw,160,10,1,0\n")
-                .newEnv("csv", "Custom-v0", "power.patience_s=100"));
+            logOf(
+                "id,cpu\na,4\nb,4\n",
+                "id,submit,duration,cpu,priority\nx,0,50,2,0\ny,70,500,2,1\nz,120,500,2,0\nw,160,10,1,0\n",
+                "power.patience_s=100"));
     assertThat(result.score()).isEqualTo((100 + 30 + 30 + 100) / 4.0);
   }
 }

@@ -1,111 +1,89 @@
 package org.clustergym.internal.scenario;
 
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
-import org.apache.commons.lang3.math.NumberUtils;
-import org.clustergym.InputException;
 import org.clustergym.internal.config.Config;
+import org.clustergym.internal.io.Quantities;
 import org.clustergym.internal.placement.Power;
 import org.clustergym.internal.store.TraceStore;
 import org.clustergym.internal.trace.Symbols;
 import org.clustergym.internal.trace.log.CustomCluster;
 import org.clustergym.internal.trace.log.MachineDetails;
-import org.clustergym.internal.util.Names;
 import org.jspecify.annotations.Nullable;
 
 /** The machines that a log is played on: its own, or more or fewer of them, as the settings say. */
 public final class LogCluster {
-  private static final int MAX_MACHINES = 100_000;
+  static final int MAX_MACHINES = 100_000;
+
+  /** With more sizes than this, the changes are told by pool alone. */
+  private static final int MAX_SIZES_TOLD = 6;
+
+  private static final BigDecimal MEBI = BigDecimal.valueOf(1 << 20);
 
   private final CustomCluster listed;
   private final MachineDetails details;
-
-  /** For each machine, the one in the log that it is, or is a copy of. */
-  private final int[] origins;
-
+  private final List<LogMachine> machines = new ArrayList<>();
   private final Map<Long, long[]> allowed = new HashMap<>();
 
   public LogCluster(TraceStore store, Config config) {
+    this(store, config, (resource, text) -> Quantities.amount(text));
+  }
+
+  /** {@code parser} reads an amount of a new kind of machine, from its resource and its text. */
+  public LogCluster(
+      TraceStore store, Config config, BiFunction<String, String, BigDecimal> parser) {
     listed = store.document(CustomCluster.class);
     details = store.machineDetails();
     int wanted = config.integer("cluster.machines", 0, MAX_MACHINES);
     int own = listed.machines().size();
-    List<Integer> chosen = new ArrayList<>();
     for (int machine = 0, count = wanted == 0 ? own : wanted; machine < count; machine++) {
-      chosen.add((int) ((long) machine * own / count));
+      int origin = (int) ((long) machine * own / count);
+      machines.add(new LogMachine(origin, listed.machines().get(origin), true));
     }
-    for (String change : StringUtils.split(config.text("cluster.add"), ",; ")) {
-      apply(change, chosen);
+    if (!config.text("cluster.add").isEmpty()) {
+      new MachineChanges(listed, details, listedPools(), parser, machines)
+          .apply(config.text("cluster.add"));
     }
-    origins = chosen.stream().mapToInt(Integer::intValue).toArray();
     details
         .groups()
         .forEach(
-            (name, members) -> {
-              Set<Integer> inGroup = Set.copyOf(members);
-              BitSet bits = new BitSet();
-              IntStream.range(0, origins.length)
-                  .filter(machine -> inGroup.contains(origins[machine]))
-                  .forEach(bits::set);
-              allowed.put(
-                  Symbols.digest(name),
-                  Arrays.copyOf(bits.toLongArray(), (origins.length + 63) >> 6));
-            });
+            (name, members) ->
+                allowed.put(
+                    Symbols.digest(name),
+                    Arrays.copyOf(like(members).toLongArray(), (machines() + 63) >> 6)));
   }
 
-  /** KIND=COUNT, where the kind is a machine's name, or a partition whose machines are alike. */
-  private void apply(String change, List<Integer> chosen) {
-    String kind = StringUtils.substringBeforeLast(change, "=");
-    int count = NumberUtils.toInt(StringUtils.substringAfterLast(change, "="), Integer.MAX_VALUE);
-    if (Math.abs((long) count) + chosen.size() > MAX_MACHINES) {
-      throw new InputException(
-          "cluster.add has '"
-              + change
-              + "'. Write a machine or partition and a count, as in gpu=4 or node7=-1");
-    }
-    List<Integer> named =
-        details.names().contains(kind)
-            ? List.of(details.names().indexOf(kind))
-            : details.groups().get(kind);
-    if (named == null || named.isEmpty()) {
-      throw Names.unknown(
-          "machine or partition",
-          kind,
-          Stream.concat(details.groups().keySet().stream(), details.names().stream()).toList());
-    }
-    if (named.stream().map(listed.machines()::get).distinct().count() > 1) {
-      throw new InputException(
-          "the machines of %s differ. Name one of them, such as %s"
-              .formatted(kind, details.names().get(named.get(0))));
-    }
-    chosen.addAll(Collections.nCopies(Math.max(0, count), named.get(0)));
-    for (int at = chosen.size() - 1, left = -count; left > 0; at--) {
-      if (at < 0 || chosen.size() == 1) {
-        throw new InputException(
-            "cluster.add has '"
-                + change
-                + "', which takes away more such machines than the cluster can spare");
-      }
-      int machine = chosen.get(at);
-      if (listed.machines().get(machine).equals(listed.machines().get(named.get(0)))
-          && details.groups().values().stream()
-              .allMatch(members -> members.contains(machine) == members.contains(named.get(0)))) {
-        chosen.remove(at);
-        left--;
-      }
-    }
+  /** The machines that are, or are copies of, these machines of the log. */
+  private BitSet like(List<Integer> origins) {
+    BitSet wanted = new BitSet();
+    origins.forEach(wanted::set);
+    BitSet found = new BitSet();
+    IntStream.range(0, machines()).filter(each -> wanted.get(origin(each))).forEach(found::set);
+    return found;
+  }
+
+  private SortedMap<String, List<Integer>> listedPools() {
+    return details.groups();
+  }
+
+  /** The machines of each pool or partition. One that has lost them all is still here. */
+  public SortedMap<String, List<Integer>> pools() {
+    SortedMap<String, List<Integer>> pools = new TreeMap<>();
+    listedPools()
+        .forEach((name, members) -> pools.put(name, like(members).stream().boxed().toList()));
+    return pools;
   }
 
   public CustomCluster listed() {
@@ -113,11 +91,22 @@ public final class LogCluster {
   }
 
   public int machines() {
-    return origins.length;
+    return machines.size();
   }
 
+  /** The machine of the log that this one is, or is a copy of. It has that one's labels. */
+  public int origin(int machine) {
+    return machines.get(machine).origin();
+  }
+
+  /** Whether it joins, leaves and is closed when its origin was. If not, it is always there. */
+  public boolean keepsHistory(int machine) {
+    return machines.get(machine).keepsHistory();
+  }
+
+  /** These may differ from its origin's. */
   public List<Long> amounts(int machine) {
-    return listed.machines().get(origins[machine]);
+    return machines.get(machine).amounts();
   }
 
   /** 64 machines to a word: those that a task of this group may use. Null if it may use any. */
@@ -141,40 +130,83 @@ public final class LogCluster {
   }
 
   private double[] watts(List<Double> given) {
-    return Arrays.stream(origins)
+    return machines.stream()
+        .map(LogMachine::origin)
         .mapToDouble(origin -> given.get(origin) < 0 ? Double.NaN : given.get(origin))
         .toArray();
   }
 
-  /** A sentence for each size of machine of which there are more or fewer than in the log. */
+  /**
+   * A sentence for each size of machine of which a pool has more or fewer than in the log, and for
+   * each pool that has none left.
+   */
   public List<String> changes() {
-    Map<List<Long>, Integer> gained = new LinkedHashMap<>();
-    listed.machines().forEach(amounts -> gained.merge(amounts, -1, Integer::sum));
-    IntStream.range(0, machines())
-        .forEach(machine -> gained.merge(amounts(machine), 1, Integer::sum));
-    gained.values().removeIf(count -> count == 0);
-    return gained.entrySet().stream()
-        .map(
-            size ->
-                "%s %d of the machines with %s"
-                    .formatted(
-                        size.getValue() > 0 ? "adds" : "removes",
-                        Math.abs(size.getValue()),
-                        inUsersUnits(size.getKey())))
-        .toList();
+    List<List<String>> poolsOf =
+        MachineChanges.namesByMachine(listedPools(), listed.machines().size());
+    Function<Integer, String> where =
+        origin ->
+            poolsOf.get(origin).isEmpty() ? "" : " in " + String.join(" and ", poolsOf.get(origin));
+    Map<List<Long>, String> sizes = new HashMap<>();
+    Map<String, Integer> gained =
+        gained(
+            (origin, amounts) ->
+                " with "
+                    + sizes.computeIfAbsent(amounts, this::inUsersUnits)
+                    + where.apply(origin));
+    if (gained.size() > MAX_SIZES_TOLD) {
+      gained = gained((origin, amounts) -> where.apply(origin));
+    }
+    List<String> changes = new ArrayList<>();
+    gained.forEach(
+        (which, count) ->
+            changes.add(
+                "%s %d of the machines%s"
+                    .formatted(count > 0 ? "adds" : "removes", Math.abs(count), which)));
+    pools()
+        .forEach(
+            (name, members) -> {
+              if (members.isEmpty() && !listedPools().getOrDefault(name, List.of()).isEmpty()) {
+                changes.add("leaves no machine in " + name);
+              }
+            });
+    return changes;
   }
 
-  /** As in "cpu 4 and memory 8000". */
+  /** How many more machines there are than in the log, by what {@code told} says of each. */
+  private Map<String, Integer> gained(BiFunction<Integer, List<Long>, String> told) {
+    Map<String, Integer> gained = new TreeMap<>();
+    for (int origin = 0; origin < listed.machines().size(); origin++) {
+      gained.merge(told.apply(origin, listed.machines().get(origin)), -1, Integer::sum);
+    }
+    machines.forEach(
+        each -> gained.merge(told.apply(each.origin(), each.amounts()), 1, Integer::sum));
+    gained.values().removeIf(count -> count == 0);
+    return gained;
+  }
+
+  /** As in "cpu 4 and memory 8000 MiB". */
   public String inUsersUnits(List<Long> amounts) {
     return IntStream.range(0, listed.resources().size())
         .mapToObj(
             i ->
                 listed.resources().get(i)
                     + " "
-                    + BigDecimal.valueOf(amounts.get(i), listed.decimals().get(i))
-                        .stripTrailingZeros()
-                        .toPlainString())
+                    + written(BigDecimal.valueOf(amounts.get(i), listed.decimals().get(i))))
         .collect(Collectors.joining(" and "));
+  }
+
+  /** Only bytes come in such numbers. They get the largest unit that leaves them whole. */
+  private static String written(BigDecimal amount) {
+    if (amount.compareTo(MEBI) < 0) {
+      return amount.stripTrailingZeros().toPlainString();
+    }
+    for (String unit : List.of("GiB", "MiB", "GB", "MB")) {
+      BigDecimal[] parts = amount.divideAndRemainder(Quantities.factor(unit).orElseThrow());
+      if (parts[1].signum() == 0) {
+        return parts[0].toBigInteger() + " " + unit;
+      }
+    }
+    return amount.divide(MEBI, 1, RoundingMode.HALF_UP) + " MiB";
   }
 
   /** How results say that {@code workload.load} has moved a log's arrivals. */

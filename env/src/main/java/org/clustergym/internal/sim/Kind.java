@@ -21,6 +21,11 @@ public interface Kind {
     return List.of();
   }
 
+  /** Its scenario, if that replays stores of this format better than a scenario for any log. */
+  default Optional<String> replaying(String traceFormat) {
+    return Optional.empty();
+  }
+
   /** What {@link #fit} made: a model of this many kinds of machine and of task, for a scenario. */
   record Fitted(int machineShapes, int taskClasses, String scenario) {}
 

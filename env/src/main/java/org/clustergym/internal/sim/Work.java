@@ -1,5 +1,7 @@
 package org.clustergym.internal.sim;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * What became of one task or job in an episode.
  *
@@ -16,4 +18,39 @@ public record Work(
     double waitSeconds,
     double runSeconds,
     boolean started,
-    double recordedWaitSeconds) {}
+    double recordedWaitSeconds,
+    @Nullable Logged logged) {
+  /**
+   * What a user's own log says of it besides.
+   *
+   * @param row the same in every replay of the log, and numbered densely from 0
+   * @param submitMicros on the log's clock, whatever the replay does to arrivals
+   * @param user empty if the log does not say
+   * @param amounts what it holds over all its machines, in the cluster's resources and whole units
+   * @param pending whether it was still waiting when the log was exported
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  public record Logged(int row, long submitMicros, String user, long[] amounts, boolean pending) {}
+
+  /** Of no user's log. */
+  public Work(
+      String id,
+      String group,
+      double size,
+      double submitSeconds,
+      double waitSeconds,
+      double runSeconds,
+      boolean started,
+      double recordedWaitSeconds) {
+    this(
+        id,
+        group,
+        size,
+        submitSeconds,
+        waitSeconds,
+        runSeconds,
+        started,
+        recordedWaitSeconds,
+        null);
+  }
+}

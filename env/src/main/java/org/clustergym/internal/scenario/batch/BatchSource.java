@@ -4,7 +4,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Supplier;
 import org.clustergym.InputException;
 import org.clustergym.env.Measure;
@@ -15,6 +17,7 @@ import org.clustergym.internal.observe.InputSet;
 import org.clustergym.internal.placement.Workload;
 import org.clustergym.internal.scenario.LogCluster;
 import org.clustergym.internal.scenario.LogSource;
+import org.clustergym.internal.scenario.ReplaySource;
 import org.clustergym.internal.scenario.TimeSplit;
 import org.clustergym.internal.sim.Catalog;
 import org.clustergym.internal.sim.Dynamics;
@@ -26,7 +29,7 @@ import org.clustergym.internal.util.Rng;
 import org.jspecify.annotations.Nullable;
 
 /** Runs of jobs from a batch system's log, or synthetic ones, on a machine that starts empty. */
-final class BatchSource implements LogSource {
+final class BatchSource implements LogSource, ReplaySource {
   private static final int MAX_PROCESSORS = 50_000_000;
   private static final int SYNTHETIC_PROCESSORS = 256;
 
@@ -36,6 +39,7 @@ final class BatchSource implements LogSource {
   private final double load;
   private final int processors;
   private final @Nullable Nodes nodes;
+  private final @Nullable LogCluster cluster;
   private final Optional<JobsOfLog> log;
   private final String fingerprint;
   private final List<String> alterations = new ArrayList<>();
@@ -62,12 +66,13 @@ final class BatchSource implements LogSource {
       }
       processors = asked > 0 ? asked : machines > 0 ? machines : SYNTHETIC_PROCESSORS;
       nodes = null;
+      cluster = null;
       log = Optional.empty();
       fingerprint = "synthetic-lublin-feitelson";
       return;
     }
     TraceStore store = storeNamed(config.text("workload.trace"));
-    LogCluster cluster = new LogCluster(store, config);
+    cluster = new LogCluster(store, config, BatchFormat::nodeAmount);
     NodeShapes shapes = new NodeShapes(cluster);
     boolean swf = store.manifest().traceFormat().equals(BatchFormat.SWF.name());
     boolean pooled = paper || asked > 0 || swf;
@@ -244,6 +249,21 @@ final class BatchSource implements LogSource {
   @Override
   public List<String> alterations() {
     return alterations;
+  }
+
+  @Override
+  public LogCluster cluster() {
+    return Objects.requireNonNull(cluster);
+  }
+
+  @Override
+  public String ownPolicy() {
+    return "fcfs";
+  }
+
+  @Override
+  public OptionalInt pooledProcessors() {
+    return nodes == null ? OptionalInt.of(processors) : OptionalInt.empty();
   }
 
   @Override

@@ -11,9 +11,11 @@ import java.util.stream.LongStream;
 import org.apache.commons.lang3.ArrayUtils;
 import org.clustergym.internal.sim.Memento;
 import org.clustergym.internal.sim.Unplaceable;
+import org.clustergym.internal.sim.Work;
 import org.clustergym.internal.store.RowReader;
 import org.clustergym.internal.store.TraceStore;
 import org.clustergym.internal.trace.CustomTask;
+import org.clustergym.internal.trace.Symbols;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.TaskDetail;
 import org.clustergym.internal.trace.batch.BatchFormat;
@@ -199,13 +201,34 @@ final class JobsOfLog implements Memento.Fixed {
         - Search.first(positions.size(), i -> positions.get(i) >= first);
   }
 
-  /** For one thread: a job's id and partition. */
-  IntFunction<List<String>> newNames() {
+  record Named(String id, String partition, Work.Logged logged) {}
+
+  /** For one thread: what the log says of a job. Pooled processors are its only amount. */
+  IntFunction<Named> newNames() {
     RowReader ran = store.newReader(Table.TASK_DETAILS);
     RowReader others = store.newReader(Table.UNRUN_JOBS);
+    Symbols symbols = store.symbols();
+    long ranRows = store.rows(Table.TASK_DETAILS);
     return job -> {
-      long[] detail = storeRows[job] >= 0 ? ran.get(storeRows[job]) : others.get(~storeRows[job]);
-      return List.of(TaskDetail.id(detail), store.symbols().name(detail[TaskDetail.GROUP]));
+      long row = storeRows[job];
+      long[] detail = row >= 0 ? ran.get(row) : others.get(~row);
+      return new Named(
+          TaskDetail.id(detail),
+          symbols.name(detail[TaskDetail.GROUP]),
+          new Work.Logged(
+              (int) (row >= 0 ? row : ranRows + ~row),
+              detail[Table.TIME],
+              symbols.name(detail[TaskDetail.USER]),
+              jobs.shapes.isEmpty() ? new long[] {jobs.processors[job]} : total(jobs.shapeOf(job)),
+              false));
     };
+  }
+
+  private static long[] total(Jobs.Shape shape) {
+    long[] total = new long[shape.shares()[0].length];
+    for (long[] share : shape.shares()) {
+      Arrays.setAll(total, resource -> total[resource] + share[resource]);
+    }
+    return total;
   }
 }

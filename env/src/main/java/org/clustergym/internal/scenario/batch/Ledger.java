@@ -71,22 +71,22 @@ record Ledger(BatchState state, Optional<JobsOfLog> log) {
   }
 
   void forEachWork(Consumer<Work> each) {
-    Optional<IntFunction<List<String>>> names = log.map(JobsOfLog::newNames);
+    Optional<IntFunction<JobsOfLog.Named>> names = log.map(JobsOfLog::newNames);
     for (int i = state.first; i < state.arrivedEnd(); i++) {
       int job = i;
-      List<String> named =
-          names.map(of -> of.apply(job)).orElseGet(() -> List.of(Integer.toString(job), ""));
+      Optional<JobsOfLog.Named> named = names.map(of -> of.apply(job));
       long recorded = log.map(known -> known.recordedWait(job)).orElse(Table.BLANK);
       each.accept(
           new Work(
-              named.get(0),
-              named.get(1),
+              named.map(JobsOfLog.Named::id).orElseGet(() -> Integer.toString(job)),
+              named.map(JobsOfLog.Named::partition).orElse(""),
               (double) state.jobs.processors[job] / state.processors,
               since(state.jobs.submit[job]),
               Table.seconds(state.waitMicros(job)),
               Table.seconds(state.jobs.run[job]),
               state.startMicros(job) != BatchState.NOT_YET,
-              recorded == Table.BLANK ? Double.NaN : Table.seconds(recorded)));
+              recorded == Table.BLANK ? Double.NaN : Table.seconds(recorded),
+              named.map(JobsOfLog.Named::logged).orElse(null)));
     }
   }
 

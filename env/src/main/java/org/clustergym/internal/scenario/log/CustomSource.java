@@ -15,6 +15,7 @@ import org.clustergym.internal.placement.Sampler;
 import org.clustergym.internal.placement.Workload;
 import org.clustergym.internal.scenario.LogCluster;
 import org.clustergym.internal.scenario.LogSource;
+import org.clustergym.internal.scenario.ReplaySource;
 import org.clustergym.internal.scenario.TimeSplit;
 import org.clustergym.internal.sim.Dynamics;
 import org.clustergym.internal.sim.Unplaceable;
@@ -22,12 +23,13 @@ import org.clustergym.internal.store.Home;
 import org.clustergym.internal.store.TraceStore;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.batch.BatchFormat;
+import org.clustergym.internal.trace.kubernetes.KubernetesFormat;
 import org.clustergym.internal.trace.log.CustomCluster;
 
 /**
  * A user's own log. An episode starts with empty machines, and lasts until every task has started.
  */
-final class CustomSource implements PlacementSource, LogSource {
+final class CustomSource implements PlacementSource, LogSource, ReplaySource {
   static final long TIME_SCALE_MICROS = 4 * 3600 * Table.MICROS_PER_SECOND;
 
   private final Config config;
@@ -132,6 +134,18 @@ final class CustomSource implements PlacementSource, LogSource {
             machines.changes().stream(),
             LogCluster.describeLoad(config.number("workload.load", 0.01, 100)).stream())
         .toList();
+  }
+
+  @Override
+  public LogCluster cluster() {
+    return machines;
+  }
+
+  @Override
+  public String ownPolicy() {
+    return store.manifest().traceFormat().equals(new KubernetesFormat().name())
+        ? "kube-default"
+        : "first-fit";
   }
 
   @Override

@@ -113,18 +113,24 @@ final class LogTasks {
 
   Work label(int origin, Work work) {
     long[] detail = detail(origin);
-    return store.hasDetails()
-        ? new Work(
-            TaskDetail.id(detail),
-            store.symbols().name(detail[TaskDetail.GROUP]),
-            work.size(),
-            work.submitSeconds(),
-            work.waitSeconds(),
-            work.runSeconds(),
-            work.started(),
-            detail[TaskDetail.RECORDED_WAIT] == Table.BLANK
-                ? Double.NaN
-                : Table.seconds(detail[TaskDetail.RECORDED_WAIT]))
-        : work;
+    int row = (int) rows.get(origin, 0);
+    long[] task = tasks.get(row);
+    return new Work(
+        store.hasDetails() ? TaskDetail.id(detail) : work.id(),
+        store.symbols().name(detail[TaskDetail.GROUP]),
+        work.size(),
+        work.submitSeconds(),
+        work.waitSeconds(),
+        work.runSeconds(),
+        work.started(),
+        detail[TaskDetail.RECORDED_WAIT] == Table.BLANK
+            ? Double.NaN
+            : Table.seconds(detail[TaskDetail.RECORDED_WAIT]),
+        new Work.Logged(
+            row,
+            task[Table.TIME],
+            store.symbols().name(detail[TaskDetail.USER]),
+            Arrays.copyOfRange(task, CustomTask.REQUESTS, CustomTask.REQUESTS + request.length),
+            false));
   }
 }

@@ -117,6 +117,11 @@ public record BatchFormat(
     return detail;
   }
 
+  /** An amount of a node's resource, in Slurm's units. */
+  public static BigDecimal nodeAmount(String resource, String text) {
+    return resource.equals(BatchJob.MEMORY) ? SacctRow.nodeMemory(text) : Quantities.amount(text);
+  }
+
   private Path logIn(Path folder) {
     List<Path> logs =
         PartFiles.children(folder).stream()

@@ -60,6 +60,14 @@ public final class CsvRow {
 
   /** The trimmed field; empty if blank, or if the file lacks this optional column. */
   public String text(int column) {
+    String text = peek(column);
+    return Encoding.isDecoded(text)
+        ? text
+        : Encoding.requireDecoded(text, cause -> error(names.get(column) + ": " + cause));
+  }
+
+  /** As {@link #text}, for a look at a field that will name nothing, and so may be undecoded. */
+  public String peek(int column) {
     return has(column) ? fields[positions[column]] : "";
   }
 

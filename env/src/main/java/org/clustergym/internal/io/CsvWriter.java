@@ -35,6 +35,10 @@ public final class CsvWriter {
 
   /** Replaces only a file whose header starts with the same required columns. */
   public static void write(Path file, CsvColumns columns, Stream<List<?>> rows) {
+    write(file, columns, rows, Access.USUAL);
+  }
+
+  public static void write(Path file, CsvColumns columns, Stream<List<?>> rows, Access access) {
     requireReplaceable(file, columns);
     StringBuilder text = new StringBuilder();
     try (CSVPrinter out = CSVFormat.DEFAULT.builder().setRecordSeparator('\n').get().print(text)) {
@@ -43,7 +47,7 @@ public final class CsvWriter {
     } catch (IOException e) {
       throw Disk.failure("write", file, e);
     }
-    Disk.replace(file, text.toString().getBytes(UTF_8));
+    Disk.replace(file, text.toString().getBytes(UTF_8), access);
   }
 
   /**

@@ -34,7 +34,10 @@ import org.clustergym.InputException;
 public final class Disk {
   private Disk() {}
 
-  /** Opens text, gzipped if the name says so; UTF-8 unless a byte-order mark says otherwise. */
+  /**
+   * Opens text, gzipped if the name says so; in the {@link Encoding} unless a byte-order mark says
+   * otherwise.
+   */
   public static Reader openText(Path file) throws IOException {
     InputStream bytes = Files.newInputStream(file);
     try {
@@ -46,7 +49,7 @@ public final class Disk {
                   ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
               .get();
       return new InputStreamReader(
-          text, Objects.requireNonNullElse(text.getBOMCharsetName(), "UTF-8"));
+          text, Objects.requireNonNullElse(text.getBOMCharsetName(), Encoding.current().name()));
     } catch (IOException e) {
       bytes.close();
       throw e;
@@ -85,6 +88,11 @@ public final class Disk {
    * file is no more readable than the old, and a link to the old one leads to it.
    */
   public static void replace(Path named, byte[] content) {
+    replace(named, content, Access.USUAL);
+  }
+
+  /** The same, for a file that must allow no more than this. */
+  public static void replace(Path named, byte[] content, Access access) {
     try {
       boolean exists = Files.exists(named);
       Path file = exists ? named.toRealPath() : named;
@@ -94,9 +102,7 @@ public final class Disk {
         Files.createDirectories(file.toAbsolutePath().getParent());
         Files.createFile(beside);
         try (OutputStream out = Files.newOutputStream(beside, StandardOpenOption.SYNC)) {
-          if (exists) {
-            Files.setPosixFilePermissions(beside, Files.getPosixFilePermissions(file));
-          }
+          access.limit(beside, exists ? file : beside);
           out.write(content);
         }
         Files.move(beside, file, StandardCopyOption.ATOMIC_MOVE);

@@ -89,7 +89,7 @@ public record JsonObject(String file, long line, JsonNode node) {
   }
 
   public boolean has(String key) {
-    return field(key).isContainerNode() || !text(key, "").isEmpty();
+    return field(key).isContainerNode() || !(field(key).isNull() || field(key).asText().isBlank());
   }
 
   public List<String> keys() {
@@ -98,7 +98,7 @@ public record JsonObject(String file, long line, JsonNode node) {
 
   public String text(String key, String otherwise) {
     String text = field(key).isNull() ? "" : field(key).asText().strip();
-    return text.isEmpty() ? otherwise : text;
+    return text.isEmpty() ? otherwise : Encoding.requireDecoded(text, this::error);
   }
 
   public double number(String key, double min, double max) {

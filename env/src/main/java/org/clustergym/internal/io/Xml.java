@@ -74,6 +74,17 @@ public record Xml(
     return new Xml(file, line, name, attributes, text.toString().strip(), children);
   }
 
+  @Override
+  public String text() {
+    return Encoding.requireDecoded(text, this::error);
+  }
+
+  @Override
+  public Map<String, String> attributes() {
+    attributes.values().forEach(value -> Encoding.requireDecoded(value, this::error));
+    return attributes;
+  }
+
   public boolean is(String other) {
     return name.equalsIgnoreCase(other);
   }
@@ -85,8 +96,9 @@ public record Xml(
 
   /** Parses the text, and puts this element's place before any error. */
   public <T> T value(Function<String, T> parser) {
+    String decoded = text();
     try {
-      return parser.apply(text);
+      return parser.apply(decoded);
     } catch (InputException e) {
       throw error(String.valueOf(e.getMessage()));
     }

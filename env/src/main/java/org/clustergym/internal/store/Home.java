@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
+import org.clustergym.internal.io.Access;
 import org.clustergym.internal.io.Disk;
 
 /** The folder of trace stores: a subfolder for each name. */
@@ -56,6 +57,11 @@ public record Home(Path folder) {
                   format.equals(name) ? ", or: clustergym download " + name : ""));
     }
     return Manifest.FORMAT.read(file);
+  }
+
+  /** For files that tell of a store's single jobs or users. An empty name is synthetic data. */
+  public Access accessOf(String name) {
+    return name.isEmpty() ? Access.USUAL : Access.like(store(name).resolve(Manifest.FILE));
   }
 
   Path store(String name) {

@@ -10,6 +10,7 @@ import java.util.UUID;
 import org.apache.commons.io.file.PathUtils;
 import org.clustergym.InputException;
 import org.clustergym.internal.io.Disk;
+import org.clustergym.internal.io.Encoding;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.trace.Digested;
 import org.clustergym.internal.trace.ImportOptions;
@@ -47,7 +48,7 @@ public final class Importer {
         delete(scratch);
         Files.createDirectory(scratch);
         StoreBuilder builder = new StoreBuilder(scratch, format, options, progress);
-        format.read(source, builder);
+        Encoding.during(options.encoding(), () -> format.read(source, builder));
         for (Table table : format.required()) {
           if (builder.rows(table) == 0) {
             throw new InputException(

@@ -1,5 +1,7 @@
 package org.clustergym.internal.trace;
 
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
@@ -16,13 +18,15 @@ import org.jspecify.annotations.Nullable;
  * @param ignored columns and resources to leave out, in every file
  * @param zone that of dates with no offset
  * @param timeUnit that of moments that are bare numbers
+ * @param encoding that of every file without a byte-order mark
  */
 public record ImportOptions(
     Map<String, String> mapped,
     List<String> ignored,
     @Nullable ZoneId zone,
     @Nullable RepeatedHour repeatedHour,
-    @Nullable TimeUnit timeUnit) {
+    @Nullable TimeUnit timeUnit,
+    Charset encoding) {
   /** The names that scenarios have settings for. */
   public static final List<String> USUAL_RESOURCES = List.of("cpu", "gpu", "memory");
 
@@ -51,6 +55,16 @@ public record ImportOptions(
     if (repeatedHour != null && zone == null) {
       throw new InputException("--repeated-hour needs the log's zone. Add --time-zone");
     }
+  }
+
+  /** For files in UTF-8. */
+  public ImportOptions(
+      Map<String, String> mapped,
+      List<String> ignored,
+      @Nullable ZoneId zone,
+      @Nullable RepeatedHour repeatedHour,
+      @Nullable TimeUnit timeUnit) {
+    this(mapped, ignored, zone, repeatedHour, timeUnit, StandardCharsets.UTF_8);
   }
 
   /** Refuses a flag that would have no effect on this format. */

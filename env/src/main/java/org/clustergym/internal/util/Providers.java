@@ -8,6 +8,7 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,9 @@ import org.clustergym.InputException;
  * $CLUSTERGYM_CLASSPATH}.
  */
 public final class Providers {
+  /** By parent, so that a user's class is loaded once, however often it is looked up. */
+  private static final Map<ClassLoader, ClassLoader> LOADERS = new HashMap<>();
+
   private Providers() {}
 
   /** The built-in providers, then a new instance of each that a user has listed. */
@@ -65,14 +69,17 @@ public final class Providers {
     }
   }
 
-  private static ClassLoader loader() {
+  private static synchronized ClassLoader loader() {
+    ClassLoader parent = Thread.currentThread().getContextClassLoader();
     String entries = System.getenv().getOrDefault("CLUSTERGYM_CLASSPATH", "");
     URL[] urls =
         Arrays.stream(entries.split(File.pathSeparator, 0))
             .filter(entry -> !entry.isBlank())
             .map(Providers::url)
             .toArray(URL[]::new);
-    return new URLClassLoader(urls, Thread.currentThread().getContextClassLoader());
+    return urls.length == 0
+        ? parent
+        : LOADERS.computeIfAbsent(parent, unused -> new URLClassLoader(urls, parent));
   }
 
   private static URL url(String entry) {

@@ -1,5 +1,7 @@
 package org.clustergym.internal.cli;
 
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.ZoneId;
@@ -79,6 +81,13 @@ final class ImportCommand implements Subcommand {
           "seconds, or a spreadsheet's days: what moments written as numbers count. Durations stay seconds.")
   private @Nullable String timeUnit;
 
+  @Option(
+      names = "--encoding",
+      paramLabel = "NAME",
+      converter = Encoding.class,
+      description = "The files' encoding, such as latin1 or windows-1252 (default: UTF-8).")
+  private Charset encoding = StandardCharsets.UTF_8;
+
   @Mixin private Output output;
 
   @Override
@@ -94,13 +103,28 @@ final class ImportCommand implements Subcommand {
                 : Names.constant("--repeated-hour", repeatedHour, ImportOptions.RepeatedHour.class),
             timeUnit == null
                 ? null
-                : Names.constant("--time-unit", timeUnit, ImportOptions.TimeUnit.class));
+                : Names.constant("--time-unit", timeUnit, ImportOptions.TimeUnit.class),
+            encoding);
     options.requireHeededBy(TraceFormats.named(format));
     Manifest manifest;
     try (ProgressBars progress = new ProgressBars()) {
       manifest = Importer.run(format, path, options, Home.standard(), store, replace, progress);
     }
     TraceReport.print(output, store, manifest);
+  }
+
+  static final class Encoding implements ITypeConverter<Charset> {
+    @Override
+    public Charset convert(String text) {
+      // Python and iconv also spell it latin-1.
+      String name = text.replaceFirst("(?i)^latin[-_]", "latin");
+      try {
+        return Charset.forName(name);
+      } catch (IllegalArgumentException e) {
+        throw new TypeConversionException(
+            Names.unknown("encoding", text, Charset.availableCharsets().keySet()).getMessage());
+      }
+    }
   }
 
   static final class Zone implements ITypeConverter<ZoneId> {

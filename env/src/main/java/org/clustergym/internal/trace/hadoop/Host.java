@@ -73,7 +73,7 @@ public record Host(
     for (String key : node.keys()) {
       boolean remark =
           !ResourceTypes.DEFAULT.names().contains(ResourceType.canonical(key))
-              && !node.text(key, "").matches("(?s)[-+.\\d].*");
+              && !node.field(key).asText().strip().matches("(?s)[-+.\\d].*");
       if (!remark && !key.equalsIgnoreCase("node") && !key.equalsIgnoreCase("labels")) {
         node.parse(key, ResourceType.unlimited(key)::parse);
         resources.put(ResourceType.canonical(key), node.text(key, ""));

@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.clustergym.internal.io.Encoding;
 import org.clustergym.internal.io.JsonObject;
 import org.clustergym.internal.io.Quantities;
 import org.clustergym.trace.TraceSink;
@@ -123,7 +124,7 @@ final class RumenJobs extends YarnJobs {
                     place
                         .field("layers")
                         .valueStream()
-                        .map(layer -> "/" + layer.asText())
+                        .map(layer -> "/" + Encoding.requireDecoded(layer.asText(), place::error))
                         .collect(Collectors.joining()))
             .filter(path -> !path.isEmpty())
             .toList();

@@ -40,7 +40,7 @@ public final class ColumnSurvey {
       positive = new boolean[names.size()];
     }
     for (int column = first; column < names.size(); column++) {
-      String text = row.text(column);
+      String text = row.peek(column);
       if (NumberStyle.isNumber(StringUtils.removeStart(text, '-'))) {
         numbers[column]++;
         positive[column] = positive[column] || ABOVE_ZERO.matcher(text).lookingAt();

@@ -25,7 +25,7 @@ public final class SumRows {
 
   private static boolean holds(CsvRow row, String name, double sumMicros) {
     int column = row.column(name);
-    return (name.equals("duration") || NumberStyle.isNumber(row.text(column)))
+    return (name.equals("duration") || NumberStyle.isNumber(row.peek(column)))
         && Math.abs((double) row.value(column, Times::duration) - sumMicros) <= 1e-6 * sumMicros;
   }
 }

@@ -6,6 +6,7 @@ import java.util.Optional;
 import org.clustergym.InputException;
 import org.clustergym.Internal;
 import org.clustergym.internal.config.Config;
+import org.clustergym.internal.sim.Catalog;
 import org.clustergym.internal.sim.Choices;
 import org.clustergym.internal.sim.Dynamics;
 import org.clustergym.internal.sim.Memento;
@@ -34,6 +35,7 @@ public final class Env {
   private final Spec spec;
   private final Rewards rewards;
   private final boolean strict;
+  private final boolean skipsForced;
   private final long maxSteps;
   private final Counts counts = new Counts();
   private long seed;
@@ -49,6 +51,8 @@ public final class Env {
     int steps;
     int deferrals;
     long illegalActions;
+    long skipped;
+    long hiddenRows;
   }
 
   /**
@@ -62,6 +66,7 @@ public final class Env {
     origin = new Snapshot.Origin(scenario.id(), config.asText(), source.fingerprint(), split);
     splitStream = split.hashCode();
     strict = config.flag("actions.strict");
+    skipsForced = config.flag(Catalog.SKIP_FORCED) && !config.flag("actions.defer");
     maxSteps = config.wholeNumber("episode.max_steps", 0, Long.MAX_VALUE);
     rewards = new Rewards(config, source, dynamics);
     observation = new Observation(scenario, dynamics);
@@ -100,7 +105,10 @@ public final class Env {
     counts.steps = 0;
     counts.deferrals = 0;
     counts.illegalActions = 0;
+    counts.skipped = 0;
+    counts.hiddenRows = 0;
     observation.update(true);
+    skipForced();
     rewards.reset(observation);
     return observation;
   }
@@ -131,6 +139,7 @@ public final class Env {
     check(action);
     int row = spec.machineOf(action);
     boolean legal = isLegal(action);
+    counts.hiddenRows += observation.hiddenRows();
     if (row == spec.machines()) {
       counts.deferrals++;
       dynamics.defer();
@@ -145,10 +154,35 @@ public final class Env {
     }
     actions[counts.steps++] = action;
     observation.update(false);
+    skipForced();
     if (counts.steps == maxSteps) {
       makeUpForDeferrals();
     }
     return rewards.of(observation, action, dynamics.collectReward(), legal);
+  }
+
+  /** The cost of the steps that this takes goes into the next reward. */
+  private void skipForced() {
+    long before = counts.skipped;
+    while (skipsForced && observation.legalCount() == 1 && !done() && !hasDeviceChoice()) {
+      counts.skipped++;
+      counts.hiddenRows += observation.hiddenRows();
+      dynamics.choose(observation.nextLegal(0), Choices.ANY_DEVICE);
+      observation.update(false);
+    }
+    if (counts.skipped > before) {
+      // Readers copy only the rows that the last update wrote.
+      observation.update(true);
+    }
+  }
+
+  private boolean hasDeviceChoice() {
+    int row = observation.nextLegal(0);
+    int legal = 0;
+    for (int device = 0; spec.namesDevices() && device < spec.devices(); device++) {
+      legal += observation.actionMask()[spec.action(row, device)];
+    }
+    return legal > 1;
   }
 
   /**
@@ -204,7 +238,7 @@ public final class Env {
 
   /** Whether {@code episode.max_steps} has cut the episode short. */
   public boolean truncated() {
-    return maxSteps > 0 && counts.steps >= maxSteps && !terminated();
+    return maxSteps > 0 && counts.steps + counts.skipped >= maxSteps && !terminated();
   }
 
   /**
@@ -332,6 +366,9 @@ public final class Env {
     }
     Outcome outcome = dynamics.outcome();
     rewards.report(outcome.details());
+    if (!source.fixedShape().isEmpty()) {
+      outcome.details().put(Outcome.HIDDEN_ROWS, (double) counts.hiddenRows);
+    }
     return new EpisodeResult(outcome, counts.steps, counts.illegalActions);
   }
 

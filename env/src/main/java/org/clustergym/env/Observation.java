@@ -34,12 +34,16 @@ public final class Observation implements Memento.Fixed {
   private final float[] values;
   private final byte[] mask;
   private final long[] legal;
+  private final List<Grid> grids;
   private int legalCount;
+
+  /** The words of {@link #legal} that the rows in view take up. The others are 0. */
+  private int words;
 
   @Internal
   public Observation(Scenario scenario, Dynamics dynamics) {
     Config config = scenario.config();
-    Layout layout = new Layout(config);
+    Layout layout = new Layout(config, scenario.source().fixedShape());
     this.dynamics = dynamics;
     choices = dynamics.choices();
     writer = dynamics.declare(layout);
@@ -68,7 +72,8 @@ public final class Observation implements Memento.Fixed {
             declared.get(),
             layout);
     spec = declared.get();
-    hidden = layout.grids().stream().filter(grid -> leftOut.contains(grid.name())).toList();
+    grids = layout.grids();
+    hidden = grids.stream().filter(grid -> leftOut.contains(grid.name())).toList();
     values = new float[spec.size()];
     mask = new byte[actions];
     Arrays.fill(mask, spec.machines(), spec.firstDeviceAction(), (byte) 1);
@@ -78,16 +83,19 @@ public final class Observation implements Memento.Fixed {
   /** Catches up with the dynamics. {@code everything} is for when they have jumped. */
   @Internal
   public void update(boolean everything) {
+    int staleRows = rows.rowsInView();
     rows.beginUpdate();
     writer.write(values, everything);
     for (int i = 0; i < hidden.size(); i++) {
-      hidden.get(i).clear(values, 0, hidden.get(i).rows());
+      hidden.get(i).clear(values, 0, hidden.get(i).rowsInView());
     }
     boolean done = dynamics.done();
     legalCount = 0;
-    for (int word = 0; word < legal.length; word++) {
+    int staleWords = words;
+    words = (rows.rowsInView() + 63) >> 6;
+    for (int word = 0; word < Math.max(words, staleWords); word++) {
       // At the end any action will do, so that sampling from a final mask is never an error.
-      long bits = done ? Choices.firstRows(spec.machines(), word) : choices.legal(word);
+      long bits = done ? Choices.firstRows(rows.rowsInView(), word) : choices.legal(word);
       for (long flipped = bits ^ legal[word]; flipped != 0; flipped &= flipped - 1) {
         mask[(word << 6) + Long.numberOfTrailingZeros(flipped)] ^= 1;
       }
@@ -101,7 +109,7 @@ public final class Observation implements Memento.Fixed {
       }
     }
     if (!features.isEmpty()) {
-      FeatureColumns.write(features, this, done);
+      FeatureColumns.write(features, this, staleRows, done);
     }
   }
 
@@ -125,10 +133,15 @@ public final class Observation implements Memento.Fixed {
     return legalCount;
   }
 
+  /** How many more rows could be chosen but for a limit such as {@code observation.queue}. */
+  public int hiddenRows() {
+    return choices.hiddenRows();
+  }
+
   /** The first row from this index on that may be chosen, or {@link #NONE}. */
   public int nextLegal(int machine) {
     long from = -1L << machine;
-    for (int word = machine >> 6; word < legal.length; word++, from = -1L) {
+    for (int word = machine >> 6; word < words; word++, from = -1L) {
       if ((legal[word] & from) != 0) {
         return (word << 6) + Long.numberOfTrailingZeros(legal[word] & from);
       }
@@ -214,5 +227,17 @@ public final class Observation implements Memento.Fixed {
   @Internal
   public Grid choiceRows() {
     return rows;
+  }
+
+  /** The rows of a table that a reader needs: see {@link Grid#rowsInView}. */
+  @Internal
+  public int rowsInView(int part) {
+    return grids.get(part).rowsInView();
+  }
+
+  /** The action after this one, past the rows of the choices that are out of view. */
+  @Internal
+  public int nextInView(int action) {
+    return action + 1 == rows.rowsInView() ? spec.machines() : action + 1;
   }
 }

@@ -110,6 +110,17 @@ public final class Scenario {
     return observation;
   }
 
+  /**
+   * This scenario with the shape of its Gymnasium environment, for a model over whole observations.
+   * Where the rows are waiting work, only the first so many are then shown, and {@link
+   * Observation#hiddenRows} counts the rest. Play its baselines in this scenario too.
+   */
+  public Scenario withFixedShape() {
+    Map<String, Integer> limits = new LinkedHashMap<>(source.fixedShape());
+    limits.keySet().removeIf(key -> !config.text(key).equals("0"));
+    return limits.isEmpty() ? this : with(limits);
+  }
+
   /** With other values for settings that its workload does not depend on. */
   @Internal
   public Scenario with(Map<String, ?> settings) {

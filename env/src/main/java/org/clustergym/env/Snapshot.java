@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -157,14 +158,14 @@ public final class Snapshot {
     if (!source.matches(origin.traceFingerprint())) {
       require("trace fingerprint", origin.traceFingerprint(), other.traceFingerprint());
     }
-    origin
-        .config()
-        .forEach(
-            (key, value) -> {
-              if (Catalog.bindsActions(key, origin.config())) {
-                require(key, value, other.config().get(key));
-              }
-            });
+    Map<String, String> own = new LinkedHashMap<>(origin.config());
+    own.putIfAbsent(Catalog.SKIP_FORCED, "false");
+    own.forEach(
+        (key, value) -> {
+          if (Catalog.bindsActions(key, origin.config())) {
+            require(key, value, other.config().get(key));
+          }
+        });
   }
 
   private static void require(String name, String own, @Nullable String other) {

@@ -28,9 +28,12 @@ public record Step(
    *
    * @param id its number within the episode
    * @param job the same for the tasks of one job
+   * @param user the same for the jobs of one user within the episode; 0 where the trace has no
+   *     users
    * @param waitSeconds all that it has waited so far
    * @param size the sum of its shares of the cluster's resources, as in the size-weighted wait
    * @param restarted whether it was evicted before this run
    */
-  public record Task(int id, long job, double waitSeconds, double size, boolean restarted) {}
+  public record Task(
+      int id, long job, int user, double waitSeconds, double size, boolean restarted) {}
 }

@@ -1,7 +1,6 @@
 package org.clustergym.internal.engine;
 
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.function.Function;
 import java.util.function.IntToDoubleFunction;
 import org.clustergym.InputException;
@@ -16,20 +15,28 @@ import org.clustergym.env.Policy;
 record ModelPolicy(Path file, Function<Observation, IntToDoubleFunction> model) implements Policy {
   @Override
   public double[] scores(Observation seen) {
-    double[] scores = seen.scoreLegal(model.apply(seen));
-    if (Arrays.stream(scores).anyMatch(Double::isNaN)) {
-      throw new InputException(file + " gave NaN as the score of a legal action. Train it again");
-    }
-    return scores;
+    IntToDoubleFunction score = model.apply(seen);
+    return seen.scoreLegal(action -> checked(score.applyAsDouble(action)));
   }
 
   @Override
   public int act(Observation seen) {
-    double[] scores = scores(seen);
+    IntToDoubleFunction score = model.apply(seen);
     int best = seen.nextLegal(0);
-    for (int action = best; action < scores.length; action++) {
-      best = scores[action] > scores[best] ? action : best;
+    double bestScore = Double.NEGATIVE_INFINITY;
+    for (int action = best; action < seen.spec().actions(); action = seen.nextInView(action)) {
+      if (seen.actionMask()[action] != 0 && checked(score.applyAsDouble(action)) > bestScore) {
+        best = action;
+        bestScore = score.applyAsDouble(action);
+      }
     }
     return best;
+  }
+
+  private double checked(double score) {
+    if (Double.isNaN(score)) {
+      throw new InputException(file + " gave NaN as the score of a legal action. Train it again");
+    }
+    return score;
   }
 }

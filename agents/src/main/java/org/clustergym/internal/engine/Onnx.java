@@ -1,42 +1,50 @@
 package org.clustergym.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+import static org.clustergym.internal.engine.ModelInputs.MASK;
+
 import ai.onnxruntime.OnnxJavaType;
 import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OrtEnvironment;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtLoggingLevel;
 import ai.onnxruntime.OrtSession;
-import java.io.IOException;
+import ai.onnxruntime.TensorInfo;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.FloatBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.stream.LongStream;
-import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.clustergym.InputException;
-import org.clustergym.env.Observation;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.observe.Features;
 
 /** An ONNX model, played through ONNX Runtime. Its policies may run on many threads at once. */
 public final class Onnx {
   private static final Cleaner CLEANER = Cleaner.create();
-  private static final String MASK = "action_mask";
 
   private final Path file;
   private final String sha256;
   private final OrtEnvironment runtime;
   private final OrtSession session;
 
-  private Onnx(Path file, String sha256, OrtEnvironment runtime, OrtSession session) {
+  /** By input, its dimensions; -1 for one that the model leaves open. */
+  private final Map<String, long[]> shapes = new HashMap<>();
+
+  private Onnx(Path file, String sha256, OrtEnvironment runtime, OrtSession session)
+      throws OrtException {
+    session
+        .getInputInfo()
+        .forEach(
+            (name, node) ->
+                shapes.put(
+                    name,
+                    node.getInfo() instanceof TensorInfo info ? info.getShape() : new long[0]));
     this.file = file;
     this.sha256 = sha256;
     this.runtime = runtime;
@@ -44,20 +52,16 @@ public final class Onnx {
   }
 
   public static Onnx load(Path file) {
-    byte[] model;
-    try {
-      model = Files.readAllBytes(file);
-    } catch (IOException e) {
-      throw Disk.failure("read", file, e);
-    }
+    String sha256 = OnnxFiles.sha256(file);
     OrtEnvironment runtime = runtime(file);
     try (OrtSession.SessionOptions options = new OrtSession.SessionOptions()) {
       // Episodes already run side by side, and more threads only slow a small network.
       options.setIntraOpNumThreads(1);
       options.setInterOpNumThreads(1);
       options.setSessionLogLevel(OrtLoggingLevel.ORT_LOGGING_LEVEL_FATAL);
-      OrtSession session = runtime.createSession(model, options);
-      Onnx loaded = new Onnx(file, DigestUtils.sha256Hex(model), runtime, session);
+      // By its path, so that external data is found beside it.
+      OrtSession session = runtime.createSession(file.toAbsolutePath().toString(), options);
+      Onnx loaded = new Onnx(file, sha256, runtime, session);
       CLEANER.register(loaded, () -> close(session));
       return loaded;
     } catch (OrtException e) {
@@ -111,6 +115,15 @@ public final class Onnx {
     return sha256;
   }
 
+  /** Whether it leaves the number of rows open in each table that it takes, and in the mask. */
+  public boolean takesAnyRows() {
+    return shapes.entrySet().stream()
+        .allMatch(
+            input ->
+                input.getValue().length < (input.getKey().equals(MASK) ? 2 : 3)
+                    || input.getValue()[1] < 0);
+  }
+
   /** For a model from feature rows, of the shape (rows, columns), to a score for each. */
   public Policy newRowPolicy(Features features) {
     int width = features.rowNames().size();
@@ -121,11 +134,10 @@ public final class Onnx {
           FloatBuffer rows = FloatBuffer.wrap(features.rows(), 0, count * width);
           float[] scores =
               run(name -> OnnxTensor.createTensor(runtime, rows, new long[] {count, width}), count);
-          double[] byAction = seen.scoreLegal(action -> -Double.MAX_VALUE);
-          for (int row = 0; row < count; row++) {
-            byAction[features.action(row)] = scores[row];
-          }
-          return action -> byAction[action];
+          return action -> {
+            int row = features.rowOf(seen, action, count);
+            return row < 0 ? -Double.MAX_VALUE : scores[row];
+          };
         });
   }
 
@@ -145,23 +157,25 @@ public final class Onnx {
     return new ModelPolicy(
         file,
         seen -> {
-          float[] logits = run(name -> tensor(seen, name), spec.actions());
-          return action -> logits[action];
+          ModelInputs inputs = new ModelInputs(seen);
+          float[] logits = run(name -> tensor(spec, inputs, name), inputs.actions());
+          return action -> logits[inputs.positionOf(action)];
         });
   }
 
-  private OnnxTensor tensor(Observation seen, String name) throws OrtException {
+  private OnnxTensor tensor(Spec spec, ModelInputs inputs, String name) throws OrtException {
     if (name.equals(MASK)) {
-      byte[] mask = seen.actionMask();
+      byte[] mask = inputs.mask();
       return OnnxTensor.createTensor(
           runtime, ByteBuffer.wrap(mask), new long[] {1, mask.length}, OnnxJavaType.INT8);
     }
-    Spec.Part part = seen.spec().part(name);
-    return OnnxTensor.createTensor(
-        runtime,
-        FloatBuffer.wrap(seen.values(), part.offset(), part.size()),
-        LongStream.concat(LongStream.of(1), part.shape().stream().mapToLong(Integer::longValue))
-            .toArray());
+    long[] declared = requireNonNull(shapes.get(name));
+    Spec.Part part = spec.part(name);
+    ModelInputs.Floats floats =
+        inputs.part(
+            part,
+            ModelInputs.widthFor(part, declared.length == 0 ? -1 : declared[declared.length - 1]));
+    return OnnxTensor.createTensor(runtime, FloatBuffer.wrap(floats.values()), floats.shape());
   }
 
   private interface Inputs {
@@ -188,7 +202,7 @@ public final class Onnx {
       }
     } catch (OrtException e) {
       throw new InputException(
-          "%s failed on an observation (%s). Export it with an observation of this scenario"
+          "%s failed on an observation (%s). Export it with an observation of this scenario. In Java, play a model of a fixed shape in Scenario.withFixedShape()"
               .formatted(file, cause(e)),
           e);
     } finally {

@@ -14,9 +14,7 @@ import java.io.InputStream;
 import java.lang.ref.Cleaner;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import org.clustergym.InputException;
-import org.clustergym.env.Observation;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.io.Disk;
@@ -58,27 +56,25 @@ public final class TorchScript {
     return new ModelPolicy(
         file,
         seen -> {
-          float[] logits = logits(seen);
-          if (logits.length != spec.actions()) {
+          ModelInputs inputs = new ModelInputs(seen);
+          float[] logits = logits(spec, inputs);
+          if (logits.length != inputs.actions()) {
             throw new InputException(
                 "%s gave %d logits for %d actions. Export it with an observation of this scenario"
-                    .formatted(file, logits.length, spec.actions()));
+                    .formatted(file, logits.length, inputs.actions()));
           }
-          return action -> logits[action];
+          return action -> logits[inputs.positionOf(action)];
         });
   }
 
-  private float[] logits(Observation seen) {
+  private float[] logits(Spec spec, ModelInputs given) {
     try (NDManager manager = Djl.newManager()) {
       NDList inputs = new NDList();
-      for (Spec.Part part : seen.spec().parts()) {
-        float[] values =
-            Arrays.copyOfRange(seen.values(), part.offset(), part.offset() + part.size());
-        Shape shape =
-            new Shape(1).add(part.shape().stream().mapToLong(Integer::longValue).toArray());
-        inputs.add(named(part.name(), manager.create(values, shape)));
+      for (Spec.Part part : spec.parts()) {
+        ModelInputs.Floats floats = given.part(part, Integer.MAX_VALUE);
+        inputs.add(named(part.name(), manager.create(floats.values(), new Shape(floats.shape()))));
       }
-      inputs.add(named("action_mask", manager.create(seen.actionMask()).reshape(1, -1)));
+      inputs.add(named(ModelInputs.MASK, manager.create(given.mask()).reshape(1, -1)));
       return model
           .getBlock()
           .forward(new ParameterStore(manager, false), inputs, false)

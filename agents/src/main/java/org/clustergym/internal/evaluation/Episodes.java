@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.IntToDoubleFunction;
@@ -12,7 +13,9 @@ import java.util.stream.Collectors;
 import org.clustergym.InputException;
 import org.clustergym.env.Env;
 import org.clustergym.env.Scenario;
+import org.clustergym.internal.config.Config;
 import org.clustergym.internal.policy.PolicyNames;
+import org.clustergym.internal.scenario.TimeSplit;
 import org.clustergym.internal.sim.Catalog;
 import org.clustergym.internal.sim.Source;
 import org.clustergym.internal.util.Names;
@@ -44,19 +47,42 @@ public record Episodes(
   }
 
   /**
-   * What is evaluated unless a split is named: the test split, or a user's own log whole for a
-   * policy that cannot have learnt from it.
+   * The split where the user names none. It never depends on the policy: it is the test split,
+   * except that a user's own log is played whole if no number of episodes is given.
+   *
+   * @param trained a policy that is to play and may have learnt from the log, which is then refused
    */
-  public static String defaultSplit(Scenario scenario, boolean trained) {
-    return scenario.source().playsWhole() && !trained ? "all" : "test";
+  public static String defaultSplit(Scenario scenario, boolean counted, Optional<String> trained) {
+    if (counted || !scenario.source().playsWhole()) {
+      return "test";
+    }
+    if (trained.isPresent()) {
+      throw new InputException(
+          trained.get()
+              + " may have been trained on this log, so name the split. Use test for it and for its baselines, or all if it never saw the log");
+    }
+    return TimeSplit.ALL;
   }
 
-  /** How many episodes that takes: no more than there are different ones. */
-  public static int defaultCount(Scenario scenario, String split) {
+  /**
+   * The episodes that a user asks for; 100 if {@code count} is null. They are never more than the
+   * split has different ones, since a copy of an episode adds nothing.
+   */
+  public static Episodes asked(
+      Scenario scenario, String split, long seed, @Nullable Integer count) {
     if (!scenario.splits().contains(split)) {
       throw Names.unknown("split", split, scenario.splits());
     }
-    return scenario.source().episodesUpTo(split, 100);
+    Episodes all = drawn(scenario, split, seed, count == null ? 100 : count);
+    return count != null && drawsFaults(scenario.config())
+        ? all
+        : all.first(scenario.source().episodesUpTo(split, all.count));
+  }
+
+  /** Random faults make each episode of the same jobs a different one. */
+  private static boolean drawsFaults(Config config) {
+    return config.asText().keySet().stream()
+        .anyMatch(key -> key.startsWith("faults.per_") && config.number(key, 0, 1e9) > 0);
   }
 
   /**
@@ -139,6 +165,16 @@ public record Episodes(
           IntFunction<Env> whole = cursors.apply(played);
           return index -> whole.apply(from + index);
         });
+  }
+
+  /** The same episodes, with a limit on the rows if this policy takes only a fixed shape. */
+  public Episodes shapedFor(String policy) {
+    return PolicyNames.needsFixedShape(policy, scenario) ? in(scenario.withFixedShape()) : this;
+  }
+
+  /** The same episodes, in a scenario that differs only in what it shows. */
+  public Episodes in(Scenario other) {
+    return new Episodes(other, split, file, seed, count, overlapOfFirst, cursors);
   }
 
   /** The same episodes, with the actions that a policy is made for. */

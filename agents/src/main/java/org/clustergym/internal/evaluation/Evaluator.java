@@ -33,7 +33,8 @@ public record Evaluator(Workers workers, Progress progress) {
   private static final int TIMED_EVERY = 8;
 
   /** Takes any name that {@link Policies} does, and the reference lines. */
-  public Result run(Episodes episodes, String policy) {
+  public Result run(Episodes asked, String policy) {
+    Episodes episodes = asked.shapedFor(policy);
     return PolicyNames.isReference(policy)
         ? run(episodes, policy, spec -> seen -> 0, env -> reference(env, policy), Provenance.NONE)
         : run(
@@ -86,13 +87,11 @@ public record Evaluator(Workers workers, Progress progress) {
     workers.onEachWorker(
         worker -> {
           IntFunction<Env> cursor = episodes.newCursor();
-          Map<Integer, Policy> byMachines = new HashMap<>();
+          Map<Spec, Policy> byShape = new HashMap<>();
           int index;
           while (!workers.failed() && (index = next.getAndIncrement()) < results.length) {
             Env env = cursor.apply(index);
-            Policy policy =
-                byMachines.computeIfAbsent(
-                    env.spec().machines(), machines -> factory.apply(env.spec()));
+            Policy policy = byShape.computeIfAbsent(env.spec(), factory);
             clairvoyant.set(policy instanceof Clairvoyant);
             results[index] =
                 instead == null ? watch.play(env, policy, workers) : instead.apply(env);

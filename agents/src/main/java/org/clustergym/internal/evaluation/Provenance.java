@@ -9,6 +9,7 @@ import java.util.Map;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.clustergym.env.Scenario;
 import org.clustergym.internal.config.Config;
+import org.clustergym.internal.engine.Onnx;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.network.Checkpoint;
 import org.clustergym.internal.network.NamedWeights;
@@ -34,6 +35,9 @@ public record Provenance(String weightsSha256, List<String> differsFromRun) {
       return NONE;
     }
     Path path = Path.of(policy);
+    if (PolicyNames.isOnnx(policy)) {
+      return new Provenance(Onnx.load(path).sha256(), List.of());
+    }
     if (PolicyNames.isModel(policy)) {
       try {
         return new Provenance(new DigestUtils("SHA-256").digestAsHex(path), List.of());

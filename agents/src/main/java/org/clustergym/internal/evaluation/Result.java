@@ -13,6 +13,7 @@ import org.clustergym.env.EpisodeResult;
 import org.clustergym.env.Scenario;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.io.Format;
+import org.clustergym.internal.sim.Outcome;
 import org.clustergym.internal.sim.Unplaceable;
 
 /**
@@ -31,7 +32,8 @@ import org.clustergym.internal.sim.Unplaceable;
       "max_wait_s",
       "utilisation",
       "energy_kwh",
-      "busy_machines"
+      "busy_machines",
+      "hidden_rows"
     },
     allowGetters = true)
 public record Result(
@@ -60,6 +62,7 @@ public record Result(
       Format.of("clustergym-result", Result.class).next(Result::toVersion2);
 
   private static final String UNPLACEABLE = "unplaceable";
+  private static final String HIDDEN_ROWS = Outcome.HIDDEN_ROWS.name();
 
   /** Also for the results inside a leaderboard's files. */
   public static void toVersion2(ObjectNode json) {
@@ -166,6 +169,11 @@ public record Result(
     return Optional.empty();
   }
 
+  /** Whether a limit on the rows may have hidden any. An earlier release did not count them. */
+  public boolean mayHaveHiddenRows() {
+    return details.getOrDefault(HIDDEN_ROWS, 1.0) > 0;
+  }
+
   /** The details that also stand beside the score in the file. */
   @JsonAnyGetter
   Map<String, Double> headlines() {
@@ -173,7 +181,13 @@ public record Result(
     found
         .keySet()
         .retainAll(
-            List.of("mean_wait_s", "max_wait_s", "utilisation", "energy_kwh", "busy_machines"));
+            List.of(
+                "mean_wait_s",
+                "max_wait_s",
+                "utilisation",
+                "energy_kwh",
+                "busy_machines",
+                HIDDEN_ROWS));
     return found;
   }
 

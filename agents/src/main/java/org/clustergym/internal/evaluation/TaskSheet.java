@@ -11,6 +11,7 @@ import org.clustergym.env.Spec;
 import org.clustergym.internal.io.CsvColumns;
 import org.clustergym.internal.io.CsvWriter;
 import org.clustergym.internal.policy.PolicyNames;
+import org.clustergym.internal.store.Home;
 
 /** A CSV file with a row for each task or job of some episodes. */
 public final class TaskSheet {
@@ -55,6 +56,8 @@ public final class TaskSheet {
                                       CsvWriter.number(work.runSeconds()),
                                       work.started(),
                                       CsvWriter.number(work.recordedWaitSeconds()))));
-                }));
+                }),
+        Home.standard()
+            .accessOf(episodes.scenario().config().asText().getOrDefault("workload.trace", "")));
   }
 }

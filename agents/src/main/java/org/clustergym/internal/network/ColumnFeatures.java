@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntPredicate;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.InputException;
 import org.clustergym.env.FeatureProvider;
@@ -35,7 +36,7 @@ final class ColumnFeatures implements Features {
 
   private final List<Share> shares = new ArrayList<>();
   private final List<String> names;
-  private final int[] offered;
+  private final IntPredicate offered;
   private final boolean illegalRowsToo;
   private final int[] actions;
   private final float[] rows;
@@ -43,7 +44,7 @@ final class ColumnFeatures implements Features {
 
   /**
    * @param providers as in the setting {@code observation.features}
-   * @param offered the actions that may get a row, in order
+   * @param offered the actions that may get a row
    * @param illegalRowsToo whether an illegal action gets a row of zeros, and not none
    */
   ColumnFeatures(
@@ -51,7 +52,7 @@ final class ColumnFeatures implements Features {
       InputSet builtIn,
       String providers,
       List<String> names,
-      int[] offered,
+      IntPredicate offered,
       boolean illegalRowsToo) {
     this.names = names;
     this.offered = offered;
@@ -73,8 +74,8 @@ final class ColumnFeatures implements Features {
           "this policy needs the feature columns %s, which this scenario lacks. Train a new one"
               .formatted(missing));
     }
-    actions = new int[offered.length];
-    rows = new float[Math.multiplyExact(offered.length, names.size())];
+    actions = new int[spec.actions()];
+    rows = new float[Math.multiplyExact(actions.length, names.size())];
   }
 
   @Override
@@ -83,7 +84,10 @@ final class ColumnFeatures implements Features {
       share.feature.prepare(seen);
     }
     int count = 0;
-    for (int action : offered) {
+    for (int action = 0; action < actions.length; action = seen.nextInView(action)) {
+      if (!offered.test(action)) {
+        continue;
+      }
       int start = count * names.size();
       if (seen.actionMask()[action] != 0) {
         write(seen, action, start);

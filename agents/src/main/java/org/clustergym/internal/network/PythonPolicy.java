@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
+import java.util.function.IntPredicate;
 import org.clustergym.InputException;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Policy;
@@ -117,12 +117,8 @@ public record PythonPolicy(
               .formatted(scenario));
     }
     needsParts.forEach(part -> spec.requireShown(part, "this policy"));
-    int[] offered =
-        IntStream.range(0, spec.actions())
-            .filter(
-                action ->
-                    action < spec.machines() || (spec.deviceOf(action) < 0 ? defers : namesDevices))
-            .toArray();
+    IntPredicate offered =
+        action -> action < spec.machines() || (spec.deviceOf(action) < 0 ? defers : namesDevices);
     return new ColumnFeatures(
         spec, set, providers, network.inputs, offered, network.readsOtherRows);
   }

@@ -76,10 +76,26 @@ public final class PolicyNames {
     return !isReference(name) && !names().contains(name);
   }
 
+  /** Whether it is a file or folder that exists, and so no misspelt name. */
+  public static boolean isTrained(String name) {
+    return isFile(name) && Files.exists(Path.of(name));
+  }
+
   /** Whether a policy is a lone ONNX or TorchScript file, which takes whole observations. */
   public static boolean isModel(String name) {
     return name.toLowerCase(Locale.ROOT).matches(".*\\.(onnx|pt|pth|torchscript)")
         && !Files.isDirectory(Path.of(name));
+  }
+
+  /** Whether it is a model over whole observations that cannot take any number of rows. */
+  public static boolean needsFixedShape(String name, Scenario scenario) {
+    return !scenario.source().fixedShape().isEmpty()
+        && isModel(name)
+        && !(isOnnx(name) && Onnx.load(Path.of(name)).takesAnyRows());
+  }
+
+  public static boolean isOnnx(String name) {
+    return isModel(name) && name.toLowerCase(Locale.ROOT).endsWith(".onnx");
   }
 
   /** Looks the policy up once, for many instances. */
@@ -92,7 +108,7 @@ public final class PolicyNames {
       throw new InputException(
           name + " is a reference line, with no actions to take. Only evaluate accepts it");
     }
-    if (isModel(name) && name.toLowerCase(Locale.ROOT).endsWith(".onnx")) {
+    if (isOnnx(name)) {
       return Onnx.load(Path.of(name))::newPolicy;
     }
     if (isModel(name)) {

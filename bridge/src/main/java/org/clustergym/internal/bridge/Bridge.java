@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Snapshot;
@@ -46,7 +47,7 @@ public final class Bridge {
     int cores = Runtime.getRuntime().availableProcessors();
     int used = threads > 0 ? threads : Math.max(1, Math.min(cores, envs / ENVS_PER_THREAD));
     Request parsed = parse(request);
-    Scenario scenario = load(parsed);
+    Scenario scenario = load(parsed).withFixedShape();
     return new Batch(
         commands, scenario, () -> scenario.newEnv(parsed.split()), envs, used, details);
   }
@@ -58,21 +59,21 @@ public final class Bridge {
   }
 
   /**
-   * An empty split, or a count of 0, is the scenario's default for a policy that is {@code trained}
-   * or not.
+   * An empty split, or a count of 0, is the default.
+   *
+   * @param trained the policy's name if it may have learnt from the scenario's log; else empty
    */
-  public Evaluation drawnEpisodes(String request, String seed, int count, boolean trained) {
+  public Evaluation drawnEpisodes(String request, String seed, int count, String trained) {
     Request parsed = parse(request);
     Scenario scenario = load(parsed);
     String split =
-        parsed.split().isEmpty() ? Episodes.defaultSplit(scenario, trained) : parsed.split();
+        parsed.split().isEmpty()
+            ? Episodes.defaultSplit(
+                scenario, count > 0, Optional.of(trained).filter(name -> !name.isEmpty()))
+            : parsed.split();
     return new Evaluation(
         commands,
-        Episodes.drawn(
-            scenario,
-            split,
-            Long.parseUnsignedLong(seed),
-            count == 0 ? Episodes.defaultCount(scenario, split) : count));
+        Episodes.asked(scenario, split, Long.parseUnsignedLong(seed), count == 0 ? null : count));
   }
 
   public Evaluation listedEpisodes(String request, String seed, String file) {

@@ -26,7 +26,7 @@ public final class Evaluation {
   }
 
   public String command(String policy, int count) {
-    return episodes.first(count).command(policy);
+    return episodes.shapedFor(policy).first(count).command(policy);
   }
 
   public String split() {
@@ -72,7 +72,7 @@ public final class Evaluation {
         Json.MAPPER.convertValue(Json.parse(played, "the episodes"), Result.Played.class);
     Result result =
         Result.of(
-            episodes,
+            episodes.shapedFor(policy),
             label,
             command,
             policy.isEmpty() ? Provenance.NONE : Provenance.of(policy, episodes),

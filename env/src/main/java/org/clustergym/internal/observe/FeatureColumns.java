@@ -71,9 +71,15 @@ public final class FeatureColumns {
         .toList();
   }
 
-  /** An illegal action's row is zeros, and so is every row once the episode is over. */
-  public static void write(List<FeatureColumns> all, Observation seen, boolean done) {
-    all.get(0).grid.clear(seen.values(), 0, seen.actionMask().length);
+  /**
+   * An illegal action's row is zeros, and so is every row once the episode is over.
+   *
+   * @param staleRows how many of the first rows may hold earlier values
+   */
+  public static void write(
+      List<FeatureColumns> all, Observation seen, int staleRows, boolean done) {
+    all.get(0).grid.clear(seen.values(), 0, staleRows);
+    all.get(0).grid.clear(seen.values(), seen.spec().machines(), seen.spec().actions());
     for (int i = 0; !done && i < all.size(); i++) {
       all.get(i).writer.accept(seen);
     }
@@ -82,7 +88,7 @@ public final class FeatureColumns {
   /** The same as for any provider, less a copy and the check. */
   private void write(Features inputs, Observation seen) {
     int count = inputs.read(seen);
-    for (int action = 0; action < seen.actionMask().length; action++) {
+    for (int action = 0; action < seen.spec().actions(); action = seen.nextInView(action)) {
       if (seen.actionMask()[action] != 0) {
         int at = grid.start(action) + first;
         inputs.copyRow(seen, action, count, seen.values(), at, at + columns.length);
@@ -92,7 +98,7 @@ public final class FeatureColumns {
 
   private void write(FeatureProvider.Feature feature, Observation seen) {
     feature.prepare(seen);
-    for (int action = 0; action < seen.actionMask().length; action++) {
+    for (int action = 0; action < seen.spec().actions(); action = seen.nextInView(action)) {
       if (seen.actionMask()[action] != 0) {
         Arrays.fill(columns, 0);
         feature.write(seen, action, columns);

@@ -25,6 +25,8 @@ public final class Grid implements Memento.Fixed {
   private final List<Integer> rows;
   private final List<String> resources;
   private final List<Spec.Column> columns = new ArrayList<>();
+  private final int usualRows;
+  private int rowsInView;
   private int offset;
   private int width;
 
@@ -35,7 +37,9 @@ public final class Grid implements Memento.Fixed {
   private long wholeRewrites;
   private boolean whole;
 
-  Grid(String name, List<Integer> rows, Use use, List<String> resources) {
+  Grid(String name, List<Integer> rows, int usualRows, Use use, List<String> resources) {
+    this.usualRows = usualRows;
+    rowsInView = usualRows;
     this.name = name;
     this.rows = rows;
     this.use = use;
@@ -85,6 +89,19 @@ public final class Grid implements Memento.Fixed {
 
   public int rows() {
     return rows.isEmpty() ? 1 : rows.get(0);
+  }
+
+  /**
+   * How many of the first rows a reader needs. A table with no limit has room for far more than it
+   * usually holds, so a step's cost must go with this number and not with {@link #rows}.
+   */
+  public int rowsInView() {
+    return rowsInView;
+  }
+
+  /** Says how many rows the table holds now. The view is never shorter than the fixed shape. */
+  public void holds(int count) {
+    rowsInView = Math.max(usualRows, count);
   }
 
   public int start(int row) {

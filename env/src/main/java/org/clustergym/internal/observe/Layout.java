@@ -1,8 +1,11 @@
 package org.clustergym.internal.observe;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.config.Config;
@@ -23,11 +26,25 @@ public final class Layout implements Memento.Fixed {
   }
 
   private final List<Grid> grids = new ArrayList<>();
+
+  /** The most rows of a table of waiting work, with or without a limit. */
+  public static final int MAX_ROWS = 1_000_000;
+
+  /**
+   * The size of a table.
+   *
+   * @param most the rows that it has room for
+   * @param usual the rows of its fixed shape
+   */
+  public record Rows(int most, int usual) {}
+
   private final Config settings;
+  private final Map<String, Integer> fixedShape;
   private List<String> resources = List.of();
 
-  public Layout(Config settings) {
+  public Layout(Config settings, Map<String, Integer> fixedShape) {
     this.settings = settings;
+    this.fixedShape = fixedShape;
   }
 
   /** Those of this environment, which may show more or less than others of the same source. */
@@ -38,6 +55,17 @@ public final class Layout implements Memento.Fixed {
   /** How many of those who wait the user wants to see. */
   public int queueRows() {
     return settings.integer("observation.queue", 1, 1024);
+  }
+
+  /** The rows that a setting allows, where 0 means all. An episode needs at most {@code bound}. */
+  public Rows rows(String limitKey, long bound) {
+    int limit = settings.integer(limitKey, 0, MAX_ROWS);
+    int usual = limit > 0 ? limit : requireNonNull(fixedShape.get(limitKey));
+    return new Rows(limit > 0 ? limit : (int) Math.max(usual, Math.min(bound, MAX_ROWS)), usual);
+  }
+
+  public boolean isLimited(String limitKey) {
+    return settings.integer(limitKey, 0, MAX_ROWS) > 0;
   }
 
   /** Names the resources, for {@link Grid#amounts}. */
@@ -51,11 +79,15 @@ public final class Layout implements Memento.Fixed {
 
   /** Adds a part of one row. */
   public Grid row(String name, Grid.Use use) {
-    return add(new Grid(name, List.of(), use, resources));
+    return add(new Grid(name, List.of(), 1, use, resources));
   }
 
   public Grid table(String name, int rows, Grid.Use use) {
-    return add(new Grid(name, List.of(rows), use, resources));
+    return table(name, new Rows(rows, rows), use);
+  }
+
+  public Grid table(String name, Rows rows, Grid.Use use) {
+    return add(new Grid(name, List.of(rows.most), rows.usual, use, resources));
   }
 
   private Grid add(Grid grid) {

@@ -48,6 +48,7 @@ final class StepLog implements Dynamics.Watch, Part.Holder, Part.Timer {
               new Step.Task(
                   workload.origin(task),
                   workload.job(task),
+                  workload.user(task),
                   Table.seconds(tasks.waitMicros(task, simulator.nowMicros())),
                   workload.size(task, capacity),
                   tasks.wasEvicted(task)));

@@ -61,6 +61,7 @@ public final class Workload implements Memento.Fixed {
   private long[] spareRows = {};
   private long[] sortKeys = {};
   private long[] jobs = {};
+  private int[] userOfJob = {};
   private int[] byArrival = {};
   private int[] byQueueOrder = {};
 
@@ -330,6 +331,16 @@ public final class Workload implements Memento.Fixed {
   /** What a second of the task's wait costs. */
   public int weight(int task) {
     return (int) (rows[task * width + WEIGHT_AND_MACHINE] >>> Integer.SIZE);
+  }
+
+  /** For jobs that are numbered from 0. Without this call they all have the user 0. */
+  public void setUser(int job, int user) {
+    userOfJob = job < userOfJob.length ? userOfJob : Arrays.copyOf(userOfJob, 2 * job + 1);
+    userOfJob[job] = user;
+  }
+
+  int user(int task) {
+    return job(task) >= 0 && job(task) < userOfJob.length ? userOfJob[(int) job(task)] : 0;
   }
 
   public long job(int task) {

@@ -32,6 +32,12 @@ public final class Catalog {
    */
   public static final String ORDER = "observation.order";
 
+  /** The priority rule whose choice is the only row; empty to show all. */
+  public static final String RULE = "observation.rule";
+
+  /** Whether the environment itself takes each step that has only one legal action. */
+  public static final String SKIP_FORCED = "actions.skip_forced";
+
   /** What the settings of policies begin with. */
   public static final String POLICIES = "policies.";
 
@@ -39,6 +45,7 @@ public final class Catalog {
   private static final List<String> OF_ROWS =
       List.of(
           ORDER,
+          RULE,
           "observation.queue",
           "observation.choices",
           "observation.stages",
@@ -93,6 +100,7 @@ public final class Catalog {
                 "observation.features",
                 "observation.power",
                 Unplaceable.DROP,
+                SKIP_FORCED,
                 DEVICES)
             .contains(key)
         && !key.endsWith(".ignore");
@@ -100,7 +108,9 @@ public final class Catalog {
 
   /** Whether the same actions lead to another moment once this one of the settings is changed. */
   public static boolean bindsActions(String key, Map<String, String> settings) {
-    return isRule(key) || (settings.containsKey(ORDER) && OF_ROWS.contains(key));
+    return isRule(key)
+        || key.equals(SKIP_FORCED)
+        || (settings.containsKey(ORDER) && OF_ROWS.contains(key));
   }
 
   static boolean namesFile(String key) {

@@ -13,6 +13,11 @@ public interface Choices {
   /** 64 rows to a word: a bit for each that may be chosen. */
   long legal(int word);
 
+  /** How many more rows could be chosen, but for a limit on those that are shown. */
+  default int hiddenRows() {
+    return 0;
+  }
+
   /** Exact amounts of a resource: what the task on offer asks for, and what a row's machine has. */
   default long request(int resource) {
     throw noMachines();

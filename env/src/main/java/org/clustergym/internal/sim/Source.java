@@ -40,10 +40,18 @@ public interface Source {
   }
 
   /**
-   * The settings under which a heuristic of its own sees all that waits, and is shown only its
-   * choice.
+   * The settings under which a heuristic of its own is shown only its choice, which is quicker. It
+   * chooses among the rows that any other policy would see.
    */
   default Map<String, Object> settingsForRule(String heuristic) {
+    return Map.of();
+  }
+
+  /**
+   * The settings that limit its rows of waiting work, where 0 is no limit. Each has the value that
+   * takes the place of 0 where the shape must be fixed.
+   */
+  default Map<String, Integer> fixedShape() {
     return Map.of();
   }
 
@@ -52,7 +60,7 @@ public interface Source {
     return true;
   }
 
-  /** Whether it is a user's own log, which a heuristic plays whole unless they name a split. */
+  /** Whether it is a user's own log, which is played whole unless a split or a count is named. */
   default boolean playsWhole() {
     return false;
   }

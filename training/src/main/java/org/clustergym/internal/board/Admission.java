@@ -1,6 +1,7 @@
 package org.clustergym.internal.board;
 
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,11 +17,12 @@ import org.clustergym.internal.sim.Catalog;
 final class Admission {
   private Admission() {}
 
+  /** One with the result's rules, and if there is one, with its limits on the rows too. */
   static Ranking tableFor(Result result, List<Ranking> tables, Path file) {
     List<Ranking> alike = alike(result, tables);
     return alike.stream()
         .filter(table -> objection(result, table.episodes()).isEmpty())
-        .findFirst()
+        .min(Comparator.comparing(table -> !showsAlike(result, table.episodes().scenario())))
         .orElseThrow(
             () ->
                 new InputException(
@@ -33,6 +35,24 @@ final class Admission {
                                 : objection(result, alike.get(0).episodes()).orElseThrow()
                                     + ". Evaluate it as in: "
                                     + alike.get(0).episodes().command("P"))));
+  }
+
+  /** The result's own limits on the rows, as settings. */
+  static Map<String, String> limitsOf(Result result, Scenario scenario) {
+    Map<String, String> limits = Config.of(result.config()).asText();
+    limits.keySet().retainAll(scenario.source().fixedShape().keySet());
+    return limits;
+  }
+
+  /** Whether it had the scenario's limits on the rows, or lost no row where that has no limit. */
+  static boolean showsAlike(Result result, Scenario scenario) {
+    return limitsOf(result, scenario).entrySet().stream()
+        .allMatch(
+            limit -> {
+              String tables = scenario.config().text(limit.getKey());
+              return tables.equals(limit.getValue())
+                  || (tables.equals("0") && !result.mayHaveHiddenRows());
+            });
   }
 
   /** The tables of the result's scenario and split. */

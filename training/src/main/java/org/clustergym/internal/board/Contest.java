@@ -5,9 +5,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.commons.io.FilenameUtils;
 import org.clustergym.InputException;
+import org.clustergym.env.Scenario;
 import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.Result;
 import org.clustergym.internal.heuristic.Heuristics;
@@ -24,7 +27,11 @@ public final class Contest {
   private static final int MAX_NAME_LENGTH = 200;
 
   private final Suite suite;
-  private final List<Ranking> tables;
+
+  /** The suite's own, and then those that repeat one of them under a limit on the rows. */
+  private final List<Ranking> tables = new ArrayList<>();
+
+  private final Map<List<Object>, Ranking> repeats = new HashMap<>();
   private final List<Match> matches = new ArrayList<>();
 
   /** What joins the tables once the matches are played, so that those keep their names. */
@@ -36,12 +43,48 @@ public final class Contest {
 
   public Contest(Suite suite) {
     this.suite = suite;
-    tables = suite.tables().stream().map(table -> new Ranking(table)).toList();
-    for (int i = 0; i < tables.size(); i++) {
-      for (String policy : suite.tables().get(i).policies()) {
-        enter(tables.get(i), policy, policy);
-      }
+    suite.tables().forEach(table -> tables.add(new Ranking(table)));
+    for (Ranking table : ownTables()) {
+      table.plan().policies().forEach(policy -> enter(table, policy, policy));
     }
+  }
+
+  private List<Ranking> ownTables() {
+    return List.copyOf(tables.subList(0, suite.tables().size()));
+  }
+
+  /**
+   * The table for an entry that was shown only so many rows: one in which the suite's policies are
+   * shown the same.
+   */
+  private Ranking repeat(Ranking table, Scenario limited) {
+    Suite.Table plan = table.plan();
+    Map<String, String> settings = limited.config().asText();
+    Ranking known =
+        settings.equals(plan.episodes().scenario().config().asText())
+            ? table
+            : repeats.get(List.of(table, settings));
+    if (known != null) {
+      return known;
+    }
+    Ranking repeated =
+        new Ranking(
+            new Suite.Table(
+                plan.episodes().in(limited), plan.policies(), plan.goal(), plan.sweep()));
+    repeats.put(List.of(table, settings), repeated);
+    tables.add(repeated);
+    plan.policies().stream()
+        .filter(policy -> !PolicyNames.needsFixedShape(policy, limited))
+        .forEach(policy -> enter(repeated, policy, policy));
+    return repeated;
+  }
+
+  private Ranking tableFor(Result result, List<Ranking> candidates, Path file) {
+    Ranking table = Admission.tableFor(result, candidates, file);
+    Scenario scenario = table.episodes().scenario();
+    return Admission.showsAlike(result, scenario)
+        ? table
+        : repeat(table, scenario.with(Admission.limitsOf(result, scenario)));
   }
 
   /**
@@ -56,7 +99,7 @@ public final class Contest {
     if (isResult(source)) {
       add(name, Path.of(source), tables);
     } else {
-      tables.forEach(table -> enter(table, name, source));
+      ownTables().forEach(table -> enter(table, name, source));
     }
   }
 
@@ -67,7 +110,7 @@ public final class Contest {
 
   private void add(String name, Path file, List<Ranking> candidates) {
     Result result = Result.FORMAT.read(file);
-    Ranking table = Admission.tableFor(result, candidates, file);
+    Ranking table = tableFor(result, candidates, file);
     Board.Kind kind =
         PolicyNames.isReference(result.policy()) ? Board.Kind.REFERENCE : Board.Kind.AGENT;
     added.add(() -> table.add(name, kind, Board.Run.of(result)));
@@ -104,7 +147,12 @@ public final class Contest {
     if (!PolicyNames.isReference(policy)) {
       var unused = PolicyNames.factory(policy, table.episodes().scenario());
     }
-    matches.add(new Match(table, name, policy));
+    Scenario scenario = table.episodes().scenario();
+    Ranking fair =
+        PolicyNames.needsFixedShape(policy, scenario)
+            ? repeat(table, scenario.withFixedShape())
+            : table;
+    matches.add(new Match(fair, name, policy));
   }
 
   /**
@@ -146,7 +194,13 @@ public final class Contest {
   }
 
   private void merge(String name, Board.Kind kind, List<Board.Run> runs, Path file) {
-    Ranking table = Admission.tableFor(runs.get(0).result(), tables, file);
+    // Seeds share a table, which is that of one that lost rows if any did.
+    Board.Run limiting =
+        runs.stream()
+            .filter(run -> run.result().mayHaveHiddenRows())
+            .findFirst()
+            .orElse(runs.get(0));
+    Ranking table = tableFor(limiting.result(), tables, file);
     runs.forEach(run -> Admission.tableFor(run.result(), List.of(table), file));
     merged.add(() -> table.merge(name, kind, runs, FilenameUtils.getBaseName(file.toString())));
   }

@@ -38,6 +38,10 @@ final class Ranking {
     statistics = episodes.statistics();
   }
 
+  Suite.Table plan() {
+    return plan;
+  }
+
   Episodes episodes() {
     return episodes;
   }

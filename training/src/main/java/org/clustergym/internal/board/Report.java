@@ -3,20 +3,27 @@ package org.clustergym.internal.board;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.clustergym.InputException;
 import org.clustergym.internal.evaluation.MeasureSet;
 import org.clustergym.internal.figure.Plot;
+import org.clustergym.internal.io.Access;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.io.Json;
+import org.clustergym.internal.io.ResultFolder;
+import org.clustergym.internal.io.Text;
 
 /** Writes a leaderboard's files. */
 public final class Report {
   private static final Pattern SLOT = Pattern.compile("/\\*\\[([\\w.]+)]\\*/");
+
+  private static final String FIGURES = "figures";
 
   private Report() {}
 
@@ -38,23 +45,41 @@ public final class Report {
 
   public static void write(Board board, Path folder) {
     requireReplaceable(folder);
-    writeFigures(board, folder.resolve("figures"));
-    Board.FORMAT.write(folder.resolve("results.json"), board);
-    Disk.replace(folder.resolve("results.csv"), Sheets.csv(board).getBytes(UTF_8));
-    Disk.replace(folder.resolve("results.md"), Sheets.markdown(board).getBytes(UTF_8));
-    Disk.replace(
-        folder.resolve("results.tex"),
-        board.tables().stream().map(Latex::of).collect(Collectors.joining("\n")).getBytes(UTF_8));
-    Disk.replace(folder.resolve("index.html"), page(board).getBytes(UTF_8));
+    Map<String, Plot> plots = Figures.of(board);
+    for (String name : plots.keySet()) {
+      Disk.requireMarked(
+          folder.resolve(FIGURES).resolve(name), "a leaderboard's figure", Plot.MARK);
+    }
+    ResultFolder.replace(
+        folder,
+        Access.USUAL,
+        earlierFigures(folder),
+        fresh -> {
+          plots.forEach((name, plot) -> write(fresh.resolve(FIGURES).resolve(name), plot.svg()));
+          Board.FORMAT.write(fresh.resolve("results.json"), board);
+          write(fresh.resolve("results.csv"), Sheets.csv(board));
+          write(fresh.resolve("results.md"), Sheets.markdown(board));
+          write(
+              fresh.resolve("results.tex"),
+              board.tables().stream().map(Latex::of).collect(Collectors.joining("\n")));
+          write(fresh.resolve("index.html"), page(board));
+        });
   }
 
-  private static void writeFigures(Board board, Path folder) {
-    Map<String, Plot> plots = Figures.of(board);
-    plots
-        .keySet()
-        .forEach(
-            name -> Disk.requireMarked(folder.resolve(name), "a leaderboard's figure", Plot.MARK));
-    plots.forEach((name, plot) -> Disk.replace(folder.resolve(name), plot.svg().getBytes(UTF_8)));
+  private static void write(Path file, String text) {
+    Disk.replace(file, text.getBytes(UTF_8));
+  }
+
+  /** Those of the report that is there now. A copy that the user made under another name stays. */
+  private static List<Path> earlierFigures(Path folder) {
+    try {
+      return Figures.of(Board.FORMAT.read(folder.resolve("results.json"))).keySet().stream()
+          .map(folder.resolve(FIGURES)::resolve)
+          .filter(file -> Files.exists(file) && Text.read(file).content().contains(Plot.MARK))
+          .toList();
+    } catch (InputException absentOrDamaged) {
+      return List.of();
+    }
   }
 
   /** Fills every slot in one pass, so that no name can pass for one. */

@@ -22,7 +22,6 @@ import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.Goal;
 import org.clustergym.internal.heuristic.Heuristics;
 import org.clustergym.internal.io.Json;
-import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.internal.sim.Catalog;
 import org.clustergym.internal.sim.ScenarioFile;
 import org.clustergym.internal.util.Names;
@@ -55,10 +54,8 @@ public record Suite(String name, List<Table> tables) {
    *
    * @param settings each goes to the scenarios that have its key
    * @param changes replace keys of every table, such as "episodes"
-   * @param trained whether a policy that the user trained is to join the suite's own
    */
-  public static Suite load(
-      String source, Map<String, String> settings, ObjectNode changes, boolean trained) {
+  public static Suite load(String source, Map<String, String> settings, ObjectNode changes) {
     boolean builtIn =
         !source.contains("/") && !source.contains(".") && !Files.isRegularFile(Path.of(source));
     ObjectNode json = builtIn ? named(source) : Json.read(Path.of(source));
@@ -77,10 +74,7 @@ public record Suite(String name, List<Table> tables) {
       Set<String> known = new TreeSet<>();
       List<Table> loaded =
           tables.stream()
-              .map(
-                  table ->
-                      table(
-                          table, ScenarioFile.folderOf(Path.of(source)), settings, trained, known))
+              .map(table -> table(table, ScenarioFile.folderOf(Path.of(source)), settings, known))
               .toList();
       for (String key : settings.keySet()) {
         if (!known.contains(key.strip().toLowerCase(Locale.ROOT))) {
@@ -170,11 +164,7 @@ public record Suite(String name, List<Table> tables) {
   }
 
   private static Table table(
-      JsonNode node,
-      Path folder,
-      Map<String, String> overrides,
-      boolean trained,
-      Set<String> known) {
+      JsonNode node, Path folder, Map<String, String> overrides, Set<String> known) {
     if (!(node instanceof ObjectNode json)
         || !(json.path("settings").isObject() || json.path("settings").isMissingNode())) {
       throw new InputException("a table, and its settings, must each be a JSON object, in braces");
@@ -213,29 +203,18 @@ public record Suite(String name, List<Table> tables) {
           }
         });
     Scenario scenario = Scenario.load(named.id(), settings);
-    String split =
-        json.has("split")
-            ? own.text("split").toLowerCase(Locale.ROOT)
-            : Episodes.defaultSplit(
-                scenario,
-                trained
-                    || listed(json.path("policies"))
-                        .map(JsonNode::asText)
-                        .anyMatch(
-                            policy -> !policy.equals(HEURISTICS) && PolicyNames.isFile(policy)));
+    String split = own.text("split").toLowerCase(Locale.ROOT);
     Spec spec = scenario.newEnv(split).spec();
     Stream<String> policies =
         json.has("policies")
             ? listed(json.path("policies")).map(JsonNode::asText)
             : Stream.of(HEURISTICS);
     return new Table(
-        Episodes.drawn(
+        Episodes.asked(
             scenario,
             split,
             own.wholeNumber("seed", 0, Long.MAX_VALUE),
-            json.has("episodes")
-                ? own.integer("episodes", 1, MAX_EPISODES)
-                : Episodes.defaultCount(scenario, split)),
+            json.has("episodes") ? own.integer("episodes", 1, MAX_EPISODES) : null),
         policies
             .flatMap(
                 policy ->

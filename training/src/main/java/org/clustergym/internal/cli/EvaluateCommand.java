@@ -1,6 +1,7 @@
 package org.clustergym.internal.cli;
 
 import java.nio.file.Path;
+import java.util.List;
 import org.clustergym.cli.Subcommand;
 import org.clustergym.env.Scenario;
 import org.clustergym.internal.evaluation.Episodes;
@@ -34,13 +35,14 @@ final class EvaluateCommand implements Subcommand {
   @Option(
       names = "--split",
       description =
-          "train, validation, test, or another that the scenario has (default: test; for a heuristic on your own log, all).")
+          "train, validation, test, or another that the scenario has (default: test; on your own log without --episodes, all).")
   private @Nullable String split;
 
   @Option(
       names = "--episodes",
       paramLabel = "N",
-      description = "How many (default: 100, if there are as many; or all of --episodes-from).")
+      description =
+          "How many, if the split has as many different ones (default: 100, or all of --episodes-from).")
   private @Nullable Integer count;
 
   @Option(
@@ -82,21 +84,15 @@ final class EvaluateCommand implements Subcommand {
       CsvWriter.requireReplaceable(tasks, TaskSheet.COLUMNS);
     }
     Scenario scenario = Scenario.load(scenarioId, settings.values);
-    String chosen =
-        split == null
-            ? Episodes.defaultSplit(
-                scenario,
-                PolicyNames.isFile(policy) || (against != null && PolicyNames.isFile(against)))
-            : split;
+    List<String> policies = against == null ? List.of(policy) : List.of(policy, against);
     Episodes episodes =
         episodesFrom == null
-            ? Episodes.drawn(
-                scenario,
-                chosen,
-                seed.value,
-                count == null ? Episodes.defaultCount(scenario, chosen) : count)
+            ? Episodes.asked(scenario, chosenSplit(scenario, policies), seed.value, count)
             : Episodes.listed(scenario, episodesFrom, seed.value)
                 .first(count == null ? Episodes.MAX_EPISODES : count);
+    for (String each : policies) {
+      episodes = episodes.shapedFor(each);
+    }
     try (Workers workers = threads.start();
         ProgressBars progress = new ProgressBars()) {
       Evaluator evaluator = new Evaluator(workers, progress);
@@ -116,5 +112,12 @@ final class EvaluateCommand implements Subcommand {
       }
       output.print(report.json(), report.text());
     }
+  }
+
+  private String chosenSplit(Scenario scenario, List<String> policies) {
+    return split != null
+        ? split
+        : Episodes.defaultSplit(
+            scenario, count != null, policies.stream().filter(PolicyNames::isTrained).findFirst());
   }
 }

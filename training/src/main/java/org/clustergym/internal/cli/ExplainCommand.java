@@ -4,6 +4,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -40,7 +41,7 @@ final class ExplainCommand implements Subcommand {
   @Option(names = "--policy", required = true, paramLabel = "P", description = "As for evaluate.")
   private String policy;
 
-  @Option(names = "--split", description = "Default: as for evaluate.")
+  @Option(names = "--split", description = "Default: test; on your own log, all for episode 0.")
   private @Nullable String split;
 
   @Option(names = "--episode", paramLabel = "N", description = "From 0 (default: 0).")
@@ -72,15 +73,20 @@ final class ExplainCommand implements Subcommand {
       throw new InputException("--episode and --step count from 0, and --top from 1");
     }
     Scenario loaded = Scenario.load(scenarioId, settings.values);
-    Scenario shown = loaded.with(Map.of(FEATURES, loaded.config().text(FEATURES) + ", agent"));
+    Scenario shown =
+        (PolicyNames.needsFixedShape(policy, loaded) ? loaded.withFixedShape() : loaded)
+            .with(Map.of(FEATURES, loaded.config().text(FEATURES) + ", agent"));
     Scenario scenario = PolicyNames.scenarioFor(policy, shown);
-    if (scenario.config().has(Catalog.ORDER)) {
-      // A rule is otherwise shown only its own choice.
-      scenario = shown.with(Map.of(Catalog.ORDER, scenario.config().text(Catalog.ORDER)));
+    if (scenario.config().has(Catalog.RULE)) {
+      // A priority rule is otherwise shown only its own choice.
+      scenario = scenario.with(Map.of(Catalog.RULE, shown.config().text(Catalog.RULE)));
     }
     Env env =
         scenario.newEnv(
-            split != null ? split : Episodes.defaultSplit(scenario, PolicyNames.isFile(policy)));
+            split != null
+                ? split
+                : Episodes.defaultSplit(
+                    scenario, episode > 0, Optional.of(policy).filter(PolicyNames::isTrained)));
     Policy player = PolicyNames.factory(policy, scenario).apply(env.spec());
     env.reset(seed.value, episode);
     env.prepare(player);

@@ -18,10 +18,8 @@ import org.clustergym.internal.board.Report;
 import org.clustergym.internal.board.Sheets;
 import org.clustergym.internal.board.Suite;
 import org.clustergym.internal.evaluation.Episodes;
-import org.clustergym.internal.evaluation.Result;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.io.Json;
-import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.internal.util.Workers;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -116,12 +114,7 @@ final class LeaderboardCommand implements Subcommand {
   @Override
   public void run() {
     Report.requireReplaceable(out);
-    boolean trained =
-        !inPython.isEmpty()
-            || added.stream()
-                .map(entry -> entry.substring(separator(entry) + 1))
-                .anyMatch(LeaderboardCommand::needsTestSplit);
-    Suite loaded = Suite.load(suite, settings.values, changes(), trained);
+    Suite loaded = Suite.load(suite, settings.values, changes());
     Contest contest = new Contest(loaded);
     for (String entry : added) {
       int at = separator(entry);
@@ -182,15 +175,6 @@ final class LeaderboardCommand implements Subcommand {
               changes.putObject("sweep").putArray(StringUtils.substringBefore(sweep, '='))::add);
     }
     return changes;
-  }
-
-  /**
-   * A trained policy, or a result of the test split, decides the split of a log that names none.
-   */
-  private static boolean needsTestSplit(String source) {
-    return Contest.isResult(source)
-        ? Result.FORMAT.read(Path.of(source)).split().equals("test")
-        : PolicyNames.isFile(source);
   }
 
   /** Names and paths may both hold "=": it is the first that a file follows, or else the last. */

@@ -10,6 +10,7 @@ import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.MeasureSet;
 import org.clustergym.internal.evaluation.Result;
 import org.clustergym.internal.io.Json;
+import org.clustergym.internal.sim.Outcome;
 
 /** What {@code evaluate} prints, as text and as JSON. */
 final class ResultText {
@@ -40,6 +41,12 @@ final class ResultText {
     TextTable details = new TextTable();
     result.details().forEach((name, value) -> details.row("  " + name, "%,.3f".formatted(value)));
     text.append(details);
+    if (result.details().getOrDefault(Outcome.HIDDEN_ROWS.name(), 0.0) > 0) {
+      text.append(
+              "A limit hid rows from it. Compare it only with results of the same settings, as in: ")
+          .append(episodes.command("P"))
+          .append('\n');
+    }
     result
         .altered()
         .forEach(change -> text.append("The trace is altered: ").append(change).append('\n'));

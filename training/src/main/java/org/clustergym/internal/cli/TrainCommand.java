@@ -81,9 +81,7 @@ final class TrainCommand implements Subcommand {
       }
       summary = train(run, 60 * minutes - (System.nanoTime() - beganNanos) / 1e9, output);
     }
-    String next =
-        Episodes.drawn(scenario, "test", 0, Episodes.defaultCount(scenario, "test"))
-            .command(policyName());
+    String next = Episodes.asked(scenario, "test", 0, null).command(policyName());
     ObjectNode json = Json.MAPPER.valueToTree(summary);
     output.print(
         json.put("out", out.toString()).put("next", next),

@@ -102,7 +102,7 @@ final class TuneCommand implements Subcommand {
     Scenario trial = scenario.with(values);
     return new Evaluator(workers, Progress.NONE)
         .run(
-            Episodes.drawn(trial, "validation", 0, count).forPolicy(policy),
+            Episodes.asked(trial, "validation", 0, count).forPolicy(policy),
             policy,
             PolicyNames.factory(policy, trial));
   }

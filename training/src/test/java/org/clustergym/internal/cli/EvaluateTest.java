@@ -6,9 +6,12 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import org.apache.commons.io.output.BrokenWriter;
 import org.clustergym.internal.evaluation.Comparison;
@@ -42,9 +45,61 @@ class EvaluateTest {
   }
 
   @Test
-  void aTrainedPolicyIsScoredOnTheTestSplitWhoseOneEpisodeHasNoInterval() {
+  void withoutANumberTheLogIsPlayedWholeAndATrainedPolicyIsRefused() {
+    String evaluate = "evaluate " + LOG + " --json --policy";
+    Path run = folder.resolve("run");
+    for (Cli whole :
+        List.of(Cli.run(evaluate, "first-fit"), Cli.run(evaluate, run, "--split", "all"))) {
+      assertThat(whole.json().get("split").asText()).isEqualTo("all");
+      assertThat(whole.json().findValuesAsText("tasks")).containsExactly("50");
+    }
+    for (Cli refused :
+        List.of(Cli.run(evaluate, run), Cli.run(evaluate, "first-fit", "--against", run))) {
+      assertThat(refused.exit()).isOne();
+      assertThat(refused.err())
+          .contains(run + " may have been trained on this log, so name the split");
+    }
+  }
+
+  @Test
+  void withANumberEveryPolicyPlaysTheTestSplitAndNoCopyOfAnEpisode() {
+    for (Object policy : List.of("first-fit", "pretrained", folder.resolve("run"))) {
+      ObjectNode result =
+          Cli.run("evaluate " + LOG + " --json --episodes 100 --policy", policy).json();
+      assertThat(result.get("split").asText()).isEqualTo("test");
+      assertThat(result.findValuesAsText("tasks")).containsExactly("10");
+      assertThat(result.get("command").asText()).contains("--episodes 1 ");
+    }
+  }
+
+  @Test
+  void aLeaderboardOfHeuristicsAloneTakesTheTestSplitToo() {
+    JsonNode table =
+        Cli.run("leaderboard --json --out", folder.resolve("plain"), folder.resolve("suite.json"))
+            .json()
+            .at("/tables/0");
+    assertThat(table.get("split").asText()).isEqualTo("test");
+    assertThat(table.get("episodes").asInt()).isOne();
+  }
+
+  @Test
+  void theSheetOfTasksIsAsPrivateAsTheStore() throws IOException {
+    Path sheet = folder.resolve("private.csv");
+    Files.writeString(sheet, "");
+    Files.setPosixFilePermissions(sheet, PosixFilePermissions.fromString("rw-r--r--"));
+    for (Path file : List.of(sheet, folder.resolve("new.csv"))) {
+      Cli.run("evaluate " + LOG + " --json --policy first-fit --tasks", file).json();
+      assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+          .isEqualTo("rw-------");
+    }
+  }
+
+  @Test
+  void oneEpisodeHasNoInterval() {
     ObjectNode result =
-        Cli.run("evaluate " + LOG + " --json --policy first-fit --against", folder.resolve("run"))
+        Cli.run(
+                "evaluate " + LOG + " --json --split test --policy first-fit --against",
+                folder.resolve("run"))
             .json();
     assertThat(result.get("split").asText()).isEqualTo("test");
     assertThat(result.get("episodes"))
@@ -55,7 +110,7 @@ class EvaluateTest {
   }
 
   @Test
-  void soItIsOnALeaderboardWhereRepeatsOfOneEpisodeEarnNoRank() {
+  void oneEpisodeEarnsNoRank() {
     JsonNode table =
         Cli.run(
                 "leaderboard --json --episodes 30 --out",
@@ -74,7 +129,7 @@ class EvaluateTest {
   void aResultNamesItsWeightsAndWhereItDiffersFromTheRun() {
     ObjectNode same =
         Cli.run(
-                "evaluate " + LOG + " --set cluster.overcommit.cpu=2 --json --policy",
+                "evaluate " + LOG + " --set cluster.overcommit.cpu=2 --split test --json --policy",
                 folder.resolve("run"))
             .json();
     assertThat(same.get("differs_from_run")).isEmpty();
@@ -82,7 +137,7 @@ class EvaluateTest {
     LogFolder.custom(folder.resolve("other"), 60).importAs("csv", "evaluated-too");
     assertThat(
             Cli.run(
-                    "evaluate Custom-v0 --set workload.trace=evaluated-too --policy",
+                    "evaluate Custom-v0 --set workload.trace=evaluated-too --split all --policy",
                     folder.resolve("run"))
                 .out())
         .contains("other data", "cluster.overcommit.cpu is 1.0, and the run's is 2.0");

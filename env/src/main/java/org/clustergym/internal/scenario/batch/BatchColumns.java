@@ -3,6 +3,7 @@ package org.clustergym.internal.scenario.batch;
 import java.util.List;
 import org.clustergym.internal.observe.Grid;
 import org.clustergym.internal.observe.Layout;
+import org.clustergym.internal.trace.Table;
 
 /** The observation of a batch episode. Sizes are shares of the cluster's processors. */
 final class BatchColumns implements Layout.Writer {
@@ -19,7 +20,12 @@ final class BatchColumns implements Layout.Writer {
           "user_accuracy",
           "user_repeats",
           "user_running",
-          "user_waiting");
+          "user_waiting",
+          // Stored models read the leading columns, so new ones go last.
+          "job",
+          "user",
+          "submit_s",
+          "user_fair_share");
   static final List<String> OF_CLUSTER =
       List.of(
           "free",
@@ -43,16 +49,24 @@ final class BatchColumns implements Layout.Writer {
   private int jobRows;
   private int runningRows;
 
-  BatchColumns(Layout layout, BatchState state, Protocol protocol, BatchDynamics shown) {
+  BatchColumns(
+      Layout layout, BatchState state, Protocol protocol, BatchDynamics shown, Layout.Rows rows) {
     this.state = state;
     this.protocol = protocol;
     this.shown = shown;
     layout.resources(List.of("processors"));
-    jobs = layout.table("jobs", layout.queueRows(), Grid.Use.CHOICES);
+    jobs = layout.table("jobs", rows, Grid.Use.CHOICES);
     running = layout.table("running", RUNNING_ROWS, Grid.Use.OPTIONAL);
     cluster = layout.row("cluster", Grid.Use.OPTIONAL);
     List<String> shares =
-        List.of("size", "starts", "user_accuracy", "user_repeats", "user_running", "free");
+        List.of(
+            "size",
+            "starts",
+            "user_accuracy",
+            "user_repeats",
+            "user_running",
+            "user_fair_share",
+            "free");
     OF_JOB.forEach(name -> jobs.column(name, 0, shares.contains(name) ? 1 : Float.MAX_VALUE));
     running.column("size", 0, 1);
     running.column("expected_end_s");
@@ -62,8 +76,9 @@ final class BatchColumns implements Layout.Writer {
 
   @Override
   public void write(float[] values, boolean everything) {
+    jobs.holds(shown.rows());
     if (everything) {
-      jobRows = jobs.rows();
+      jobRows = Math.max(jobRows, jobs.rowsInView());
       runningRows = running.rows();
     }
     for (int row = 0; row < Math.max(jobRows, shown.rows()); row++) {
@@ -103,7 +118,11 @@ final class BatchColumns implements Layout.Writer {
             ? 1
             : 0;
     values[at++] = share(user.runningProcessors);
-    values[at] = user.waiting;
+    values[at++] = user.waiting;
+    values[at++] = job - state.first;
+    values[at++] = all.user[job];
+    values[at++] = seconds(all.submit[job] - protocol.originMicros());
+    values[at] = state.users.fairShare(all.user[job], state.nowMicros);
   }
 
   private void writeCluster(float[] values, int at) {
@@ -122,7 +141,8 @@ final class BatchColumns implements Layout.Writer {
     return (float) processors / state.processors;
   }
 
-  private static float seconds(long micros) {
-    return (float) micros * 1e-6f;
+  /** Whole seconds stay whole, up to 194 days. */
+  static float seconds(long micros) {
+    return (float) Table.seconds(micros);
   }
 }

@@ -1,5 +1,7 @@
 package org.clustergym.internal.scenario.batch;
 
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -13,9 +15,12 @@ import org.clustergym.internal.sim.JobLog;
 import org.clustergym.internal.sim.Memento;
 import org.clustergym.internal.sim.Outcome;
 import org.clustergym.internal.sim.Work;
+import org.jspecify.annotations.Nullable;
 
 /** A batch system as an environment's dynamics: a row is a waiting job. */
 final class BatchDynamics implements Dynamics, Choices {
+  static final String QUEUE = "observation.queue";
+
   /** Loads an episode's jobs. */
   interface Loader extends Memento.Fixed {
     void load(long seed, long position, BatchState into);
@@ -27,30 +32,46 @@ final class BatchDynamics implements Dynamics, Choices {
   private final Optional<JobsOfLog> log;
   private Rules rules;
   private Rules.Rule order = Rules.Rule.FCFS;
-  private int[] shown = {};
-  private double[] values = {};
+  private final int mostJobs;
+
+  /** The rule whose choice is the only row; null to show all. */
+  private Rules.@Nullable Rule onlyRule;
+
+  private int limit;
+  private int[] shown = new int[16];
   private int rows;
+  private int hiddenRows;
   private double collected;
   private boolean tracksUse;
 
   BatchDynamics(
-      BatchState state, Protocol protocol, Config config, Loader loader, Optional<JobsOfLog> log) {
+      BatchState state,
+      Protocol protocol,
+      Config config,
+      Loader loader,
+      int mostJobs,
+      Optional<JobsOfLog> log) {
+    this.mostJobs = mostJobs;
     this.state = state;
     this.protocol = protocol;
     this.loader = loader;
     this.log = log;
-    rules = new Rules(state, config, protocol instanceof BindingPicks);
+    rules = new Rules(state, config, protocol);
   }
 
   @Override
   public Layout.Writer declare(Layout layout) {
-    rules = new Rules(state, layout.settings(), protocol instanceof BindingPicks);
+    rules = new Rules(state, layout.settings(), protocol);
     order = Rules.Rule.named(layout.settings().text(Catalog.ORDER));
-    // A single row is what a rule of another kind plays with, and so leaves no choice to this one.
-    tracksUse = order == Rules.Rule.MULTIFACTOR || layout.queueRows() > 1;
-    shown = new int[layout.queueRows()];
-    values = new double[shown.length];
-    return new BatchColumns(layout, state, protocol, this);
+    String rule = layout.settings().text(Catalog.RULE);
+    onlyRule = rule.isEmpty() ? null : Rules.Rule.named(rule);
+    // Use is slow to follow, and a row that another rule has chosen leaves nothing to decide by it.
+    tracksUse =
+        onlyRule == null || onlyRule == Rules.Rule.MULTIFACTOR || order == Rules.Rule.MULTIFACTOR;
+    Layout.Rows table = layout.rows(QUEUE, mostJobs);
+    limit = table.most();
+    return new BatchColumns(
+        layout, state, protocol, this, onlyRule == null ? table : new Layout.Rows(1, 1));
   }
 
   @Override
@@ -71,29 +92,49 @@ final class BatchDynamics implements Dynamics, Choices {
     show();
   }
 
-  /** Fills the rows with the first jobs on offer, in the order of the rule. */
+  /** Fills the rows with the jobs on offer, in the order of the rule and up to the limit. */
   private void show() {
-    rows = 0;
-    for (int i = 0;
-        i < state.waiting.size() && (rows < shown.length || order != Rules.Rule.FCFS);
-        i++) {
-      int job = state.waiting.get(i);
-      if (protocol.offers(job)) {
-        double value = order == Rules.Rule.FCFS ? 0 : rules.value(order, job);
-        int at = rows;
-        rows = Math.min(rows + 1, shown.length);
-        for (; at > 0 && values[at - 1] > value; at--) {
-          if (at < rows) {
-            shown[at] = shown[at - 1];
-            values[at] = values[at - 1];
-          }
-        }
-        if (at < rows) {
-          shown[at] = job;
-          values[at] = value;
-        }
+    // The oldest is the first that a scan finds, unless the hidden jobs must be counted too.
+    boolean oldestOnly =
+        onlyRule == Rules.Rule.FCFS && order == Rules.Rule.FCFS && state.waiting.size() <= limit;
+    int offered = 0;
+    for (int i = 0; i < state.waiting.size() && !(oldestOnly && offered == 1); i++) {
+      if (protocol.offers(state.waiting.get(i))) {
+        shown = offered < shown.length ? shown : Arrays.copyOf(shown, 2 * offered);
+        shown[offered++] = state.waiting.get(i);
       }
     }
+    if (order != Rules.Rule.FCFS) {
+      int[] sorted =
+          Arrays.stream(shown, 0, offered)
+              .boxed()
+              .sorted(Comparator.comparingDouble(job -> rules.value(order, job) + 0.0))
+              .mapToInt(Integer::intValue)
+              .toArray();
+      System.arraycopy(sorted, 0, shown, 0, offered);
+    }
+    rows = Math.min(offered, limit);
+    hiddenRows = offered - rows;
+    if (onlyRule != null && rows > 1) {
+      keepBest(onlyRule);
+    }
+  }
+
+  private void keepBest(Rules.Rule rule) {
+    double least = rules.value(rule, shown[0]);
+    for (int row = 1; row < rows; row++) {
+      double value = rules.value(rule, shown[row]);
+      if (value < least) {
+        least = value;
+        shown[0] = shown[row];
+      }
+    }
+    rows = 1;
+  }
+
+  @Override
+  public int hiddenRows() {
+    return hiddenRows;
   }
 
   int rows() {

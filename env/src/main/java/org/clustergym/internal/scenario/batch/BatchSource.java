@@ -121,14 +121,18 @@ final class BatchSource implements LogSource, ReplaySource {
           log.map(known -> known.jobs).orElseGet(() -> synthetic(new Jobs(PaperWindows.JOBS), 0));
       PaperWindows windows = new PaperWindows(jobs.count(), episodeJobs(), isFixed(split));
       return dynamics(
+          episodeJobs(),
           (seed, position, into) -> into.load(jobs, windows.first(seed, position), episodeJobs()));
     }
     if (log.isEmpty()) {
       Jobs jobs = new Jobs(episodeJobs());
-      return dynamics((seed, position, into) -> into.load(synthetic(jobs, seed), 0, jobs.count()));
+      return dynamics(
+          jobs.count(),
+          (seed, position, into) -> into.load(synthetic(jobs, seed), 0, jobs.count()));
     }
     TimeSplit range = range(split).orElseThrow();
     return dynamics(
+        (int) range.episodeJobs(),
         (seed, position, into) ->
             into.load(
                 log.orElseThrow().jobs,
@@ -154,7 +158,7 @@ final class BatchSource implements LogSource, ReplaySource {
     return log.map(known -> TimeSplit.of(config, split, known.jobs.count()));
   }
 
-  private Dynamics dynamics(BatchDynamics.Loader loader) {
+  private Dynamics dynamics(int mostJobs, BatchDynamics.Loader loader) {
     BatchState state = new BatchState(processors, nodes);
     Protocol protocol =
         paper
@@ -165,7 +169,7 @@ final class BatchSource implements LogSource, ReplaySource {
                     nodes == null ? new ProfilePlan(state) : new NodePlan(state, nodes),
                     config.integer("batch.reservations", 1, 1_000_000))
                 : new Passes(state, new EasyPlan(state), backfill.equals("easy") ? 1 : 0);
-    return new BatchDynamics(state, protocol, config, loader, log);
+    return new BatchDynamics(state, protocol, config, loader, mostJobs, log);
   }
 
   @Override
@@ -201,6 +205,7 @@ final class BatchSource implements LogSource, ReplaySource {
                 first ->
                     () ->
                         dynamics(
+                            episodeJobs(),
                             (seed, position, into) -> into.load(known.jobs, first, episodeJobs())))
             .toList(),
         count -> PaperWindows.overlap(firsts.subList(0, count), episodeJobs()));
@@ -226,9 +231,12 @@ final class BatchSource implements LogSource, ReplaySource {
 
   @Override
   public Map<String, Object> settingsForRule(String heuristic) {
-    return Rules.Rule.BY_NAME.containsKey(heuristic)
-        ? Map.of(Catalog.ORDER, heuristic, "observation.queue", 1)
-        : Map.of();
+    return Rules.Rule.BY_NAME.containsKey(heuristic) ? Map.of(Catalog.RULE, heuristic) : Map.of();
+  }
+
+  @Override
+  public Map<String, Integer> fixedShape() {
+    return Map.of(BatchDynamics.QUEUE, paper ? 512 : 128);
   }
 
   @Override

@@ -144,6 +144,7 @@ final class BatchState {
     return new Step.Task(
         job - first,
         job - first,
+        jobs.user[job],
         Table.seconds(waitMicros(job)),
         (double) jobs.processors[job] / processors,
         false);

@@ -93,6 +93,12 @@ final class BindingPicks implements Protocol {
     }
   }
 
+  /** The log's own start, as in the authors' code. */
+  @Override
+  public long originMicros() {
+    return 0;
+  }
+
   @Override
   public int reservations() {
     return 0;

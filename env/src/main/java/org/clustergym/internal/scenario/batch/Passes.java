@@ -130,6 +130,11 @@ final class Passes implements Protocol {
   }
 
   @Override
+  public long originMicros() {
+    return state.jobs.submit[state.first];
+  }
+
+  @Override
   public int reservations() {
     return reservations;
   }

@@ -17,6 +17,9 @@ interface Protocol {
   /** Lets the next event come first. If there is none, the oldest job is picked. */
   void defer();
 
+  /** The moment that submit times are counted from. */
+  long originMicros();
+
   /** How many jobs have a reservation now. */
   int reservations();
 

@@ -1,15 +1,19 @@
 package org.clustergym.internal.scenario.batch;
 
+import static org.clustergym.internal.scenario.batch.BatchColumns.seconds;
+
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.clustergym.internal.config.Config;
-import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.Names;
 
-/** The priority rules. Each gives a waiting job a value: the least goes first, then the oldest. */
+/**
+ * The priority rules. Each gives a waiting job a value: the least goes first, then the oldest. They
+ * take each number as {@link BatchColumns} shows it, so a user's copy of a rule picks the same job.
+ */
 final class Rules {
   enum Rule {
     FCFS,
@@ -40,15 +44,14 @@ final class Rules {
   private static final double MAX_AGE_S = 7 * 86_400;
 
   private final BatchState state;
-  private final boolean fromLogsStart;
+  private final Protocol protocol;
   private final double starvingSeconds;
   private final double sizeWeight;
   private final double fairShareWeight;
 
-  /** {@code fromLogsStart} makes F1 take a job's submit time as the log has it. */
-  Rules(BatchState state, Config settings, boolean fromLogsStart) {
+  Rules(BatchState state, Config settings, Protocol protocol) {
     this.state = state;
-    this.fromLogsStart = fromLogsStart;
+    this.protocol = protocol;
     starvingSeconds = 3600 * settings.number("policies.starving_hours", 0, 1e9);
     sizeWeight = settings.number("policies.size_weight", -1000, 1000);
     fairShareWeight = settings.number("policies.fair_share_weight", 0, 1e9);
@@ -57,30 +60,32 @@ final class Rules {
   double value(Rule rule, int job) {
     Jobs jobs = state.jobs;
     double size = jobs.processors[job];
-    double estimate = Table.seconds(jobs.estimate[job]);
-    double wait = Table.seconds(state.nowMicros - jobs.submit[job]);
+    double estimate = seconds(jobs.estimate[job]);
+    double wait = seconds(state.nowMicros - jobs.submit[job]);
     return switch (rule) {
       case FCFS -> 0;
       case SJF -> estimate;
       case SAF -> estimate * size;
       case F1 ->
-          log10(estimate) * size
-              + 870
-                  * log10(
-                      Table.seconds(
-                          jobs.submit[job] - (fromLogsStart ? 0 : jobs.submit[state.first])));
+          log10(estimate) * size + 870 * log10(seconds(jobs.submit[job] - protocol.originMicros()));
       case WFP3 -> {
         double ratio = wait / Math.max(1e-6, estimate);
         yield -ratio * ratio * ratio * size;
       }
-      case SAF_PREDICTED ->
-          Table.seconds(state.users.of(jobs.user[job]).predict(jobs.estimate[job])) * size;
+      case SAF_PREDICTED -> predicted(state.users.of(jobs.user[job]), estimate) * size;
       case SAF_AGED -> wait >= starvingSeconds ? -1 : estimate * size;
       case MULTIFACTOR ->
           -(Math.min(1, wait / MAX_AGE_S)
               + sizeWeight * size / state.processors
               + fairShareWeight * state.users.fairShare(jobs.user[job], state.nowMicros));
     };
+  }
+
+  /** The mean of the last two run times, if that is under the estimate (Tsafrir et al., 2007). */
+  private static double predicted(Users.User user, double estimate) {
+    return user.ended == 0
+        ? estimate
+        : Math.min(estimate, ((double) seconds(user.lastRun) + seconds(user.secondRun)) / 2);
   }
 
   private static double log10(double value) {

@@ -24,21 +24,20 @@ final class Users {
     private boolean seen;
     private double use;
     private long useMicros;
-
-    /** The mean of the last two run times, if that is under the estimate (Tsafrir et al., 2007). */
-    long predict(long estimate) {
-      return ended == 0 ? estimate : Math.min(estimate, (lastRun + secondRun) / 2);
-    }
+    private float fairShare;
+    private int fairShareUsers;
+    private long fairShareMicros = -1;
 
     /** Processor time, less what is forgotten. */
     private double useAt(long nowMicros) {
-      if (nowMicros > useMicros) {
-        double kept =
-            StrictMath.exp(-Math.log(2) * (double) (nowMicros - useMicros) / HALF_LIFE_MICROS);
-        use = use * kept + (double) runningProcessors * (1 - kept);
-        useMicros = nowMicros;
-      }
-      return use;
+      double kept =
+          StrictMath.exp(-Math.log(2) * (double) (nowMicros - useMicros) / HALF_LIFE_MICROS);
+      return use * kept + (double) runningProcessors * (1 - kept);
+    }
+
+    private void settle(long nowMicros) {
+      use = useAt(nowMicros);
+      useMicros = nowMicros;
     }
   }
 
@@ -84,16 +83,24 @@ final class Users {
 
   private void hold(User user, int processors, long nowMicros) {
     if (tracksUse) {
-      user.useAt(nowMicros);
-      all.useAt(nowMicros);
+      user.settle(nowMicros);
+      all.settle(nowMicros);
     }
     user.runningProcessors += processors;
     all.runningProcessors += processors;
   }
 
   /** Slurm's classic factor with equal shares: 1 for no use, and a half for exactly one's share. */
-  double fairShare(int user, long nowMicros) {
-    double total = all.useAt(nowMicros);
-    return total == 0 ? 1 : StrictMath.pow(2, -users[user].useAt(nowMicros) / total * seen);
+  float fairShare(int number, long nowMicros) {
+    User user = users[number];
+    // Each of a user's rows asks at each pick, and use does not change within an instant.
+    if (tracksUse && (user.fairShareMicros != nowMicros || user.fairShareUsers != seen)) {
+      double total = all.useAt(nowMicros);
+      user.fairShare =
+          total == 0 ? 1 : (float) StrictMath.pow(2, -user.useAt(nowMicros) / total * seen);
+      user.fairShareMicros = nowMicros;
+      user.fairShareUsers = seen;
+    }
+    return user.fairShare;
   }
 }

@@ -27,13 +27,12 @@ final class DagColumns implements Layout.Writer {
     this.spark = spark;
     this.offers = offers;
     layout.resources(List.of("executors"));
-    choices =
-        table(layout, "choices", offers.stages.length, Grid.Use.CHOICES, "stage", "executors");
+    choices = table(layout, "choices", offers.choiceRows, Grid.Use.CHOICES, "stage", "executors");
     stages =
         table(
             layout,
             "stages",
-            offers.mostStages(),
+            offers.stageRows,
             Grid.Use.REQUIRED,
             "present",
             "job",
@@ -43,21 +42,16 @@ final class DagColumns implements Layout.Writer {
             "working",
             "runnable",
             "path_s",
-            "children");
+            "children",
+            // Stored models read the leading columns, so new ones go last.
+            "runnable_order");
     edges =
-        table(
-            layout,
-            "edges",
-            2 * offers.mostStages(),
-            Grid.Use.OPTIONAL,
-            "parent",
-            "child",
-            "present");
+        table(layout, "edges", offers.edgeRows, Grid.Use.OPTIONAL, "parent", "child", "present");
     jobs =
         table(
             layout,
             "jobs",
-            layout.queueRows(),
+            offers.jobRows,
             Grid.Use.REQUIRED,
             "present",
             "own",
@@ -65,12 +59,15 @@ final class DagColumns implements Layout.Writer {
             "work_left_s",
             "work_s",
             "stages_left",
-            "age_s");
+            "age_s",
+            "job",
+            "granted");
     cluster = layout.row("cluster", Grid.Use.REQUIRED);
     Stream.of("executors", "unallocated", "jobs", "time_s").forEach(cluster::column);
   }
 
-  private static Grid table(Layout layout, String name, int rows, Grid.Use use, String... columns) {
+  private static Grid table(
+      Layout layout, String name, Layout.Rows rows, Grid.Use use, String... columns) {
     Grid grid = layout.table(name, rows, use);
     Stream.of(columns).forEach(grid::column);
     return grid;
@@ -84,7 +81,7 @@ final class DagColumns implements Layout.Writer {
     for (int row = 0; row < offers.shownJobs; row++) {
       writeJob(values, row, spark.executors.active.get(row));
     }
-    for (int row = choiceRows; row < (everything ? choices.rows() : written[0]); row++) {
+    for (int row = choiceRows; row < staleRows(choices, 0, everything); row++) {
       choices.rewrite(row);
     }
     clearFrom(values, choices, 0, choiceRows, everything);
@@ -95,12 +92,21 @@ final class DagColumns implements Layout.Writer {
     values[at++] = spark.executors.all.length;
     values[at++] = spark.unallocated;
     values[at++] = spark.executors.active.size();
-    values[at] = spark.executors.nowMs / 1000f;
+    values[at] = seconds((double) spark.executors.nowMs);
   }
 
   private void clearFrom(float[] values, Grid grid, int which, int rows, boolean everything) {
-    grid.clear(values, rows, everything ? grid.rows() : Math.max(rows, written[which]));
+    grid.clear(values, rows, Math.max(rows, staleRows(grid, which, everything)));
+    grid.holds(rows);
     written[which] = rows;
+  }
+
+  private int staleRows(Grid grid, int which, boolean everything) {
+    return everything ? grid.rowsInView() : written[which];
+  }
+
+  static float seconds(double ms) {
+    return (float) (ms / 1000);
   }
 
   @SuppressWarnings("ReferenceEquality")
@@ -109,10 +115,12 @@ final class DagColumns implements Layout.Writer {
     values[at++] = 1;
     values[at++] = job == spark.groupJob ? 1 : 0;
     values[at++] = spark.keptBy(job);
-    values[at++] = (float) job.workLeftMs() / 1000;
-    values[at++] = (float) job.plan.totalMs / 1000;
+    values[at++] = seconds(job.workLeftMs());
+    values[at++] = seconds(job.plan.totalMs);
     values[at++] = job.unfinished;
-    values[at] = (spark.executors.nowMs - job.arrivalMs) / 1000f;
+    values[at++] = seconds((double) (spark.executors.nowMs - job.arrivalMs));
+    values[at++] = job.number;
+    values[at] = job.granted;
     rowOfStage = rowOfStage.length < job.stages.length ? new int[job.stages.length] : rowOfStage;
     for (DagJob.Stage stage : job.stages) {
       boolean shown = stage.unstarted + stage.working > 0 && stageRows < stages.rows();
@@ -143,10 +151,11 @@ final class DagColumns implements Layout.Writer {
     values[at++] = jobRow;
     values[at++] = stage.unstarted;
     values[at++] = Math.max(0, stage.need);
-    values[at++] = (float) stage.meanTaskMs / 1000;
+    values[at++] = seconds(stage.meanTaskMs);
     values[at++] = stage.working;
     values[at++] = stage.parentsLeft == 0 ? 1 : 0;
-    values[at++] = (float) stage.job.plan.pathMs[stage.number] / 1000;
-    values[at] = stage.job.plan.children[stage.number].length;
+    values[at++] = seconds(stage.job.plan.pathMs[stage.number]);
+    values[at++] = stage.job.plan.children[stage.number].length;
+    values[at] = stage.runnableSince;
   }
 }

@@ -24,6 +24,7 @@ import org.clustergym.internal.sim.Unplaceable;
 import org.clustergym.internal.sim.WaitTally;
 import org.clustergym.internal.sim.Work;
 import org.clustergym.internal.trace.Table;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Spark's executors as an environment's dynamics. A decision with no stage on offer takes no step.
@@ -41,6 +42,7 @@ final class DagDynamics implements Dynamics, Choices {
   private final Arrivals source;
   private List<Spark.Arrival> arrivals = List.of();
   private long seed;
+  private final Offers.Extent extent;
   private Offers offers;
   private DagRules rules;
 
@@ -49,18 +51,20 @@ final class DagDynamics implements Dynamics, Choices {
 
   private double collectedMs;
 
-  DagDynamics(Spark spark, Config config, Arrivals source) {
+  DagDynamics(Spark spark, Config config, Offers.Extent extent, Arrivals source) {
+    this.extent = extent;
     this.spark = spark;
     this.source = source;
-    offers = new Offers(spark, config);
+    offers = new Offers(spark, new Layout(config, DagSource.FIXED_SHAPE), extent);
     rules = new DagRules(spark, config);
   }
 
   @Override
   public Layout.Writer declare(Layout layout) {
-    offers = new Offers(spark, layout.settings());
+
     rules = new DagRules(spark, layout.settings());
     onlyRule = layout.settings().text(Catalog.ORDER);
+    offers = new Offers(spark, layout, onlyRule.isEmpty() ? extent : Offers.Extent.NONE);
     return new DagColumns(layout, spark, offers);
   }
 
@@ -81,18 +85,35 @@ final class DagDynamics implements Dynamics, Choices {
   }
 
   private void offer() {
-    for (offers.clear(); !spark.done(); spark.allocateNothing()) {
-      DagRules.Pick pick = onlyRule.isEmpty() ? null : rules.pick(onlyRule);
+    for (; !spark.done(); spark.allocateNothing()) {
+      offers.clear();
+      if (onlyRule.isEmpty() || offers.limited) {
+        offers.list();
+      }
+      DagRules.Pick pick = onlyRule.isEmpty() ? null : pick(onlyRule);
       if (pick != null) {
         offers.only(pick.stage(), pick.count());
-      } else if (onlyRule.isEmpty() || spark.isLastChance()) {
+      } else if (!onlyRule.isEmpty() && spark.isLastChance()) {
         offers.list();
+      } else if (!onlyRule.isEmpty()) {
+        continue;
       }
       if (offers.size > 0) {
         return;
       }
     }
     offers.clear();
+  }
+
+  private DagRules.@Nullable Pick pick(String rule) {
+    DagRules.Pick pick = rules.pick(rule, offers.reachable());
+    return pick == null ? null : new DagRules.Pick(offers.withRow(pick.stage()), pick.count());
+  }
+
+  @Override
+  public int hiddenRows() {
+    // A rule with no limit sees every job, even at a last chance that lists only the usual rows.
+    return onlyRule.isEmpty() || offers.limited ? offers.hidden : 0;
   }
 
   @Override
@@ -123,7 +144,7 @@ final class DagDynamics implements Dynamics, Choices {
     if (rule.equals(onlyRule)) {
       return 0;
     }
-    DagRules.Pick pick = rules.pick(rule);
+    DagRules.Pick pick = pick(rule);
     return pick == null
         ? NO_ROW
         : IntStream.range(0, offers.size)

@@ -42,6 +42,7 @@ final class DagFeatures implements Features {
   // By job: how many have less work left, and its heaviest offered path.
   private final int[] rank;
   private final float[] heaviest;
+  private final long[] byWork;
   private int count;
 
   private DagFeatures(Spec spec) {
@@ -53,6 +54,7 @@ final class DagFeatures implements Features {
     rows = new float[(spec.machines() + 1) * OF_ROW.size()];
     rank = new int[spec.part("jobs").shape().get(0)];
     heaviest = new float[rank.length];
+    byWork = new long[rank.length];
   }
 
   private Spec.Field[] fields(String part, String... columns) {
@@ -62,13 +64,16 @@ final class DagFeatures implements Features {
   @Override
   public int read(Observation seen) {
     float work = 0;
-    for (int i = 0; i < rank.length && job[0].of(seen, i) > 0; i++) {
-      work += job[3].of(seen, i);
-      rank[i] = 0;
-      heaviest[i] = 1e-6f;
-      for (int other = 0; other < i; other++) {
-        rank[job[3].of(seen, other) > job[3].of(seen, i) ? other : i]++;
-      }
+    int jobs = 0;
+    for (; jobs < rank.length && job[0].of(seen, jobs) > 0; jobs++) {
+      work += job[3].of(seen, jobs);
+      heaviest[jobs] = 1e-6f;
+      // The bits of a float that is not negative sort as it does.
+      byWork[jobs] = (long) Float.floatToRawIntBits(job[3].of(seen, jobs)) << 32 | jobs;
+    }
+    Arrays.sort(byWork, 0, jobs);
+    for (int i = 0; i < jobs; i++) {
+      rank[(int) byWork[i]] = i;
     }
     float executors = cluster[0].of(seen, 0);
     shared[0] = FastLog.of(cluster[2].of(seen, 0)) - 2.5f;

@@ -1,5 +1,7 @@
 package org.clustergym.internal.scenario.dag;
 
+import static org.clustergym.internal.scenario.dag.DagColumns.seconds;
+
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -8,7 +10,10 @@ import org.clustergym.internal.config.Config;
 import org.clustergym.internal.util.Names;
 import org.jspecify.annotations.Nullable;
 
-/** The heuristics. Each names a stage and a number of executors, or nothing. */
+/**
+ * The heuristics. Each names a stage and a number of executors, or nothing. They take work as
+ * {@link DagColumns} shows it, so a user's copy of a rule picks the same stage.
+ */
 final class DagRules {
   static final List<String> NAMES = List.of("fifo", "fair", "weighted-fair", "sjf-cp");
 
@@ -26,49 +31,56 @@ final class DagRules {
     cap = (int) settings.number("policies.executor_cap", 1, 1e6);
   }
 
-  /** Null for nothing. */
-  @Nullable Pick pick(String rule) {
+  /** Chooses among these jobs; null for nothing. */
+  @Nullable Pick pick(String rule, List<DagJob> jobs) {
     return switch (rule) {
-      case "fifo" -> ownOrOldest(job -> executors - job.granted);
+      case "fifo" -> ownOrOldest(jobs, job -> executors - job.granted);
       case "fair" -> {
-        int share = evenShare();
-        yield ownOrOldest(job -> share - job.tally());
+        int share = evenShare(jobs);
+        yield ownOrOldest(jobs, job -> share - job.tally());
       }
       case "weighted-fair" -> {
-        double sum =
-            spark.executors.active.stream()
-                .filter(job -> job.uncovered > 0)
-                .mapToDouble(this::weight)
-                .sum();
-        yield ownOrOldest(job -> (int) Math.ceil(executors * weight(job) / sum) - job.tally());
+        double sum = jobs.stream().filter(job -> job.uncovered > 0).mapToDouble(this::weight).sum();
+        // The margin keeps rounding from lifting a whole share to the next number.
+        yield ownOrOldest(
+            jobs, job -> (int) Math.ceil(executors * weight(job) / sum - 1e-9) - job.tally());
       }
-      case "sjf-cp" -> shortestJob();
+      case "sjf-cp" -> shortestJob(jobs);
       default -> throw Names.unknown("rule", rule, NAMES);
     };
   }
 
-  private double weight(DagJob job) {
-    return StrictMath.pow(Math.max(1, job.plan.totalMs), exponent);
+  /** The job of the group in hand, if it is among these oldest ones. */
+  private @Nullable DagJob ownAmong(List<DagJob> jobs) {
+    DagJob own = spark.groupJob;
+    return own != null && !jobs.isEmpty() && own.number <= jobs.get(jobs.size() - 1).number
+        ? own
+        : null;
   }
 
-  private int evenShare() {
-    int jobs = 0;
-    for (int i = 0; i < spark.executors.active.size(); i++) {
-      jobs += spark.executors.active.get(i).uncovered > 0 ? 1 : 0;
+  private double weight(DagJob job) {
+    return StrictMath.pow(Math.max(1e-3, seconds(job.plan.totalMs)), exponent);
+  }
+
+  private int evenShare(List<DagJob> jobs) {
+    int uncovered = 0;
+    for (int i = 0; i < jobs.size(); i++) {
+      uncovered += jobs.get(i).uncovered > 0 ? 1 : 0;
     }
-    return -Math.floorDiv(-executors, Math.max(1, jobs));
+    return -Math.floorDiv(-executors, Math.max(1, uncovered));
   }
 
   /**
    * The group's own job takes all of it. Otherwise the oldest job that has room takes that much.
    */
-  private @Nullable Pick ownOrOldest(ToIntFunction<DagJob> room) {
-    DagJob.Stage own = spark.groupJob == null ? null : firstOf(spark.groupJob);
+  private @Nullable Pick ownOrOldest(List<DagJob> jobs, ToIntFunction<DagJob> room) {
+    DagJob ownJob = ownAmong(jobs);
+    DagJob.Stage own = ownJob == null ? null : firstOf(ownJob);
     if (own != null) {
       return new Pick(own, spark.unallocated);
     }
-    for (int i = 0; i < spark.executors.active.size(); i++) {
-      DagJob job = spark.executors.active.get(i);
+    for (int i = 0; i < jobs.size(); i++) {
+      DagJob job = jobs.get(i);
       DagJob.Stage stage = job.uncovered > 0 && room.applyAsInt(job) > 0 ? firstOf(job) : null;
       if (stage != null) {
         return new Pick(stage, room.applyAsInt(job));
@@ -86,15 +98,17 @@ final class DagRules {
    * The group stays with its job up to the cap. The cap gives way when there are too few jobs to
    * use all.
    */
-  private @Nullable Pick shortestJob() {
-    int most = Math.max(cap, evenShare());
-    Pick best = spark.groupJob == null ? null : onCriticalPath(spark.groupJob, most);
+  private @Nullable Pick shortestJob(List<DagJob> jobs) {
+    int most = Math.max(cap, evenShare(jobs));
+    DagJob own = ownAmong(jobs);
+    Pick best = own == null ? null : onCriticalPath(own, most);
     double least = best == null ? Double.POSITIVE_INFINITY : -1;
-    for (DagJob job : spark.executors.active) {
-      Pick pick = job.uncovered > 0 && job.workLeftMs() < least ? onCriticalPath(job, most) : null;
+    for (DagJob job : jobs) {
+      Pick pick =
+          job.uncovered > 0 && seconds(job.workLeftMs()) < least ? onCriticalPath(job, most) : null;
       if (pick != null) {
         best = pick;
-        least = job.workLeftMs();
+        least = seconds(job.workLeftMs());
       }
     }
     return best;
@@ -111,7 +125,7 @@ final class DagRules {
             .filter(stage -> stage.isOffered(spark.round))
             .max(
                 Comparator.comparing((DagJob.Stage stage) -> stage.parentsLeft == 0)
-                    .thenComparingDouble(stage -> job.plan.pathMs[stage.number]))
+                    .thenComparingDouble(stage -> seconds(job.plan.pathMs[stage.number])))
             .map(stage -> new Pick(stage, room))
             .orElse(null);
   }

@@ -30,6 +30,9 @@ import org.clustergym.internal.util.Rng;
 /** Sequences of jobs, each drawn uniformly from a catalogue of queries. */
 final class DagSource implements Source {
 
+  static final Map<String, Integer> FIXED_SHAPE =
+      Map.of(Offers.JOBS, 32, Offers.STAGES, 320, Offers.CHOICES, 384);
+
   private static final int MAX_JOBS = 200_000;
 
   private final Config config;
@@ -71,6 +74,7 @@ final class DagSource implements Source {
     int jobs = config.integer("workload.jobs", 1, MAX_JOBS);
     double gapMs = 1000 * config.number("workload.mean_gap_s", 0, 1e7 / jobs);
     return dynamics(
+        Offers.Extent.of(jobs, drawn),
         seed -> {
           Rng rng = new Rng(seed);
           List<Spark.Arrival> arrivals = new ArrayList<>();
@@ -83,11 +87,12 @@ final class DagSource implements Source {
         });
   }
 
-  private Dynamics dynamics(DagDynamics.Arrivals arrivals) {
+  private Dynamics dynamics(Offers.Extent extent, DagDynamics.Arrivals arrivals) {
     return new DagDynamics(
         new Spark(
             new Executors(config.integer("cluster.executors", 1, SlotHeap.MAX_SLOTS), median)),
         config,
+        extent,
         arrivals);
   }
 
@@ -122,16 +127,20 @@ final class DagSource implements Source {
             .map(
                 jobs ->
                     jobs.stream().sorted(Comparator.comparingLong(Spark.Arrival::atMs)).toList())
-            .<Supplier<Dynamics>>map(jobs -> () -> dynamics(seed -> jobs))
+            .<Supplier<Dynamics>>map(
+                jobs -> () -> dynamics(Offers.Extent.of(jobs.size(), plans), seed -> jobs))
             .toList(),
         count -> 0);
   }
 
   @Override
   public Map<String, Object> settingsForRule(String heuristic) {
-    return DagRules.NAMES.contains(heuristic)
-        ? Map.of(Catalog.ORDER, heuristic, "observation.choices", 1)
-        : Map.of();
+    return DagRules.NAMES.contains(heuristic) ? Map.of(Catalog.ORDER, heuristic) : Map.of();
+  }
+
+  @Override
+  public Map<String, Integer> fixedShape() {
+    return FIXED_SHAPE;
   }
 
   @Override

@@ -122,6 +122,7 @@ final class Executors {
     return new Step.Task(
         job.number,
         job.number,
+        0,
         (double) (job.startMs - job.arrivalMs) / 1000,
         job.plan.totalMs / 1000 / all.length,
         false);

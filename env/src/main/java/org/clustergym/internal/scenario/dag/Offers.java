@@ -1,74 +1,118 @@
 package org.clustergym.internal.scenario.dag;
 
+import java.util.Arrays;
+import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.io.Quantities;
+import org.clustergym.internal.observe.Layout;
 
 /** The rows of a decision: each an offered stage and a number of executors for it. */
 final class Offers {
-  final DagJob.Stage[] stages;
-  final int[] counts;
+  static final String JOBS = "observation.queue";
+  static final String STAGES = "observation.stages";
+  static final String CHOICES = "observation.choices";
+
+  /** The most that an episode can hold at once. */
+  record Extent(long jobs, long stages, long edges) {
+    static final Extent NONE = new Extent(0, 0, 0);
+
+    /** For so many jobs, each of which may be any of these plans. */
+    static Extent of(int jobs, List<Plan> plans) {
+      return new Extent(
+          jobs,
+          jobs * plans.stream().mapToLong(plan -> plan.parents.length).max().orElse(0),
+          jobs * plans.stream().mapToLong(Plan::edges).max().orElse(0));
+    }
+  }
+
+  final Layout.Rows jobRows;
+  final Layout.Rows stageRows;
+  final Layout.Rows edgeRows;
+  final Layout.Rows choiceRows;
+
+  /** Whether a setting limits the rows. */
+  final boolean limited;
+
+  DagJob.Stage[] stages = new DagJob.Stage[16];
+  int[] counts = new int[stages.length];
   int size;
 
-  /** How many of the oldest jobs fit in the observation, and so have rows. */
+  /** How many rows the limits have left out. */
+  int hidden;
+
+  /** How many of the oldest jobs fit in the observation. */
   int shownJobs;
+
+  /** How many of those come before the first choice that has no row, or own it. */
+  private int jobsWithRows;
 
   private final Spark spark;
   private final int[] limits;
-  private final int mostJobs;
-  private final int mostStages;
 
-  Offers(Spark spark, Config settings) {
+  Offers(Spark spark, Layout layout, Extent extent) {
     this.spark = spark;
-    stages = new DagJob.Stage[settings.integer("observation.choices", 1, 100_000)];
-    counts = new int[stages.length];
-    mostJobs = settings.integer("observation.queue", 1, 1024);
-    mostStages = settings.integer("observation.stages", 1, 100_000);
     int[] listed =
-        settings.value(
-            "actions.limits",
-            text ->
-                Stream.of(StringUtils.split(text, ", "))
-                    .mapToInt(each -> (int) Quantities.number(each, 1, 1e6))
-                    .sorted()
-                    .toArray());
+        layout
+            .settings()
+            .value(
+                "actions.limits",
+                text ->
+                    Stream.of(StringUtils.split(text, ", "))
+                        .mapToInt(each -> (int) Quantities.number(each, 1, 1e6))
+                        .sorted()
+                        .toArray());
     limits =
         listed.length > 0 ? listed : IntStream.rangeClosed(1, spark.executors.all.length).toArray();
+    jobRows = layout.rows(JOBS, extent.jobs);
+    stageRows = layout.rows(STAGES, extent.stages);
+    choiceRows = layout.rows(CHOICES, extent.stages * (limits.length + 1));
+    int usualEdges = 2 * stageRows.usual();
+    edgeRows =
+        new Layout.Rows(
+            layout.isLimited(STAGES)
+                ? usualEdges
+                : (int) Math.max(usualEdges, Math.min(extent.edges, 2 * Layout.MAX_ROWS)),
+            usualEdges);
+    limited = Stream.of(JOBS, STAGES, CHOICES).anyMatch(layout::isLimited);
   }
 
-  int mostStages() {
-    return mostStages;
-  }
-
+  /** Leaves one row, and shows no job. */
   void only(DagJob.Stage stage, int count) {
-    size = 0;
-    add(stage, Math.min(count, Math.min(stage.need, spark.unallocated)));
+    shownJobs = 0;
+    size = 1;
+    stages[0] = stage;
+    counts[0] = Math.min(count, Math.min(stage.need, spark.unallocated));
   }
 
   void clear() {
     size = 0;
+    hidden = 0;
     shownJobs = 0;
+    jobsWithRows = 0;
   }
 
   /** For each stage: all that it can take, and the counts that bring its job to each limit. */
   void list() {
     clear();
-    for (int rows = 0; shownJobs < Math.min(mostJobs, spark.executors.active.size()); shownJobs++) {
-      DagJob job = spark.executors.active.get(shownJobs);
-      rows += job.unfinished;
-      if (rows > mostStages && shownJobs > 0) {
-        return;
-      }
+    List<DagJob> active = spark.executors.active;
+    long stagesSoFar = 0;
+    for (int position = 0; position < active.size(); position++) {
+      DagJob job = active.get(position);
+      stagesSoFar += job.unfinished;
+      boolean shown =
+          position == 0 || (position < jobRows.most() && stagesSoFar <= stageRows.most());
+      shownJobs += shown ? 1 : 0;
+      jobsWithRows += shown && size < choiceRows.most() ? 1 : 0;
       for (int i = 0; job.uncovered > 0 && i < job.stages.length; i++) {
         if (job.stages[i].isOffered(spark.round)) {
           int most = Math.min(job.stages[i].need, spark.unallocated);
-          add(job.stages[i], most);
+          add(job.stages[i], most, shown);
           for (int limit : limits) {
             int count = limit - spark.keptBy(job);
             if (count > 0 && count < most) {
-              add(job.stages[i], count);
+              add(job.stages[i], count, shown);
             }
           }
         }
@@ -76,10 +120,28 @@ final class Offers {
     }
   }
 
-  private void add(DagJob.Stage stage, int count) {
-    if (size < stages.length) {
-      stages[size] = stage;
-      counts[size++] = count;
+  /** The jobs that a policy can choose among, the oldest first. */
+  List<DagJob> reachable() {
+    return limited ? spark.executors.active.subList(0, jobsWithRows) : spark.executors.active;
+  }
+
+  /** A stage of a {@link #reachable} job, or the last one that has a row if that one has none. */
+  DagJob.Stage withRow(DagJob.Stage stage) {
+    return hidden == 0 || Arrays.asList(stages).subList(0, size).contains(stage)
+        ? stage
+        : stages[size - 1];
+  }
+
+  private void add(DagJob.Stage stage, int count, boolean shown) {
+    if (!shown || size == choiceRows.most()) {
+      hidden++;
+      return;
     }
+    if (size == stages.length) {
+      stages = Arrays.copyOf(stages, 2 * size);
+      counts = Arrays.copyOf(counts, 2 * size);
+    }
+    stages[size] = stage;
+    counts[size++] = count;
   }
 }

@@ -62,6 +62,10 @@ final class Plan implements Memento.Fixed {
     }
   }
 
+  int edges() {
+    return Arrays.stream(parents).mapToInt(own -> own.length).sum();
+  }
+
   private static int[][] pools(DagCatalog.Stage stage, boolean median) {
     int[] mean = {(int) Math.round(stage.meanTaskMs())};
     return LEVELS.stream()

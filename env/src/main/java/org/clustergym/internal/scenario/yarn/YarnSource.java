@@ -189,6 +189,7 @@ final class YarnSource implements PlacementSource, LogSource {
     private final Jobs jobs;
     private final YarnPlan plan = new YarnPlan(setup.rules, rackOf);
     private final Map<String, Place> places = new HashMap<>();
+    private final Map<String, Integer> users = new HashMap<>();
     private final YarnGrants grants = new YarnGrants(setup);
 
     Episodes(Jobs jobs) {
@@ -210,6 +211,7 @@ final class YarnSource implements PlacementSource, LogSource {
 
       Rng rng = new Rng(seed);
       List<YarnJob> drawn = jobs.draw(seed, rng);
+      users.clear();
       if (setup.trace.isEmpty() && !dropsUnplaceable) {
         // A size with a deviation has no bound that could have been checked before.
         requirePlaceable(drawn, "applications of an episode", grants);
@@ -256,6 +258,9 @@ final class YarnSource implements PlacementSource, LogSource {
           addInputs(container.hosts(), plan.hosts);
         }
       }
+
+      into.setUser(
+          plan.applications.size(), users.computeIfAbsent(job.user(), name -> users.size()));
       plan.applications.add(
           new YarnPlan.Application(
               job.user(), setup.leafOf(job), grants.nodes(job.label()), submitMicros, groups));

@@ -30,6 +30,9 @@ public interface TraceSink {
   /** Keeps what a log says of its machines besides their amounts. */
   void details(MachineDetails machines);
 
+  /** Keeps more of a log that has {@link #details}, as JSON under a name. */
+  void attach(String name, Object value);
+
   /** A folder for files that do not outlast the import. */
   Path scratch();
 

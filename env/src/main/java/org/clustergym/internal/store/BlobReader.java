@@ -25,6 +25,10 @@ final class BlobReader {
     this.storeName = storeName;
   }
 
+  boolean has(long firstKey) {
+    return map.containsKey(key.putLong(0, firstKey).array());
+  }
+
   /** The blob, valid until the next call. Every key in use has one, so absence is damage. */
   ByteBuffer get(long firstKey) {
     blob.clear();

@@ -22,6 +22,7 @@ final class Pages {
   private static final int ATTEMPTS = 64;
   private static final int CHECKPOINTS = 67;
   private static final int BEGINNINGS = 68;
+  private static final int ATTACHMENTS = 71;
 
   static final long SYMBOLS = key(65, 0, 0);
   static final long DOCUMENT = key(69, 0, 0);
@@ -53,6 +54,10 @@ final class Pages {
 
   static long attempts(int machine, int period) {
     return key(ATTEMPTS, machine, period);
+  }
+
+  static long attachment(String name) {
+    return key(ATTACHMENTS, name.hashCode() & 0xff_ffff, 0);
   }
 
   static Series table(Table table) {

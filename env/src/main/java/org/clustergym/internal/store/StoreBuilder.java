@@ -41,6 +41,7 @@ final class StoreBuilder implements TraceSink {
   private final Map<String, Long> tables = new LinkedHashMap<>();
   private @Nullable Object document;
   private @Nullable MachineDetails details;
+  private final Map<String, Object> attachments = new TreeMap<>();
   private final Symbols symbols = new Symbols();
   private long endMicros;
   private long maxPriority;
@@ -102,6 +103,11 @@ final class StoreBuilder implements TraceSink {
   }
 
   @Override
+  public void attach(String name, Object value) {
+    attachments.put(name, value);
+  }
+
+  @Override
   public Path scratch() {
     return scratch;
   }
@@ -158,6 +164,7 @@ final class StoreBuilder implements TraceSink {
         write(Table.TASK_DETAILS, blobs, row -> {});
         write(Table.UNRUN_JOBS, blobs, row -> {});
         blobs.put(Pages.DETAILS, Json.MAPPER.writeValueAsBytes(details));
+        writeAttachments(blobs);
         detailsFingerprint = blobs.digestSoFar(false);
       }
 
@@ -182,6 +189,19 @@ final class StoreBuilder implements TraceSink {
           endMicros,
           (int) maxPriority,
           List.of());
+    }
+  }
+
+  /** A log with none is stored as before there were any, and so keeps its fingerprint. */
+  private void writeAttachments(BlobWriter blobs) throws IOException {
+    for (Map.Entry<String, Object> attachment : attachments.entrySet()) {
+      blobs.put(
+          Pages.attachment(attachment.getKey()),
+          Json.MAPPER.writeValueAsBytes(attachment.getValue()));
+    }
+    if (!attachments.isEmpty() && rows(Table.SLURM_JOBS) > 0) {
+      write(Table.SLURM_JOBS, blobs, row -> {});
+      write(Table.PENDING_JOBS, blobs, row -> {});
     }
   }
 

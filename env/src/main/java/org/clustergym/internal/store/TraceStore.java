@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -185,6 +186,12 @@ public final class TraceStore {
 
   public MachineDetails machineDetails() {
     return hasDetails() ? json(Pages.DETAILS, MachineDetails.class) : MachineDetails.NONE;
+  }
+
+  /** What the trace's reader attached under this name. Stores of earlier releases have nothing. */
+  public <T> Optional<T> attachment(String label, Class<T> type) {
+    long key = Pages.attachment(label);
+    return new BlobReader(map, name).has(key) ? Optional.of(json(key, type)) : Optional.empty();
   }
 
   private <T> T json(long key, Class<T> type) {

@@ -20,7 +20,10 @@ public enum Table {
   TASKS(9, CustomTask.WIDTH),
   TASK_DETAILS(10, TaskDetail.WIDTH),
   /** The jobs of an SWF log that have no run time. */
-  UNRUN_JOBS(11, TaskDetail.WIDTH);
+  UNRUN_JOBS(11, TaskDetail.WIDTH),
+  SLURM_JOBS(12, SlurmJob.WIDTH),
+  /** The jobs of a Slurm log that were still waiting when it was exported. */
+  PENDING_JOBS(13, TaskDetail.WIDTH + SlurmJob.WIDTH);
 
   public static final int TIME = 0;
 
@@ -60,7 +63,7 @@ public enum Table {
 
   /** Whether its rows only add columns to others, or are counted as skipped. */
   public boolean isDetail() {
-    return this == TASK_DETAILS || this == UNRUN_JOBS;
+    return this == TASK_DETAILS || this == UNRUN_JOBS || this == SLURM_JOBS || this == PENDING_JOBS;
   }
 
   public String key() {
@@ -83,7 +86,7 @@ public enum Table {
       case MACHINE_ATTRIBUTES -> new int[] {MachineAttribute.MACHINE, TIME, MachineAttribute.NAME};
       case TASK_CONSTRAINTS -> new int[] {TaskConstraint.JOB, TaskConstraint.INDEX, TIME};
       case GPU_NODES, GPU_PODS -> new int[] {GpuPod.LIST};
-      case TASKS, TASK_DETAILS, UNRUN_JOBS -> new int[] {TIME};
+      case TASKS, TASK_DETAILS, UNRUN_JOBS, SLURM_JOBS, PENDING_JOBS -> new int[] {TIME};
       case TASK_USAGE -> new int[] {TaskUsage.JOB, TaskUsage.INDEX, TIME};
     };
   }

@@ -258,6 +258,9 @@ class FuzzTest {
     public void details(MachineDetails machines) {}
 
     @Override
+    public void attach(String name, Object value) {}
+
+    @Override
     public Progress progress() {
       return Progress.NONE;
     }

@@ -1,12 +1,14 @@
 import os
 import random
 import re
+import shutil
 import subprocess
 import sys
 import textwrap
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -108,6 +110,31 @@ def python(tmp_path):
     for process in started:
         process.kill()
         process.wait()
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    return path or pytest.skip("needs chromium on the PATH")
+
+
+@pytest.fixture
+def page(chromium, page_folder):
+    """A module's index.html. A script error, a dialog or any other request fails its test."""
+    faults, url = [], (page_folder / "index.html").as_uri()
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+        page = browser.new_page(offline=True)
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("dialog", lambda dialog: (faults.append(dialog), dialog.dismiss()))
+        page.on(
+            "request",
+            lambda request: request.url.split("#")[0] == url or faults.append(request.url),
+        )
+        page.goto(url)
+        yield page
+        browser.close()
+    assert not faults
 
 
 # Flags that make the manual's commands quick.

@@ -1,19 +1,17 @@
 """The leaderboard's page, in a real browser."""
 
 import json
-import shutil
 from xml.etree import ElementTree
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import clustergym
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 NAMES = ["<script>alert(1)</script>", "<img src=x onerror=alert(1)>", "=1+1"]
 SMALL = ["--set", "cluster.machines=8"]
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
+pytestmark = pytest.mark.usefixtures("chromium")
 
 
 @pytest.fixture(scope="module")
@@ -35,22 +33,8 @@ def board(cli, root, tmp_path_factory):
 
 
 @pytest.fixture
-def page(board):
-    """Fails its test on a script error, a dialog, or a request for anything but the page."""
-    faults, url = [], (board / "index.html").as_uri()
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-quic"])
-        page = browser.new_page(offline=True)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("dialog", lambda dialog: (faults.append(dialog), dialog.dismiss()))
-        page.on(
-            "request",
-            lambda request: request.url.split("#")[0] == url or faults.append(request.url),
-        )
-        page.goto(url)
-        yield page
-        browser.close()
-    assert not faults
+def page_folder(board):
+    return board
 
 
 def column(page, number):

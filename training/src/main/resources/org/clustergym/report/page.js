@@ -1,27 +1,9 @@
-// What the sections share. Names come from users, so they only ever become text nodes or canvas text.
+// What the leaderboard's sections share.
 
 const board = JSON.parse(byId("board").textContent);
 
-function byId(id) {
-  return document.getElementById(id);
-}
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-function number(value, digits = Math.abs(value) >= 1000 ? 0 : Math.abs(value) < 1 && value !== 0 ? 3 : 1) {
-  return value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
-}
-
 function average(values) {
   return values.reduce((sum, value) => sum + value, 0) / values.length;
-}
-
-function colour(name) {
-  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 }
 
 /** What the reader has chosen. It lives in the address, so that a reload or a link keeps it. */
@@ -45,12 +27,6 @@ function choose(id, values, standard, onChange, labels = values) {
   return () => select.selectedIndex;
 }
 
-function save(name, type, text) {
-  const href = URL.createObjectURL(new Blob([text], { type }));
-  element("a", { href, download: name }).click();
-  URL.revokeObjectURL(href);
-}
-
 /** The measures that have a better direction, and that some row has. */
 function rankable(table) {
   return table.measures.filter(({ name, better }) => better !== "NEITHER" && table.rows.some((row) => name in row.measures));
@@ -69,36 +45,6 @@ function firstPair(table, rows) {
   return [agent >= 0 ? agent : Math.max(0, rows.findIndex((row, i) => i !== baseline)), baseline];
 }
 
-function axis(name, more) {
-  return {
-    name,
-    nameLocation: "middle",
-    nameGap: 28,
-    scale: true,
-    nameTextStyle: { color: colour("faint") },
-    axisLabel: { color: colour("faint"), hideOverlap: true },
-    axisLine: { lineStyle: { color: colour("line") } },
-    splitLine: { lineStyle: { color: colour("line") } },
-    ...more,
-  };
-}
-
-function draw(id, option) {
-  const chart = echarts.getInstanceByDom(byId(id)) ?? echarts.init(byId(id));
-  chart.resize();
-  const tooltip = { renderMode: "richText", confine: true, ...option.tooltip };
-  chart.setOption({ animation: false, ...option, tooltip }, { notMerge: true });
-}
-
-/** Draws a chart again as SVG. The page uses a canvas, which is quicker. */
-function saveChart(id) {
-  const shown = echarts.getInstanceByDom(byId(id));
-  const copy = echarts.init(null, null, { renderer: "svg", ssr: true, width: shown.getWidth(), height: shown.getHeight() });
-  copy.setOption({ ...shown.getOption(), backgroundColor: colour("paper") });
-  save(`${id}.svg`, "image/svg+xml", copy.renderToSVGString());
-  copy.dispose();
-}
-
 function start(sections) {
   const shown = () => (board.tables[chosen.get("table") - 1] ? chosen.get("table") - 1 : 0);
   function show() {
@@ -115,16 +61,5 @@ function start(sections) {
     };
     byId("tabs").append(element("button", { onclick }, label));
   });
-  document.querySelectorAll("[data-save]").forEach((button) => (button.onclick = () => saveChart(button.dataset.save)));
-  function resize() {
-    for (const box of document.querySelectorAll(".chart")) {
-      const chart = echarts.getInstanceByDom(box);
-      chart?.resize();
-      chart?.getZr().flush(); // Printing does not wait for the next frame.
-    }
-  }
-  matchMedia("screen and (prefers-color-scheme: dark)").addEventListener("change", show);
-  matchMedia("print").addEventListener("change", resize);
-  addEventListener("resize", resize);
-  show();
+  keepDrawn(show);
 }

@@ -1,7 +1,6 @@
 // The paired plot, one measure against another, the learning curves and a sweep.
 
 const GRID = { left: 64, right: 16, top: 12, bottom: 48 };
-const palette = () => [colour("agent"), colour("accent"), "#2da44e", "#bf3989", "#8250df", "#bf8700", "#1b7c83", "#6e7781"];
 
 function showPaired(table) {
   const names = table.rows.map((row) => row.name);

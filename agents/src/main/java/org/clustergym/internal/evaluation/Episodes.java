@@ -138,6 +138,11 @@ public record Episodes(
         words, "--episodes", Integer.toString(count), "--seed", Long.toUnsignedString(seed));
     changedSettings()
         .forEach((key, value) -> Collections.addAll(words, "--set", key + "=" + value));
+    return shellLine(words);
+  }
+
+  /** A command that a shell splits into these words. */
+  public static String shellLine(List<String> words) {
     return words.stream().map(Episodes::quoted).collect(Collectors.joining(" "));
   }
 

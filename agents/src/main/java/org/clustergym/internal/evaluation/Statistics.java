@@ -150,9 +150,12 @@ public record Statistics(int episodes, double independentEpisodes) {
    */
   private double widening() {
     double freedom = independentEpisodes - 1;
-    // The 97.5% point of Student's t, as a series in 1 / freedom (Cornish and Fisher).
-    double t =
-        Z + (2.372272 + (2.822499 + (2.555850 + 1.589534 / freedom) / freedom) / freedom) / freedom;
-    return Math.sqrt(episodes / freedom) * t / Z;
+    return Math.sqrt(episodes / freedom) * student(freedom) / Z;
+  }
+
+  /** The 97.5% point of Student's t, as a series in 1 / freedom (Cornish and Fisher). */
+  public static double student(double freedom) {
+    return Z
+        + (2.372272 + (2.822499 + (2.555850 + 1.589534 / freedom) / freedom) / freedom) / freedom;
   }
 }

@@ -25,15 +25,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The machines that a log is played on: its own, or more or fewer of them, as the settings say. */
 public final class LogCluster {
-  static final int MAX_MACHINES = 100_000;
+  public static final int MAX_MACHINES = 100_000;
 
-  /** With more sizes than this, the changes are told by pool alone. */
-  private static final int MAX_SIZES_TOLD = 6;
+  /** With more sizes than this, machines are told by pool alone. */
+  private static final int MAX_SIZES_TOLD = 12;
 
   private static final BigDecimal MEBI = BigDecimal.valueOf(1 << 20);
 
   private final CustomCluster listed;
   private final MachineDetails details;
+  private final BiFunction<String, String, BigDecimal> parser;
   private final List<LogMachine> machines = new ArrayList<>();
   private final Map<Long, long[]> allowed = new HashMap<>();
 
@@ -44,6 +45,7 @@ public final class LogCluster {
   /** {@code parser} reads an amount of a new kind of machine, from its resource and its text. */
   public LogCluster(
       TraceStore store, Config config, BiFunction<String, String, BigDecimal> parser) {
+    this.parser = parser;
     listed = store.document(CustomCluster.class);
     details = store.machineDetails();
     int wanted = config.integer("cluster.machines", 0, MAX_MACHINES);
@@ -84,6 +86,15 @@ public final class LogCluster {
     listedPools()
         .forEach((name, members) -> pools.put(name, like(members).stream().boxed().toList()));
     return pools;
+  }
+
+  /**
+   * The parts of the log's cluster that can be sized apart, by their names in {@code cluster.add},
+   * with how many machines each has. Those with the most of the rarest resources come first.
+   */
+  public Map<String, Integer> separatePools() {
+    return new MachineChanges(listed, details, listedPools(), parser, new ArrayList<>())
+        .separatePools();
   }
 
   public CustomCluster listed() {
@@ -141,27 +152,13 @@ public final class LogCluster {
    * each pool that has none left.
    */
   public List<String> changes() {
-    List<List<String>> poolsOf =
-        MachineChanges.namesByMachine(listedPools(), listed.machines().size());
-    Function<Integer, String> where =
-        origin ->
-            poolsOf.get(origin).isEmpty() ? "" : " in " + String.join(" and ", poolsOf.get(origin));
-    Map<List<Long>, String> sizes = new HashMap<>();
-    Map<String, Integer> gained =
-        gained(
-            (origin, amounts) ->
-                " with "
-                    + sizes.computeIfAbsent(amounts, this::inUsersUnits)
-                    + where.apply(origin));
-    if (gained.size() > MAX_SIZES_TOLD) {
-      gained = gained((origin, amounts) -> where.apply(origin));
-    }
     List<String> changes = new ArrayList<>();
-    gained.forEach(
-        (which, count) ->
-            changes.add(
-                "%s %d of the machines%s"
-                    .formatted(count > 0 ? "adds" : "removes", Math.abs(count), which)));
+    counts(listed.machines().size())
+        .forEach(
+            (which, count) ->
+                changes.add(
+                    "%s %d of the machines%s"
+                        .formatted(count > 0 ? "adds" : "removes", Math.abs(count), which)));
     pools()
         .forEach(
             (name, members) -> {
@@ -172,16 +169,39 @@ public final class LogCluster {
     return changes;
   }
 
-  /** How many more machines there are than in the log, by what {@code told} says of each. */
-  private Map<String, Integer> gained(BiFunction<Integer, List<Long>, String> told) {
-    Map<String, Integer> gained = new TreeMap<>();
-    for (int origin = 0; origin < listed.machines().size(); origin++) {
-      gained.merge(told.apply(origin, listed.machines().get(origin)), -1, Integer::sum);
+  /** A line for each size of machine in each pool. */
+  public List<String> describe() {
+    return counts(0).entrySet().stream()
+        .map(
+            each ->
+                "%,d machine%s%s"
+                    .formatted(each.getValue(), each.getValue() == 1 ? "" : "s", each.getKey()))
+        .toList();
+  }
+
+  /**
+   * The machines, less the first so many of the log's, by phrases such as " with cpu 4 in main".
+   */
+  private Map<String, Integer> counts(int less) {
+    Map<String, Integer> bySize = counts(less, amounts -> " with " + inUsersUnits(amounts));
+    return bySize.size() > MAX_SIZES_TOLD ? counts(less, amounts -> "") : bySize;
+  }
+
+  private Map<String, Integer> counts(int less, Function<List<Long>, String> size) {
+    List<List<String>> poolsOf =
+        MachineChanges.namesByMachine(listedPools(), listed.machines().size());
+    Map<List<Long>, String> sizes = new HashMap<>();
+    Map<String, Integer> counts = new TreeMap<>();
+    for (int i = -less; i < machines(); i++) {
+      List<String> pools = poolsOf.get(i < 0 ? ~i : origin(i));
+      counts.merge(
+          sizes.computeIfAbsent(i < 0 ? listed.machines().get(~i) : amounts(i), size)
+              + (pools.isEmpty() ? "" : " in " + String.join(" and ", pools)),
+          i < 0 ? -1 : 1,
+          Integer::sum);
     }
-    machines.forEach(
-        each -> gained.merge(told.apply(each.origin(), each.amounts()), 1, Integer::sum));
-    gained.values().removeIf(count -> count == 0);
-    return gained;
+    counts.values().removeIf(count -> count == 0);
+    return counts;
   }
 
   /** As in "cpu 4 and memory 8000 MiB". */

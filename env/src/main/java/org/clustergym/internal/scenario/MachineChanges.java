@@ -6,15 +6,20 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -64,6 +69,55 @@ final class MachineChanges {
         Stream.<List<String>>generate(ArrayList::new).limit(machines).toList();
     members.forEach((name, each) -> each.forEach(machine -> names.get(machine).add(name)));
     return names;
+  }
+
+  /**
+   * A pool that shares no machine is one part. Where pools overlap, or there are none, each kind of
+   * machine is a part, under the name of one of them.
+   */
+  Map<String, Integer> separatePools() {
+    Map<String, List<LogMachine>> parts = new TreeMap<>();
+    Map<List<?>, String> kindNames = new HashMap<>();
+    Set<String> overlapping =
+        poolsOf.stream()
+            .filter(names -> names.size() > 1)
+            .flatMap(List::stream)
+            .collect(Collectors.toSet());
+    for (LogMachine machine :
+        IntStream.range(0, details.names().size())
+            .mapToObj(this::asListed)
+            .sorted(order())
+            .toList()) {
+      List<String> own = poolsOf.get(machine.origin());
+      if (pools.isEmpty() || !own.isEmpty()) {
+        String name =
+            own.isEmpty()
+                    || overlapping.contains(own.get(0))
+                    || details.names().contains(own.get(0))
+                ? kindNames.computeIfAbsent(kindOf(machine), unused -> nameOf(machine))
+                : own.get(0);
+        parts.computeIfAbsent(name, unused -> new ArrayList<>()).add(machine);
+      }
+    }
+    double[] totals = new double[listed.resources().size()];
+    listed.machines().forEach(each -> Arrays.setAll(totals, i -> totals[i] + each.get(i)));
+    ToDoubleFunction<LogMachine> dominantShare =
+        machine ->
+            IntStream.range(0, totals.length)
+                .mapToDouble(i -> machine.amounts().get(i) / Math.max(1, totals[i]))
+                .max()
+                .orElse(0);
+    Map<String, Integer> sizes = new LinkedHashMap<>();
+    parts.entrySet().stream()
+        .sorted(
+            Comparator.comparingDouble(
+                part -> -dominantShare.applyAsDouble(part.getValue().get(0))))
+        .forEach(part -> sizes.put(part.getKey(), part.getValue().size()));
+    return sizes;
+  }
+
+  private LogMachine asListed(int origin) {
+    return new LogMachine(origin, listed.machines().get(origin), true);
   }
 
   void apply(String changes) {
@@ -153,14 +207,13 @@ final class MachineChanges {
           kind,
           Stream.concat(pools.keySet().stream(), details.names().stream()).toList());
     }
-    return named.stream()
-        .map(origin -> new LogMachine(origin, listed.machines().get(origin), true))
-        .toList();
+    return named.stream().map(this::asListed).toList();
   }
 
   /** A pool that is not just a partition is bought as one, so its machines may differ. */
   private void requireAlike(String kind, List<LogMachine> models) {
-    if (details.groups().containsKey(kind)
+    if (pools.containsKey(kind)
+        && details.groups().containsKey(kind)
         && models.stream().map(LogMachine::amounts).distinct().count() > 1) {
       throw new InputException(
           "the machines of %s differ. Name one of them, such as %s"

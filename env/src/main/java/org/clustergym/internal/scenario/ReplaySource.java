@@ -23,6 +23,16 @@ public interface ReplaySource extends Source {
   /** The name of the policy that is nearest to what the cluster's own scheduler does. */
   String ownPolicy();
 
+  /** The scenario's settings that are nearest to that scheduler, where its defaults are not. */
+  default Map<String, Object> ownScenarioSettings() {
+    return Map.of();
+  }
+
+  /** The scenario's settings under which a replay best tells when the pending jobs will start. */
+  default Map<String, Object> settingsForForecast() {
+    return Map.of();
+  }
+
   /** How many processors there are, if jobs take any of them, whatever their machines. */
   default OptionalInt pooledProcessors() {
     return OptionalInt.empty();

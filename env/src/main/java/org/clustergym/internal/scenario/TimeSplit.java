@@ -11,6 +11,15 @@ public record TimeSplit(long from, long to, long episodeJobs) {
   /** The split that is the whole log, as one episode. */
   public static final String ALL = "all";
 
+  /** The refusal of a split that has no jobs. */
+  public static final class Empty extends InputException {
+    private static final long serialVersionUID = 1L;
+
+    private Empty(String message) {
+      super(message);
+    }
+  }
+
   public static TimeSplit of(Config config, String split, long jobs) {
     double fromPercent = config.number("splits." + split + ".from_percent", 0, 100);
     long from = (long) Math.ceil(fromPercent * (double) jobs / 100);
@@ -21,7 +30,7 @@ public record TimeSplit(long from, long to, long episodeJobs) {
                     * (double) jobs
                     / 100);
     if (from == to) {
-      throw new InputException(
+      throw new Empty(
           "the trace has only %d jobs, so its %s split has none. Use the split %s, or a longer trace"
               .formatted(jobs, split, ALL));
     }

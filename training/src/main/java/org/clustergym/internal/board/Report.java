@@ -7,22 +7,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.clustergym.InputException;
 import org.clustergym.internal.evaluation.MeasureSet;
 import org.clustergym.internal.figure.Plot;
+import org.clustergym.internal.figure.Template;
 import org.clustergym.internal.io.Access;
 import org.clustergym.internal.io.Disk;
-import org.clustergym.internal.io.Json;
 import org.clustergym.internal.io.ResultFolder;
 import org.clustergym.internal.io.Text;
 
 /** Writes a leaderboard's files. */
 public final class Report {
-  private static final Pattern SLOT = Pattern.compile("/\\*\\[([\\w.]+)]\\*/");
-
   private static final String FIGURES = "figures";
 
   private Report() {}
@@ -62,7 +58,9 @@ public final class Report {
           write(
               fresh.resolve("results.tex"),
               board.tables().stream().map(Latex::of).collect(Collectors.joining("\n")));
-          write(fresh.resolve("index.html"), page(board));
+          write(
+              fresh.resolve("index.html"),
+              Template.fill("index.html", Map.of("board", data(board))));
         });
   }
 
@@ -82,21 +80,7 @@ public final class Report {
     }
   }
 
-  /** Fills every slot in one pass, so that no name can pass for one. */
-  private static String page(Board board) {
-    return SLOT.matcher(Disk.resource("report/index.html"))
-        .replaceAll(
-            slot ->
-                Matcher.quoteReplacement(
-                    slot.group(1).equals("board")
-                        ? data(board)
-                        : Disk.resource("report/" + slot.group(1))));
-  }
-
-  /**
-   * The board with only the ranked measure of its episodes. With no "<" in it, it cannot end its
-   * element.
-   */
+  /** The board with only the ranked measure of its episodes. */
   private static String data(Board board) {
     ObjectNode json = Board.FORMAT.toJson(board);
     for (int i = 0; i < board.tables().size(); i++) {
@@ -131,6 +115,6 @@ public final class Report {
         }
       }
     }
-    return Json.line(json).replace("<", "\\u003c");
+    return Template.data(json);
   }
 }

@@ -10,7 +10,8 @@ import java.util.stream.Stream;
 
 /** Rows as aligned text: numbers to the right, the rest to the left. */
 final class TextTable {
-  private static final Pattern NUMERIC = Pattern.compile("[-+=]?\\d[\\d,.]*(%| \\(.*\\))?");
+  private static final Pattern NUMERIC =
+      Pattern.compile("[-+=]?\\d[\\d,.]*(%| s| min| h| days)?( \\(.*\\))?");
 
   private final List<List<String>> rows = new ArrayList<>();
 

@@ -2,19 +2,23 @@ package org.clustergym.internal.cli;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import org.clustergym.InputException;
 import org.clustergym.cli.Subcommand;
 import org.clustergym.env.Scenario;
-import org.clustergym.internal.store.Home;
+import org.clustergym.internal.evaluation.Episodes;
+import org.clustergym.internal.io.Times;
+import org.clustergym.internal.scenario.ReplaySource;
+import org.clustergym.internal.sim.Outcome;
+import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.Workers;
 import org.clustergym.internal.whatif.Answer;
 import org.clustergym.internal.whatif.AnswerFiles;
 import org.clustergym.internal.whatif.Question;
-import org.clustergym.internal.whatif.Replays;
+import org.clustergym.internal.whatif.Study;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -22,7 +26,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "whatif",
-    description = "Replay your own log with another policy, more or fewer nodes, or more load.")
+    description =
+        "Replay your own log with other settings, another policy, other nodes or more load.")
 final class WhatIfCommand implements Subcommand {
   @Parameters(
       paramLabel = "TRACE",
@@ -55,8 +60,15 @@ final class WhatIfCommand implements Subcommand {
       names = "--nodes",
       paramLabel = "KIND=N",
       description =
-          "More or fewer nodes like a named one, or of a partition, such as gpu=+4. Repeatable.")
+          "More or fewer nodes like a named one, or of a partition or pool, such as gpu=+4, or of a new kind, such as 'gpu[gpu=8,memory=1T]=+2'. Repeatable.")
   private List<String> nodes = new ArrayList<>();
+
+  @Option(
+      names = "--change",
+      paramLabel = "KEY=VALUE",
+      description =
+          "Other settings of the site, under Slurm's names, such as qos.normal.MaxTRESPU=cpu=48. Commas join several in one case. Repeatable.")
+  private List<String> changes = new ArrayList<>();
 
   @Option(
       names = "--load",
@@ -68,71 +80,114 @@ final class WhatIfCommand implements Subcommand {
       names = "--baseline",
       paramLabel = "P",
       description =
-          "The policy nearest to what the cluster runs (default: fcfs for a batch log, kube-default for Kubernetes, else first-fit).")
+          "The policy nearest to what the cluster runs (default: site for a Slurm log with its configuration, fcfs for another batch log, kube-default for Kubernetes, else first-fit).")
   private @Nullable String baseline;
+
+  @Option(
+      names = "--fewest-nodes",
+      paramLabel = "WAIT",
+      description =
+          "Find the fewest nodes of each pool that keep waits within this, such as 5m, under each policy.")
+  private @Nullable String fewestNodes;
+
+  @Option(
+      names = "--percentile",
+      paramLabel = "Q",
+      description = "The percentage of waits that --fewest-nodes keeps within it (default: 100).")
+  private @Nullable Double percentile;
+
+  @Option(
+      names = "--recommend",
+      paramLabel = "M",
+      description =
+          "Search the site's priority weights to lower this measure, such as mean_wait_s.")
+  private @Nullable String recommend;
+
+  @Option(
+      names = "--limit",
+      paramLabel = "M",
+      description =
+          "A measure that --recommend must not make worse (default: size_weighted_wait_s). Repeatable.")
+  private List<String> limits = new ArrayList<>();
+
+  @Option(
+      names = "--replays",
+      paramLabel = "N",
+      description =
+          "How often each case is played, with arrivals slightly moved (default: up to 32 for a log of under four weeks, else 1).")
+  private @Nullable Integer replays;
 
   @Mixin private Options.Settings settings;
   @Mixin private Options.Threads threads;
   @Mixin private Output output;
+  @CommandLine.Spec private CommandLine.Model.CommandSpec spec;
 
   @Override
   public void run() {
     AnswerFiles.requireReplaceable(out);
-    String format = Home.standard().manifest(trace).traceFormat();
-    boolean batch = List.of("swf", "sacct").contains(format);
-    Map<String, String> changed = new LinkedHashMap<>(settings.values);
-    changed.put("workload.trace", trace);
-    Scenario scenario = Scenario.load(batch ? "Batch-v0" : "Custom-v0", changed);
-    if (batch) {
-      backfills.removeIf(scenario.config().text("batch.backfill")::equalsIgnoreCase);
-    } else if (!backfills.isEmpty()) {
-      throw new InputException(
-          "--backfill is for a log from import sacct or swf, and '"
-              + trace
-              + "' is of the format "
-              + format
-              + ". Leave it out");
-    }
-    List<Question> questions =
-        Question.all(
-            baseline != null
-                ? baseline
-                : batch ? "fcfs" : format.equals("kubernetes") ? "kube-default" : "first-fit",
-            policies,
-            backfills,
-            capacities,
-            nodes,
-            loads);
-    Answer answer;
+    Study.Limit limit = limit();
+    Study.Goal goal = goal();
+    Scenario scenario = Study.unchanged(trace, settings.values);
+    Study.Request request = new Study.Request(questions(scenario), replays, limit, goal, command());
+    Study study;
     try (Workers workers = threads.start();
         ProgressBars progress = new ProgressBars()) {
-      boolean pooled =
-          batch
-              && (format.equals("swf")
-                  || !scenario.config().text("cluster.processors").equals("0"));
-      Replays replays = new Replays(scenario, pooled, questions, workers, progress);
-      answer = replays.answer();
-      AnswerFiles.write(replays, answer, out);
+      study = new Study(scenario, request, workers, progress);
     }
-    String groups =
-        answer.recorded() == null
-            ? ""
-            : table(AnswerFiles.groups(answer, "size"))
-                + table(AnswerFiles.groups(answer, "partition"));
-    output.print(
-        Answer.FORMAT.toJson(answer),
-        "%s\n\n%s%s%s\nOpen %s"
-            .formatted(
-                answer.verdict(),
-                groups,
-                table(AnswerFiles.cases(answer)),
-                String.join("\n", AnswerFiles.notes(answer)),
-                out.resolve("index.html")));
+    AnswerFiles.write(study, out);
+    output.print(Answer.FORMAT.toJson(study.answer()), WhatIfText.of(study.answer(), out));
   }
 
-  private static String table(List<List<String>> rows) {
-    TextTable table = new TextTable();
-    rows.forEach(row -> table.row(row.toArray()));
-    return table + "\n";
+  private List<Question> questions(Scenario scenario) {
+    String backfill = scenario.config().asText().get(Question.BACKFILL);
+    if (backfill != null) {
+      backfills.removeIf(backfill::equalsIgnoreCase);
+    } else if (!backfills.isEmpty()) {
+      throw new InputException(
+          "--backfill is for a log from import sacct or swf, which '%s' is not. Leave it out"
+              .formatted(trace));
+    }
+    return Question.all(
+        baseline != null ? baseline : ((ReplaySource) scenario.source()).ownPolicy(),
+        new Question.Choices(policies, backfills, capacities, nodes, changes, loads));
+  }
+
+  private Study.@Nullable Limit limit() {
+    if (percentile != null && (fewestNodes == null || !(percentile >= 1 && percentile <= 100))) {
+      throw new InputException("--percentile is from 1 to 100, and goes with --fewest-nodes");
+    }
+    try {
+      return fewestNodes == null
+          ? null
+          : new Study.Limit(
+              Table.seconds(Times.duration(fewestNodes)), percentile == null ? 100 : percentile);
+    } catch (InputException e) {
+      throw new InputException("--fewest-nodes takes the longest wait: " + e.getMessage(), e);
+    }
+  }
+
+  private Study.@Nullable Goal goal() {
+    if (recommend == null && !limits.isEmpty()) {
+      throw new InputException("--limit goes with --recommend. Add that, or leave it out");
+    }
+    // A mean can always be lowered by starving the large jobs.
+    return recommend == null
+        ? null
+        : new Study.Goal(
+            recommend, limits.isEmpty() ? List.of(Outcome.SIZE_WEIGHTED_WAIT.name()) : limits);
+  }
+
+  /** Without the flags that leave the answer as it is. */
+  private String command() {
+    List<String> words = new ArrayList<>(List.of("clustergym", "whatif", trace));
+    spec.options().stream()
+        .filter(option -> !List.of("--out", "--threads", "--json").contains(option.longestName()))
+        .forEach(
+            option ->
+                option
+                    .originalStringValues()
+                    .forEach(value -> Collections.addAll(words, option.longestName(), value)));
+    Collections.addAll(words, "--out", "answer");
+    return Episodes.shellLine(words);
   }
 }

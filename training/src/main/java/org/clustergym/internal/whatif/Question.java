@@ -1,51 +1,59 @@
 package org.clustergym.internal.whatif;
 
+import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
 import org.clustergym.internal.config.Config;
+import org.clustergym.internal.scenario.ReplaySource;
 import org.clustergym.internal.sim.Unplaceable;
 
-/** One way to run a log. An empty backfill or change of nodes leaves the settings as they are. */
-public record Question(String policy, String backfill, double capacity, String nodes, double load) {
+/** One way to run a log. An empty text or a factor of 1 leaves the settings as they are. */
+public record Question(
+    String policy, String backfill, double capacity, String nodes, String change, double load) {
+  public static final String BACKFILL = "batch.backfill";
+
   private static final int MAX_CASES = 500;
 
-  /** Every combination, with the unchanged one first. */
-  public static List<Question> all(
-      String baseline,
+  /** The values to try, besides the unchanged ones. */
+  public record Choices(
       List<String> policies,
       List<String> backfills,
       List<Double> capacities,
       List<String> nodes,
-      List<Double> loads) {
-    if (Stream.concat(capacities.stream(), loads.stream())
+      List<String> changes,
+      List<Double> loads) {}
+
+  /** Every combination, with the unchanged one first. */
+  public static List<Question> all(String baseline, Choices asked) {
+    if (Stream.concat(asked.capacities.stream(), asked.loads.stream())
         .anyMatch(factor -> !(factor >= 0.01 && factor <= 100))) {
       throw new InputException(
           "--capacity and --load are factors from 0.01 to 100, such as 1.1 for a tenth more");
     }
+    List<Question> all = List.of(new Question(baseline, "", 1, "", "", 1));
+    all = times(all, asked.policies, (q, policy) -> new Question(policy, "", 1, "", "", 1));
+    all = times(all, asked.backfills, (q, rule) -> new Question(q.policy, rule, 1, "", "", 1));
+    all = times(all, asked.capacities, (q, x) -> new Question(q.policy, q.backfill, x, "", "", 1));
+    all = times(all, asked.nodes, Question::withNodes);
+    all = times(all, asked.changes, Question::withChange);
+    return times(
+        all,
+        asked.loads,
+        (q, load) -> new Question(q.policy, q.backfill, q.capacity, q.nodes, q.change, load));
+  }
+
+  private static <T> List<Question> times(
+      List<Question> questions, List<T> values, BiFunction<Question, T, Question> with) {
     List<Question> all =
-        with(baseline, policies)
-            .flatMap(
-                policy ->
-                    with("", backfills)
-                        .flatMap(
-                            backfill ->
-                                with(1.0, capacities)
-                                    .flatMap(
-                                        capacity ->
-                                            with("", nodes)
-                                                .flatMap(
-                                                    change ->
-                                                        with(1.0, loads)
-                                                            .map(
-                                                                load ->
-                                                                    new Question(
-                                                                        policy, backfill, capacity,
-                                                                        change, load))))))
-            .limit(MAX_CASES + 1)
+        questions.stream()
+            .flatMap(q -> Stream.concat(Stream.of(q), values.stream().map(v -> with.apply(q, v))))
+            .distinct()
             .toList();
     if (all.size() > MAX_CASES) {
       throw new InputException(
@@ -54,8 +62,16 @@ public record Question(String policy, String backfill, double capacity, String n
     return all;
   }
 
-  private static <T> Stream<T> with(T unchanged, List<T> others) {
-    return Stream.concat(Stream.of(unchanged), others.stream()).distinct();
+  Question withNodes(String other) {
+    return new Question(policy, backfill, capacity, other, change, load);
+  }
+
+  Question withChange(String other) {
+    return new Question(policy, backfill, capacity, nodes, other, load);
+  }
+
+  boolean changesNodes() {
+    return capacity != 1 || !nodes.isEmpty();
   }
 
   String name() {
@@ -64,26 +80,30 @@ public record Question(String policy, String backfill, double capacity, String n
             backfill.isEmpty() ? "" : "backfill " + backfill,
             capacity == 1 ? "" : "capacity " + capacity,
             nodes,
+            change,
             load == 1 ? "" : "load " + load)
         .filter(part -> !part.isEmpty())
         .collect(Collectors.joining(", "));
   }
 
-  /**
-   * {@code size} counts the unchanged cluster's processors if they are {@code pooled}, or else its
-   * machines.
-   */
-  Map<String, Object> settings(Config unchanged, int size, boolean pooled) {
+  /** The scenario's settings, from those of the unchanged replay and its source. */
+  Map<String, Object> settings(Config unchanged, ReplaySource source) {
     Map<String, Object> settings = new LinkedHashMap<>(unchanged.asText());
     if (!backfill.isEmpty()) {
-      settings.put("batch.backfill", backfill);
+      settings.put(BACKFILL, backfill);
     }
-    if (capacity != 1) {
-      settings.put(
-          pooled ? "cluster.processors" : "cluster.machines",
-          Math.max(1, Math.round(size * capacity)));
+    String factor = "";
+    OptionalInt processors = source.pooledProcessors();
+    if (capacity != 1 && processors.isPresent()) {
+      settings.put("cluster.processors", Math.max(1, Math.round(processors.getAsInt() * capacity)));
+    } else if (capacity != 1) {
+      factor = "x" + BigDecimal.valueOf(capacity).toPlainString();
     }
-    settings.put("cluster.add", (unchanged.text("cluster.add") + " " + nodes).strip());
+    settings.put(
+        "cluster.add", String.join(" ", unchanged.text("cluster.add"), factor, nodes).strip());
+    if (!change.isEmpty()) {
+      settings.putAll(source.settingsForChange(change));
+    }
     settings.put("workload.load", unchanged.number("workload.load", 0.01, 100) * load);
     // A smaller cluster may not hold every job. The answer counts those.
     settings.put(Unplaceable.DROP, true);

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Goals, sweeps, explanations and what-if answers, from the command line. */
+/** Goals, sweeps and explanations, from the command line. */
 class StudyTest {
   private static final String SMALL = " --set cluster.machines=6";
 
@@ -139,26 +139,11 @@ class StudyTest {
   }
 
   @Test
-  void whatIfComparesWithTheRecordAndSaysWhatItAdded() throws IOException {
+  void evaluateComparesWithTheRecordAndWritesEachTask() throws IOException {
     new LogFolder(folder)
         .write("machines.csv", "id,cpu\n<a>,4\n")
         .write("tasks.csv", "id,submit,duration,cpu,start\n=x,0,100,4,0\ny,10,50,4,100\n")
         .importAs("csv", "what-if");
-    Path out = folder.resolve("answer");
-    ObjectNode answer = Cli.run("whatif what-if --nodes <a>=+1 --load 2 --json --out", out).json();
-    assertThat(answer.at("/recorded/mean_wait_s").asDouble()).isEqualTo(45);
-    assertThat(answer.get("trusted").asBoolean()).isTrue();
-    assertThat(
-            answer.get("cases").valueStream().map(each -> each.at("/difference/value").asDouble()))
-        .containsExactly(0.0, 2.5, -45.0, -45.0);
-    assertThat(out.resolve("index.html"))
-        .content()
-        .contains("first-fit, &lt;a&gt;=+1 (and 1 more): adds")
-        .containsOnlyOnce("adds 1 of the machines with cpu 4")
-        .doesNotContain("<a>");
-    assertThat(Files.readAllLines(out.resolve("jobs.csv")))
-        .endsWith("'=x,,1,0,100,0,0,0,0,0", "y,,1,10,50,90,90,95,0,0");
-
     String evaluate = "evaluate Custom-v0 --set workload.trace=what-if --policy first-fit --tasks";
     assertThat(Cli.run(evaluate, folder.resolve("tasks.csv")).exit()).isOne();
     assertThat(Cli.run(evaluate, folder.resolve("each.csv")).out())

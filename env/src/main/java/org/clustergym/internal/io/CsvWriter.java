@@ -2,7 +2,8 @@ package org.clustergym.internal.io;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.IOException;
+import java.io.BufferedWriter;
+import java.io.OutputStreamWriter;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.List;
@@ -14,6 +15,9 @@ import org.apache.commons.io.IOUtils;
 
 /** Writes what {@link CsvFile} reads back. */
 public final class CsvWriter {
+  private static final Pattern UNSEEN = Pattern.compile("[\\p{Cc}\\p{Cf}]+");
+  private static final Pattern FORMULA = Pattern.compile("^\\s*[=+@-]");
+
   private CsvWriter() {}
 
   /** Throws what {@link #write} would for a file of another kind. Call it before long work. */
@@ -40,14 +44,20 @@ public final class CsvWriter {
 
   public static void write(Path file, CsvColumns columns, Stream<List<?>> rows, Access access) {
     requireReplaceable(file, columns);
-    StringBuilder text = new StringBuilder();
-    try (CSVPrinter out = CSVFormat.DEFAULT.builder().setRecordSeparator('\n').get().print(text)) {
-      out.printRecord(columns.names());
-      out.printRecords(rows);
-    } catch (IOException e) {
-      throw Disk.failure("write", file, e);
-    }
-    Disk.replace(file, text.toString().getBytes(UTF_8), access);
+    Disk.replace(
+        file,
+        access,
+        bytes -> {
+          CSVPrinter out =
+              CSVFormat.DEFAULT
+                  .builder()
+                  .setRecordSeparator('\n')
+                  .get()
+                  .print(new BufferedWriter(new OutputStreamWriter(bytes, UTF_8)));
+          out.printRecord(columns.names());
+          out.printRecords(rows);
+          out.flush();
+        });
   }
 
   /**
@@ -55,7 +65,7 @@ public final class CsvWriter {
    * apostrophe comes first.
    */
   public static String inert(String text) {
-    return text.replaceAll("[\\p{Cc}\\p{Cf}]+", " ").replaceFirst("^\\s*[=+@-]", "'$0");
+    return FORMULA.matcher(UNSEEN.matcher(text).replaceAll(" ")).replaceFirst("'$0");
   }
 
   /** In plain digits; empty for NaN. */

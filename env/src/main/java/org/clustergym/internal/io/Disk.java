@@ -10,6 +10,7 @@ import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.Reader;
 import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.AccessDeniedException;
@@ -27,6 +28,7 @@ import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.IOConsumer;
 import org.apache.commons.io.input.BOMInputStream;
 import org.clustergym.InputException;
 
@@ -93,6 +95,11 @@ public final class Disk {
 
   /** The same, for a file that must allow no more than this. */
   public static void replace(Path named, byte[] content, Access access) {
+    replace(named, access, out -> out.write(content));
+  }
+
+  /** The same, for content that is too large to hold in memory. */
+  static void replace(Path named, Access access, IOConsumer<OutputStream> content) {
     try {
       boolean exists = Files.exists(named);
       Path file = exists ? named.toRealPath() : named;
@@ -101,9 +108,10 @@ public final class Disk {
       try {
         Files.createDirectories(file.toAbsolutePath().getParent());
         Files.createFile(beside);
-        try (OutputStream out = Files.newOutputStream(beside, StandardOpenOption.SYNC)) {
+        try (FileChannel out = FileChannel.open(beside, StandardOpenOption.WRITE)) {
           access.limit(beside, exists ? file : beside);
-          out.write(content);
+          content.accept(Channels.newOutputStream(out));
+          out.force(true);
         }
         Files.move(beside, file, StandardCopyOption.ATOMIC_MOVE);
       } finally {

@@ -15,3 +15,9 @@ def test_the_tutorial(follow):
     assert "First fit: " in printed
     assert "\\toprule" in printed
     assert ".svg" in printed
+
+
+def test_the_what_if_page(follow):
+    printed = follow("docs/whatif.md", "sh")
+    assert "cuts the mean wait from 25 min to 0 s" in printed
+    assert "every wait within 5 min are 3 of main" in printed

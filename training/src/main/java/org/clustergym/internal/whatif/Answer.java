@@ -168,6 +168,8 @@ public record Answer(
   public record Check(String part, String measure, double present, double recommended) {}
 
   /**
+   * A job that was still waiting at the export.
+   *
    * @param startInS from the export; null if the replay finds it no room
    */
   public record Pending(

@@ -43,6 +43,8 @@ public final class Study {
   public record Goal(String measure, List<String> limits) {}
 
   /**
+   * What the user asks.
+   *
    * @param questions the unchanged one first
    * @param replays of each case; null for as many as suit the log
    */

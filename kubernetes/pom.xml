@@ -49,6 +49,13 @@
       <version>${fabric8.version}</version>
     </dependency>
     <dependency>
+      <groupId>org.clustergym</groupId>
+      <artifactId>clustergym-env</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-server-mock</artifactId>
       <version>${fabric8.version}</version>

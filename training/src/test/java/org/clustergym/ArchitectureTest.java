@@ -35,6 +35,7 @@ class ArchitectureTest {
           "internal.util",
           "internal.io",
           "internal.config",
+          "internal.kube",
           "trace internal.trace..",
           "internal.download",
           "internal.store",

@@ -22,7 +22,12 @@ public interface TraceSink {
   long symbol(String name);
 
   /** Counts something that was kept, but by a rule of ours. */
-  void irregular(String rule);
+  default void irregular(String rule) {
+    irregular(rule, 1);
+  }
+
+  /** The same, for several at once. */
+  void irregular(String rule, long count);
 
   /** Keeps what is no table of numbers, as JSON. It counts as these rows. At most one per trace. */
   void document(Object value, Map<String, Long> rows);

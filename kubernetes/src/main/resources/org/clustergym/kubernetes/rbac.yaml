@@ -1,4 +1,4 @@
-# All that serve and record need.
+# All that serve and record read, for running them with an account of their own.
 apiVersion: v1
 kind: ServiceAccount
 metadata: {name: clustergym, namespace: kube-system}
@@ -8,7 +8,7 @@ kind: ClusterRole
 metadata: {name: clustergym-reader}
 rules:
   - apiGroups: [""]
-    resources: [nodes, pods]
+    resources: [nodes, pods, namespaces, services, persistentvolumes]
     verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -1,16 +1,9 @@
-# A second scheduler with serve beside it. Containers of one pod share its account, which is the
-# scheduler's, so serve is given only the reader's token.
-apiVersion: v1
-kind: Secret
-type: kubernetes.io/service-account-token
-metadata:
-  name: clustergym-token
-  namespace: kube-system
-  annotations: {kubernetes.io/service-account.name: clustergym}
----
+# A second scheduler with serve beside it. A token that expires can only be of the pod's own account,
+# so both containers have the scheduler's rights.
 apiVersion: v1
 kind: ServiceAccount
 metadata: {name: clustergym-scheduler, namespace: kube-system}
+automountServiceAccountToken: false
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -26,6 +19,14 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "system:
 subjects:
   - {kind: ServiceAccount, name: clustergym-scheduler, namespace: kube-system}
 ---
+# The scheduler needs this to open the port of its probes.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: clustergym-scheduler-authentication, namespace: kube-system}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: extension-apiserver-authentication-reader}
+subjects:
+  - {kind: ServiceAccount, name: clustergym-scheduler, namespace: kube-system}
+---
 apiVersion: v1
 kind: ConfigMap
 metadata: {name: clustergym, namespace: kube-system}
@@ -36,13 +37,19 @@ ${scheduler}
     apiVersion: v1
     kind: Config
     current-context: here
-    contexts: [{name: here, context: {cluster: here, user: reader}}]
+    contexts: [{name: here, context: {cluster: here, user: pod}}]
     clusters:
       - name: here
         cluster:
           server: https://kubernetes.default.svc
           certificate-authority: /var/run/secrets/kubernetes.io/serviceaccount/ca.crt
-    users: [{name: reader, user: {tokenFile: /var/run/secrets/kubernetes.io/serviceaccount/token}}]
+    users: [{name: pod, user: {tokenFile: /var/run/secrets/kubernetes.io/serviceaccount/token}}]
+---
+# The files of a trained policy. It is empty for one that the image has.
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: clustergym-policy, namespace: kube-system}
+binaryData: ${policyFiles}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -55,22 +62,64 @@ spec:
   template:
     metadata:
       labels: {app: clustergym-scheduler}
+      # Restarts the pod when the policy or the configuration changes.
+      annotations: {clustergym/checksum: ${checksum}}
     spec:
       serviceAccountName: clustergym-scheduler
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
       volumes:
         - {name: config, configMap: {name: clustergym}}
-        - {name: reader, secret: {secretName: clustergym-token}}
+        - {name: policy, configMap: {name: clustergym-policy}}
+        - {name: scratch, emptyDir: {}}
+        - name: token
+          projected:
+            sources:
+              - serviceAccountToken: {path: token, expirationSeconds: 3600}
+              - configMap: {name: kube-root-ca.crt}
       containers:
         - name: scheduler
           image: registry.k8s.io/kube-scheduler:v1.34.3
-          command: [kube-scheduler, --config=/etc/clustergym/scheduler.yaml, --secure-port=0]
+          command: [kube-scheduler, --config=/etc/clustergym/scheduler.yaml, --secure-port=${schedulerPort}]
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          resources:
+            requests: {cpu: 100m, memory: 256Mi}
+          livenessProbe:
+            httpGet: {path: /livez, port: ${schedulerPort}, scheme: HTTPS}
+            initialDelaySeconds: 15
+          readinessProbe:
+            httpGet: {path: /readyz, port: ${schedulerPort}, scheme: HTTPS}
           volumeMounts:
-            - {name: config, mountPath: /etc/clustergym}
+            - {name: config, mountPath: /etc/clustergym, readOnly: true}
+            - {name: token, mountPath: /var/run/secrets/kubernetes.io/serviceaccount, readOnly: true}
         - name: clustergym
           image: ${image}
           args: ${arguments}
-          securityContext: {allowPrivilegeEscalation: false}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          # Java sizes its heap by the limit.
+          resources:
+            requests: {cpu: 500m, memory: 1Gi}
+            limits: {memory: 1Gi}
+          startupProbe:
+            httpGet: {path: /livez, port: ${probePort}}
+            failureThreshold: 30
+          livenessProbe:
+            httpGet: {path: /livez, port: ${probePort}}
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /healthz, port: ${probePort}}
+            timeoutSeconds: 5
           volumeMounts:
-            - {name: config, mountPath: /etc/clustergym}
-            # A mount here takes the place of the pod's own token.
-            - {name: reader, mountPath: /var/run/secrets/kubernetes.io/serviceaccount, readOnly: true}
+            - {name: config, mountPath: /etc/clustergym, readOnly: true}
+            - {name: policy, mountPath: ${policyFolder}, readOnly: true}
+            - {name: scratch, mountPath: /tmp}
+            - {name: token, mountPath: /var/run/secrets/kubernetes.io/serviceaccount, readOnly: true}

@@ -3,11 +3,13 @@ package org.clustergym.internal.heuristic;
 import java.util.List;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
+import org.clustergym.internal.sim.ScoreTerms;
 
 /**
- * The scores by which kube-scheduler 1.34 ranks nodes for their resources: NodeResourcesFit plus
+ * The scores by which kube-scheduler 1.34 ranks nodes: NodeResourcesFit plus
  * NodeResourcesBalancedAllocation, each a whole number up to 100 with a weight of 1. Both see only
- * CPU and memory.
+ * CPU and memory. Where the scenario knows the pod's preferences, what a node loses on them is
+ * taken off.
  */
 record KubeScores(int cpu, int memory, boolean mostAllocated) implements Greedy.MachineScore {
   private static final long MOST = 100;
@@ -23,32 +25,34 @@ record KubeScores(int cpu, int memory, boolean mostAllocated) implements Greedy.
 
   @Override
   public double of(Observation seen, int machine) {
-    boolean both = seen.capacity(machine, cpu) > 0 && seen.capacity(machine, memory) > 0;
-    long fit = (fit(seen, machine, cpu) + fit(seen, machine, memory)) / (both ? 2 : 1);
-    double deviation =
-        both ? Math.abs(share(seen, machine, cpu) - share(seen, machine, memory)) / 2 : 0;
+    ScoreTerms terms = seen.choices().scoreTerms();
+    long cpus = seen.capacity(machine, cpu) + terms.reserved(machine, cpu);
+    long bytes = seen.capacity(machine, memory) + terms.reserved(machine, memory);
+    long cpusAsked = cpus - seen.free(machine, cpu) + seen.request(cpu);
+    long bytesAsked = bytes - seen.free(machine, memory) + seen.request(memory);
+    boolean both = cpus > 0 && bytes > 0;
+    long fit =
+        (fit(cpusAsked + terms.assumed(machine, cpu), cpus)
+                + fit(bytesAsked + terms.assumed(machine, memory), bytes))
+            / (both ? 2 : 1);
+    double deviation = both ? Math.abs(share(cpusAsked, cpus) - share(bytesAsked, bytes)) / 2 : 0;
     boolean asksNothing = seen.request(cpu) == 0 && seen.request(memory) == 0;
-    return (double) (fit + (asksNothing ? 0 : (long) ((1 - deviation) * MOST)));
+    return (double)
+        (fit + (asksNothing ? 0 : (long) ((1 - deviation) * MOST)) - terms.shortfall(machine));
   }
 
-  private static long requested(Observation seen, int machine, int resource) {
-    long capacity = seen.capacity(machine, resource);
-    return Math.min(capacity, capacity - seen.free(machine, resource) + seen.request(resource));
-  }
-
-  private long fit(Observation seen, int machine, int resource) {
-    long capacity = seen.capacity(machine, resource);
-    long counted =
-        mostAllocated
-            ? requested(seen, machine, resource)
-            : capacity - requested(seen, machine, resource);
+  private long fit(long requested, long allocatable) {
+    long used = Math.min(requested, allocatable);
+    long counted = mostAllocated ? used : allocatable - used;
     // Only an overcommit of many times can make the product too large.
-    return capacity == 0
+    return allocatable == 0
         ? 0
-        : counted > Long.MAX_VALUE / MOST ? counted / (capacity / MOST) : counted * MOST / capacity;
+        : counted > Long.MAX_VALUE / MOST
+            ? counted / (allocatable / MOST)
+            : counted * MOST / allocatable;
   }
 
-  private static double share(Observation seen, int machine, int resource) {
-    return (double) requested(seen, machine, resource) / (double) seen.capacity(machine, resource);
+  private static double share(long requested, long allocatable) {
+    return (double) Math.min(requested, allocatable) / (double) allocatable;
   }
 }

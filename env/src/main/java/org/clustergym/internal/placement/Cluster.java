@@ -74,6 +74,16 @@ public final class Cluster {
     noteChange(machine);
   }
 
+  /** Changes what is allocated on a machine, with no task coming or going. */
+  void allocate(int machine, long[] more) {
+    for (int resource = 0; resource < free.length; resource++) {
+      free[resource][machine] -= more[resource];
+      rows[capacityAt(machine, resource) + 1] += more[resource];
+      totalAllocated.add(resource, Math.abs(more[resource]), Long.signum(more[resource]));
+    }
+    noteChange(machine);
+  }
+
   void resize(int machine, long[] amounts) {
     for (int resource = 0; resource < free.length; resource++) {
       totalCapacity.add(resource, capacity(machine, resource), -1);

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.clustergym.InputException;
 import org.clustergym.env.ClusterState;
 import org.clustergym.internal.sim.Dynamics;
@@ -19,11 +20,14 @@ public final class Described implements Sampler {
   private final double[] scales;
   private final long nowMicros;
   private final Consumer<Workload> clear;
+  private final List<Part> more;
 
   /** The number that the workload gave the task on offer. */
   private int offered;
 
-  private Described(ClusterState state, List<Resource> resources, Consumer<Workload> clear) {
+  private Described(
+      ClusterState state, List<Resource> resources, Consumer<Workload> clear, List<Part> more) {
+    this.more = more;
     this.state = state;
     names = resources.stream().map(Resource::name).toList();
     scales = resources.stream().mapToDouble(each -> Math.pow(10, each.decimals())).toArray();
@@ -36,7 +40,13 @@ public final class Described implements Sampler {
 
   /** {@code clear} empties a workload, and gives it the scenario's horizon. */
   public static Dynamics of(PlacementSource source, ClusterState state, Consumer<Workload> clear) {
-    return new Placement(source, new Described(state, source.resources(), clear));
+    return of(source, state, clear, List.of());
+  }
+
+  /** The same, with parts that tell what a state cannot. */
+  public static Dynamics of(
+      PlacementSource source, ClusterState state, Consumer<Workload> clear, List<Part> more) {
+    return new Placement(source, new Described(state, source.resources(), clear, more));
   }
 
   @Override
@@ -104,7 +114,9 @@ public final class Described implements Sampler {
 
   @Override
   public List<Part> parts(Simulator simulator) {
-    return List.of(new Moment(simulator), WaitingTime.ofTasks(simulator));
+    return Stream.concat(
+            Stream.of(new Moment(simulator), WaitingTime.ofTasks(simulator)), more.stream())
+        .toList();
   }
 
   /**

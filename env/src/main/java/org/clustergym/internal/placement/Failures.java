@@ -6,7 +6,6 @@ import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.clustergym.env.Measure;
 import org.clustergym.internal.config.Config;
-import org.clustergym.internal.observe.Grid;
 import org.clustergym.internal.observe.Layout;
 import org.clustergym.internal.sim.EventHeap;
 import org.clustergym.internal.trace.Table;
@@ -111,13 +110,7 @@ public final class Failures implements Part.Events, Part.Filter, Part.Columns, P
 
   @Override
   public Layout.Writer declare(Layout layout) {
-    Grid rows = layout.choices();
-    int up = rows.find("up");
-    return (values, everything) -> {
-      for (int i = 0; i < rows.rewrittenCount(); i++) {
-        values[rows.start(rows.rewritten(i)) + up] = isDown(rows.rewritten(i)) ? 0 : 1;
-      }
-    };
+    return Part.Columns.up(layout, machine -> !isDown(machine));
   }
 
   @Override

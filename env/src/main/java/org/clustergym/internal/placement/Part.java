@@ -2,9 +2,12 @@ package org.clustergym.internal.placement;
 
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 import org.clustergym.env.Measure;
+import org.clustergym.internal.observe.Grid;
 import org.clustergym.internal.observe.Layout;
 import org.clustergym.internal.sim.Outcome;
+import org.clustergym.internal.sim.ScoreTerms;
 
 /**
  * Something that a scenario adds to the {@link Simulator}. It implements only the roles that it
@@ -45,7 +48,21 @@ public interface Part {
   interface Columns extends Part {
     /** The writer runs after the common columns are written. */
     Layout.Writer declare(Layout layout);
+
+    /** Writes the common column {@code up}, for machines that are resized as they come and go. */
+    static Layout.Writer up(Layout layout, IntPredicate isUp) {
+      Grid rows = layout.choices();
+      int up = rows.find("up");
+      return (values, everything) -> {
+        for (int i = 0; i < rows.rewrittenCount(); i++) {
+          values[rows.start(rows.rewritten(i)) + up] = isUp.test(rows.rewritten(i)) ? 1 : 0;
+        }
+      };
+    }
   }
+
+  /** Knows more of the machines than their amounts, for the scores of a real scheduler. */
+  interface Scoring extends Part, ScoreTerms {}
 
   /** Adds measures to an episode's result. */
   interface Reporter extends Part {

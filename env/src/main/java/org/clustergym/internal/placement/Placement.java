@@ -12,6 +12,7 @@ import org.clustergym.internal.sim.Choices;
 import org.clustergym.internal.sim.Dynamics;
 import org.clustergym.internal.sim.Film;
 import org.clustergym.internal.sim.Outcome;
+import org.clustergym.internal.sim.ScoreTerms;
 import org.clustergym.internal.sim.Unplaceable;
 import org.clustergym.internal.sim.Work;
 import org.clustergym.internal.trace.Table;
@@ -28,6 +29,7 @@ public final class Placement implements Dynamics, Choices {
   private final Score score;
   private final LoadSamples samples;
   private final Part.Devices[] devices;
+  private final ScoreTerms scoreTerms;
   private final int[] machineOfRow;
   private final Energy energy;
 
@@ -41,6 +43,11 @@ public final class Placement implements Dynamics, Choices {
     roles = simulator.roles();
     score = roles.only(Score.class);
     devices = roles.playing(Part.Devices.class).toArray(Part.Devices[]::new);
+    scoreTerms =
+        roles.playing(Part.Scoring.class).stream()
+            .<ScoreTerms>map(part -> part)
+            .findFirst()
+            .orElse(ScoreTerms.ONLY_AMOUNTS);
     samples = new LoadSamples(simulator);
     roles.add(samples);
     machineOfRow = simulator.machineOfRow();
@@ -254,6 +261,11 @@ public final class Placement implements Dynamics, Choices {
   @Override
   public double addedWatts(int row) {
     return machineOfRow[row] == Scheduler.EMPTY ? 0 : energy.addedWatts(machineOfRow[row]);
+  }
+
+  @Override
+  public ScoreTerms scoreTerms() {
+    return scoreTerms;
   }
 
   @Override

@@ -170,6 +170,16 @@ public final class Simulator {
     queue.add(task);
   }
 
+  /** Puts the tasks of a machine in the queue again. They keep their progress. */
+  public void drain(int machine) {
+    for (int task = 0; cluster.running(machine) > 0; task++) {
+      if (tasks.machineOf(task) == machine) {
+        tasks.keepProgress(task, nowMicros);
+        ask(task);
+      }
+    }
+  }
+
   /** Has a task that a part held back tried on every machine, if it still waits. */
   public void tryAgain(int task) {
     if (tasks.waits(task)) {
@@ -208,6 +218,12 @@ public final class Simulator {
 
   public void resize(int machine, long[] capacity) {
     cluster.resize(machine, capacity);
+    queue.freed(machine);
+  }
+
+  /** For a running task whose request changes. The caller gives the amounts back at its end. */
+  public void allocate(int machine, long[] more) {
+    cluster.allocate(machine, more);
     queue.freed(machine);
   }
 

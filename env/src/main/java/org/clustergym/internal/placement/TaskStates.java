@@ -14,6 +14,10 @@ public final class TaskStates {
   private long[] sinceMicros = {};
 
   private long[] waitedMicros = {};
+
+  /** How long each task had run when it was last moved without starting over. */
+  private long[] keptMicros = {};
+
   private boolean[] evicted = {};
   private boolean[] started = {};
 
@@ -24,6 +28,7 @@ public final class TaskStates {
       machineOf = Arrays.copyOf(machineOf, size);
       sinceMicros = Arrays.copyOf(sinceMicros, size);
       waitedMicros = Arrays.copyOf(waitedMicros, size);
+      keptMicros = Arrays.copyOf(keptMicros, size);
       evicted = Arrays.copyOf(evicted, size);
       started = Arrays.copyOf(started, size);
     }
@@ -31,6 +36,7 @@ public final class TaskStates {
       machineOf[task] = WAITING;
       sinceMicros[task] = workload.queuedAtMicros(task);
       waitedMicros[task] = 0;
+      keptMicros[task] = 0;
       evicted[task] = false;
       started[task] = false;
     }
@@ -44,7 +50,12 @@ public final class TaskStates {
   void run(int task, int machine, long nowMicros) {
     waitedMicros[task] += nowMicros - sinceMicros[task];
     started[task] = true;
-    move(task, machine, nowMicros);
+    move(task, machine, nowMicros - keptMicros[task]);
+  }
+
+  /** The running task's next run goes on from here. */
+  void keepProgress(int task, long nowMicros) {
+    keptMicros[task] = Math.max(keptMicros[task], runningMicros(task, nowMicros));
   }
 
   /** Counts more wait for a task. If it has a machine, its run begins that much later. */
@@ -71,11 +82,11 @@ public final class TaskStates {
     return machineOf[task] >= 0;
   }
 
-  boolean waits(int task) {
+  public boolean waits(int task) {
     return machineOf[task] == WAITING;
   }
 
-  int machineOf(int task) {
+  public int machineOf(int task) {
     return machineOf[task];
   }
 

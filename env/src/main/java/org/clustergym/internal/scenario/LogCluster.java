@@ -8,6 +8,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
@@ -19,6 +20,7 @@ import org.clustergym.internal.io.Quantities;
 import org.clustergym.internal.placement.Power;
 import org.clustergym.internal.store.TraceStore;
 import org.clustergym.internal.trace.Symbols;
+import org.clustergym.internal.trace.kubernetes.KubernetesLog;
 import org.clustergym.internal.trace.log.CustomCluster;
 import org.clustergym.internal.trace.log.MachineDetails;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +37,7 @@ public final class LogCluster {
   private final CustomCluster listed;
   private final MachineDetails details;
   private final BiFunction<String, String, BigDecimal> parser;
+  private final Optional<SortedMap<String, List<Integer>>> labelledPools;
   private final List<LogMachine> machines = new ArrayList<>();
   private final Map<Long, long[]> allowed = new HashMap<>();
 
@@ -48,6 +51,10 @@ public final class LogCluster {
     this.parser = parser;
     listed = store.document(CustomCluster.class);
     details = store.machineDetails();
+    labelledPools =
+        store
+            .attachment(KubernetesLog.Pools.NAME, KubernetesLog.Pools.class)
+            .map(KubernetesLog.Pools::machines);
     int wanted = config.integer("cluster.machines", 0, MAX_MACHINES);
     int own = listed.machines().size();
     for (int machine = 0, count = wanted == 0 ? own : wanted; machine < count; machine++) {
@@ -77,7 +84,7 @@ public final class LogCluster {
   }
 
   private SortedMap<String, List<Integer>> listedPools() {
-    return details.groups();
+    return labelledPools.orElse(details.groups());
   }
 
   /** The machines of each pool or partition. One that has lost them all is still here. */

@@ -75,6 +75,10 @@ public interface Choices {
     return 0;
   }
 
+  default ScoreTerms scoreTerms() {
+    return ScoreTerms.ONLY_AMOUNTS;
+  }
+
   /** The most devices that a row has. */
   default int devices() {
     return 0;

@@ -87,8 +87,8 @@ final class StoreBuilder implements TraceSink {
   }
 
   @Override
-  public void irregular(String rule) {
-    irregular.merge(rule, 1L, Long::sum);
+  public void irregular(String rule, long count) {
+    irregular.merge(rule, count, Long::sum);
   }
 
   @Override

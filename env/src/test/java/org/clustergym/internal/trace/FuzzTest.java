@@ -282,7 +282,7 @@ class FuzzTest {
     }
 
     @Override
-    public void irregular(String rule) {}
+    public void irregular(String rule, long count) {}
 
     @Override
     public void document(Object value, Map<String, Long> rows) {}

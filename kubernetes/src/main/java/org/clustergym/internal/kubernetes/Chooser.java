@@ -1,13 +1,14 @@
 package org.clustergym.internal.kubernetes;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
@@ -18,8 +19,11 @@ import org.clustergym.env.Policy;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.config.Config;
+import org.clustergym.internal.kube.PodSize;
+import org.clustergym.internal.kube.Pods;
 import org.clustergym.internal.network.Checkpoint;
 import org.clustergym.internal.placement.Described;
+import org.clustergym.internal.placement.Part;
 import org.clustergym.internal.placement.PlacementSource;
 import org.clustergym.internal.placement.Power;
 import org.clustergym.internal.placement.Resource;
@@ -28,7 +32,6 @@ import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.internal.policy.SavedPolicies;
 import org.clustergym.internal.sim.Catalog;
 import org.clustergym.internal.sim.Dynamics;
-import org.clustergym.internal.trace.kubernetes.Pods;
 
 /**
  * A policy on a live cluster. Its observation is that of {@code Custom-v0}, built by the same code.
@@ -45,12 +48,16 @@ final class Chooser {
   private final String policy;
   private Setup setup;
 
+  /** What the scores of the decision in hand read besides amounts. */
+  private List<Part> terms = List.of();
+
   /** What has to be made anew when the nodes' resources change. */
   private record Setup(
       List<Resource> resources, Scenario scenario, Function<Spec, Policy> factory) {}
 
   /** A scenario with no episodes, for the resources that the nodes have. */
-  private record Live(List<Resource> resources, Power power) implements PlacementSource {
+  private record Live(List<Resource> resources, Power power, Supplier<List<Part>> parts)
+      implements PlacementSource {
     @Override
     public Sampler sampler(String split) {
       throw new UnsupportedOperationException("a live cluster has no episodes");
@@ -63,7 +70,7 @@ final class Chooser {
 
     @Override
     public Dynamics describe(ClusterState state) {
-      return Described.of(this, state, into -> into.clear(Long.MAX_VALUE / 4));
+      return Described.of(this, state, into -> into.clear(Long.MAX_VALUE / 4), parts.get());
     }
   }
 
@@ -74,10 +81,10 @@ final class Chooser {
     requireLiveInputs();
     setup =
         setUp(
-            Stream.of(Pods.CPU, Pods.MEMORY, "nvidia.com/gpu", Pods.SLOTS)
+            Stream.of(PodSize.CPU, PodSize.MEMORY, "nvidia.com/gpu", PodSize.SLOTS)
                 .map(name -> new Resource(name, 1))
                 .toList());
-    Map<String, Double> one = Map.of(Pods.CPU, 1.0);
+    Map<String, Double> one = Map.of(PodSize.CPU, 1.0);
     Observation trial =
         setup.scenario.observe(
             new ClusterState(
@@ -91,7 +98,8 @@ final class Chooser {
   }
 
   private Setup setUp(List<Resource> resources) {
-    Scenario scenario = new Scenario(SCENARIO, config, new Live(resources, Power.of(config)));
+    Scenario scenario =
+        new Scenario(SCENARIO, config, new Live(resources, Power.of(config), () -> terms));
     return new Setup(resources, scenario, PolicyNames.factory(policy, scenario));
   }
 
@@ -121,27 +129,47 @@ final class Chooser {
   }
 
   /**
-   * The best of the offered nodes, the first by name on a tie. Empty if the pod fits none as we see
-   * them.
+   * The best of the view's candidates, the first by name on a tie. Empty if the pod fits none as we
+   * see them.
    */
-  Optional<String> choose(JsonNode pod, Set<String> offered, LiveCluster.View view) {
-    Map<String, Double> request = LiveCluster.plain(Pods.request(pod));
+  Optional<String> choose(JsonNode pod, LiveCluster.View view) {
     if (!view.resources().equals(setup.resources)) {
       setup = setUp(view.resources());
     }
+    PodSize size = PodSize.held(pod);
+    terms = List.of(new Terms(view, size));
     Observation seen =
         setup.scenario.observe(
-            new ClusterState(0, view.machines(), List.of(new ClusterState.Task(request, 0, 0))));
+            new ClusterState(
+                0,
+                view.rows().stream().map(LiveCluster.Row::machine).toList(),
+                List.of(new ClusterState.Task(LiveCluster.plain(size.request()), 0, 0))));
     Policy player = setup.factory.apply(seen.spec());
     player.reset(Pods.key(pod).hashCode());
     double[] scores = player.scores(seen);
     int best = -1;
-    for (int node = seen.nextLegal(0); node != Observation.NONE; node = seen.nextLegal(node + 1)) {
-      best =
-          (best < 0 || scores[node] > scores[best]) && offered.contains(view.names().get(node))
-              ? node
-              : best;
+    for (int row = seen.nextLegal(0); row != Observation.NONE; row = seen.nextLegal(row + 1)) {
+      best = view.candidates().get(row) && (best < 0 || scores[row] > scores[best]) ? row : best;
     }
-    return best < 0 ? Optional.empty() : Optional.of(view.names().get(best));
+    return best < 0 ? Optional.empty() : Optional.of(view.rows().get(best).name());
+  }
+
+  /** The candidates all serve the pod's preferences best, so none falls short. */
+  private record Terms(LiveCluster.View view, PodSize pod) implements Part.Scoring {
+    @Override
+    public long reserved(int machine, int resource) {
+      return whole(view.rows().get(machine).reserved(), resource);
+    }
+
+    @Override
+    public long assumed(int machine, int resource) {
+      return whole(view.rows().get(machine).assumed(), resource) + whole(pod.assumed(), resource);
+    }
+
+    private long whole(Map<String, BigDecimal> amounts, int index) {
+      Resource resource = view.resources().get(index);
+      BigDecimal amount = amounts.get(resource.name());
+      return amount == null ? 0 : amount.movePointRight(resource.decimals()).longValue();
+    }
   }
 }

@@ -40,21 +40,49 @@ final class Endpoints implements AutoCloseable {
   private final ExecutorService threads =
       Executors.newFixedThreadPool(THREADS, BasicThreadFactory.builder().daemon(true).build());
   private final Extender extender;
+  private final List<String> paths;
+
+  static InetSocketAddress address(String host, int port) {
+    InetSocketAddress address = new InetSocketAddress(host, requirePort(port));
+    if (address.isUnresolved()) {
+      throw new InputException(host + " is no address of this machine. Give one such as 127.0.0.1");
+    }
+    return address;
+  }
+
+  static int requirePort(int port) {
+    if (port < 0 || port > 65_535) {
+      throw new InputException("a port must be from 0 to 65535, not " + port);
+    }
+    return port;
+  }
 
   /**
    * With TLS, only a client whose certificate it trusts is answered. Without, only loopback is
    * bound.
    */
-  Endpoints(InetSocketAddress address, Optional<SSLContext> tls, Extender extender) {
-    this.extender = extender;
-    if (address.isUnresolved() || (tls.isEmpty() && !address.getAddress().isLoopbackAddress())) {
+  static Endpoints forScheduler(
+      InetSocketAddress address, Optional<SSLContext> tls, Extender extender) {
+    if (tls.isEmpty() && !address.getAddress().isLoopbackAddress()) {
       throw new InputException(
-          address.isUnresolved()
-              ? "--bind "
-                  + address.getHostString()
-                  + " is no address of this machine. Give one such as 127.0.0.1"
-              : "beyond loopback, serve needs TLS with a client certificate. Add --tls-cert, --tls-key and --client-ca");
+          "beyond loopback, serve needs TLS with a client certificate. Add --tls-cert, --tls-key and --client-ca");
     }
+    return new Endpoints(
+        address,
+        tls,
+        extender,
+        List.of("/filter", "/prioritize", "/healthz", "/livez", "/metrics"));
+  }
+
+  /** It tells only whether the server is alive and in sync, so any address will do. */
+  static Endpoints forProbes(InetSocketAddress address, Extender extender) {
+    return new Endpoints(address, Optional.empty(), extender, List.of("/healthz", "/livez"));
+  }
+
+  private Endpoints(
+      InetSocketAddress address, Optional<SSLContext> tls, Extender extender, List<String> paths) {
+    this.extender = extender;
+    this.paths = paths;
     try {
       server = tls.isPresent() ? secure(address, tls.get()) : HttpServer.create(address, 0);
     } catch (IOException e) {
@@ -65,7 +93,7 @@ final class Endpoints implements AutoCloseable {
               + address.getPort()
               + ": "
               + e.getMessage()
-              + ". Choose another --port",
+              + ". Choose another port",
           e);
     }
     server.createContext("/", this::answer);
@@ -97,8 +125,8 @@ final class Endpoints implements AutoCloseable {
       boolean asks = path.equals("/filter") || path.equals("/prioritize");
       if (exchange.getRequestHeaders().containsKey("Origin")) {
         send(exchange, 403, "a web page may not ask\n");
-      } else if (!asks && !List.of("/healthz", "/metrics").contains(path)) {
-        send(exchange, 404, "there are /filter, /prioritize, /healthz and /metrics\n");
+      } else if (!paths.contains(path)) {
+        send(exchange, 404, "there are " + String.join(", ", paths) + "\n");
       } else if (!exchange.getRequestMethod().equals(asks ? "POST" : "GET")) {
         send(exchange, 405, "use " + (asks ? "POST" : "GET") + "\n");
       } else if (asks) {
@@ -106,7 +134,7 @@ final class Endpoints implements AutoCloseable {
       } else if (path.equals("/metrics")) {
         send(exchange, 200, extender.metrics());
       } else {
-        boolean ready = extender.inSync();
+        boolean ready = path.equals("/livez") || extender.inSync();
         send(exchange, ready ? 200 : 503, ready ? "ok\n" : "not in sync\n");
       }
     }

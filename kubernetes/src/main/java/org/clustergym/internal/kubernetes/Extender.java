@@ -4,56 +4,43 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.HashSet;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.function.BooleanSupplier;
+import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.io.JsonObject;
-import org.clustergym.internal.trace.kubernetes.Pods;
+import org.clustergym.internal.kube.ObjectKind;
+import org.clustergym.internal.kube.Pods;
 
 /**
  * The answers of a scheduler extender. Whenever it has no choice, and always in shadow mode, they
  * leave the scheduler's own decision as it was.
  */
-final class Extender {
+final class Extender implements Watches.Listener {
   private static final int TOP_SCORE = 10;
-  private static final List<Double> BUCKETS_SECONDS =
-      List.of(0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 1.0, Double.POSITIVE_INFINITY);
 
   private final LiveCluster cluster;
   private final Chooser chooser;
-  private final BooleanSupplier inSync;
   private final boolean enforces;
-  private final Consumer<String> log;
-  private final SortedMap<String, Long> outcomes =
-      new TreeMap<>(Map.of("chosen", 0L, "not_in_sync", 0L, "no_choice", 0L));
-  private final long[] buckets = new long[BUCKETS_SECONDS.size()];
-  private double totalSeconds;
+  private final Decisions decisions;
+
+  private volatile boolean inSync;
 
   /** The scheduler asks about one pod at a time: to filter, and then to prioritize. */
   private String filtered = "";
 
   private Optional<String> lastChoice = Optional.empty();
 
-  Extender(
-      LiveCluster cluster,
-      Chooser chooser,
-      BooleanSupplier inSync,
-      boolean enforces,
-      Consumer<String> log) {
+  Extender(LiveCluster cluster, Chooser chooser, boolean enforces, Consumer<String> log) {
     this.cluster = cluster;
     this.chooser = chooser;
-    this.inSync = inSync;
     this.enforces = enforces;
-    this.log = log;
+    decisions = new Decisions(enforces, log);
   }
 
   /** A request's pod and its nodes, which come as names or whole. */
@@ -112,60 +99,57 @@ final class Extender {
 
   private Optional<String> decide(Request request) {
     long began = System.nanoTime();
-    boolean synced = inSync.getAsBoolean();
+    boolean synced = inSync();
     Optional<String> choice = Optional.empty();
-    ObjectNode line =
-        Json.object()
-            .put("pod", Pods.name(request.pod))
-            .put("mode", enforces ? "enforce" : "shadow");
+    String error = "";
     try {
       if (synced) {
-        choice =
-            chooser.choose(request.pod, new HashSet<>(request.names), cluster.viewFor(request.pod));
+        choice = chooser.choose(request.pod, cluster.viewFor(request.pod, request.names));
       }
       choice.filter(node -> enforces).ifPresent(node -> cluster.assume(request.pod, node));
     } catch (RuntimeException e) {
       // No fault of a policy or of our state may hold a pod back.
-      line.put("error", e instanceof InputException ? e.getMessage() : e.toString());
+      error = e instanceof InputException ? String.valueOf(e.getMessage()) : e.toString();
     }
-    String outcome = choice.isPresent() ? "chosen" : synced ? "no_choice" : "not_in_sync";
-    outcomes.merge(outcome, 1L, Long::sum);
-    double seconds = (double) (System.nanoTime() - began) / 1e9;
-    totalSeconds += seconds;
-    IntStream.range(0, buckets.length)
-        .filter(i -> seconds <= BUCKETS_SECONDS.get(i))
-        .forEach(i -> buckets[i]++);
-    log.accept(Json.line(line.put("outcome", outcome).put("node", choice.orElse(null))));
+    decisions.made(request.pod, choice, synced, error, (double) (System.nanoTime() - began) / 1e9);
     return choice;
   }
 
+  @Override
+  public void changed(Watches.Change change, ObjectKind kind, JsonNode object) {
+    cluster.changed(change, kind, object);
+    if (kind == ObjectKind.POD) {
+      decisions.seen(change, object);
+    }
+  }
+
+  @Override
+  public void listed(ObjectKind kind, Set<String> keys) {
+    cluster.listed(kind, keys);
+    if (kind == ObjectKind.POD) {
+      decisions.keepOnly(keys);
+    }
+  }
+
+  /** Whether it knows the cluster as it is now. */
   boolean inSync() {
-    return inSync.getAsBoolean();
+    return inSync;
+  }
+
+  @Override
+  public void caughtUp() {
+    inSync = true;
+  }
+
+  @Override
+  public void lost(Instant since, String cause) {
+    inSync = false;
   }
 
   /** In Prometheus' text format. */
-  synchronized String metrics() {
-    StringBuilder text = new StringBuilder("# TYPE clustergym_decisions_total counter\n");
-    outcomes.forEach(
-        (outcome, count) ->
-            text.append(
-                "clustergym_decisions_total{outcome=\"%s\"} %d\n".formatted(outcome, count)));
-    text.append("# TYPE clustergym_decision_seconds histogram\n");
-    for (int i = 0; i < buckets.length; i++) {
-      text.append(
-          "clustergym_decision_seconds_bucket{le=\"%s\"} %d\n"
-              .formatted(
-                  BUCKETS_SECONDS.get(i).isInfinite() ? "+Inf" : BUCKETS_SECONDS.get(i),
-                  buckets[i]));
-    }
-    text.append(
-        "clustergym_decision_seconds_sum %s\nclustergym_decision_seconds_count %d\n"
-            .formatted(totalSeconds, buckets[buckets.length - 1]));
+  String metrics() {
     Map<String, Integer> gauges = cluster.counts();
     gauges.putAll(Map.of("in_sync", inSync() ? 1 : 0, "enforcing", enforces ? 1 : 0));
-    gauges.forEach(
-        (name, value) ->
-            text.append("# TYPE clustergym_%s gauge\nclustergym_%1$s %d\n".formatted(name, value)));
-    return text.toString();
+    return decisions.metrics(gauges);
   }
 }

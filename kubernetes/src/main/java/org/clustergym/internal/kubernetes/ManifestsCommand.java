@@ -6,14 +6,25 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Base64;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.text.StringSubstitutor;
+import org.clustergym.InputException;
 import org.clustergym.cli.Subcommand;
+import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.io.Json;
+import org.clustergym.internal.network.Checkpoint;
+import org.clustergym.internal.network.PythonPolicy;
+import org.clustergym.internal.policy.PolicyNames;
+import org.clustergym.internal.policy.SavedPolicies;
 import org.clustergym.internal.util.Names;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -24,20 +35,31 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "manifests",
     description =
-        "Print what Kubernetes needs for 'serve': the scheduler's configuration, RBAC rules and a sidecar.")
+        "Print what Kubernetes needs for 'serve': RBAC rules, and a scheduler with a sidecar.")
 public final class ManifestsCommand implements Subcommand {
-  private static final List<String> PARTS = List.of("scheduler", "rbac", "sidecar");
+  private static final List<String> PARTS = List.of("rbac", "sidecar", "scheduler");
+
+  /** The scheduler's configuration is no object of the API. The sidecar holds a copy of it. */
+  private static final List<String> APPLICABLE = PARTS.subList(0, 2);
+
+  private static final String POLICY_FOLDER = "/etc/clustergym-policy";
+  private static final int SCHEDULER_PORT = 10_259;
+
+  /** kubectl apply keeps a copy of each object in an annotation, of at most 256 KiB. */
+  private static final int MAX_POLICY_BYTES = 190_000;
 
   @CommandLine.Spec private CommandLine.Model.CommandSpec command;
 
-  @Parameters(paramLabel = "PART", description = "scheduler, rbac or sidecar (default: all three).")
+  @Parameters(
+      paramLabel = "PART",
+      description = "rbac, sidecar or scheduler (default: the first two, for kubectl apply).")
   private List<String> parts = new ArrayList<>();
 
   @Option(
       names = "--policy",
       paramLabel = "P",
       defaultValue = "pretrained",
-      description = "Default: ${DEFAULT-VALUE}.")
+      description = "A trained one is carried in a ConfigMap (default: ${DEFAULT-VALUE}).")
   private String policy;
 
   @Option(
@@ -52,47 +74,99 @@ public final class ManifestsCommand implements Subcommand {
       paramLabel = "IMAGE",
       defaultValue = "clustergym:local",
       description =
-          "An image of your own whose entry point is clustergym (default: ${DEFAULT-VALUE}).")
+          "An image that you built from kubernetes/Dockerfile (default: ${DEFAULT-VALUE}).")
   private String image;
 
   @Option(names = "--enforce", description = "As for serve.")
   private boolean enforces;
 
+  @Option(names = "--set", paramLabel = "KEY=VALUE", description = "As for serve. Repeatable.")
+  private Map<String, String> settings = new LinkedHashMap<>();
+
+  @Option(
+      names = "--in-image",
+      description =
+          "The policy is a name or path in your image, and is neither checked nor carried.")
+  private boolean inImage;
+
   @Override
   public void run() {
-    parts.stream()
-        .filter(part -> !PARTS.contains(part))
-        .forEach(
-            part -> {
-              throw Names.unknown("part", part, PARTS);
-            });
-    List<String> arguments =
-        Stream.concat(
-                Stream.of(
-                    "serve",
-                    "--policy=" + policy,
-                    "--port=" + port,
-                    "--kubeconfig=/etc/clustergym/kubeconfig"),
-                enforces ? Stream.of("--enforce") : Stream.of())
-            .toList();
-    String scheduler = filled("scheduler", Map.of("port", port));
-    // JSON is YAML too, and keeps the user's text a string.
-    Map<String, Object> values =
-        Map.of(
-            "port",
-            port,
-            "image",
-            Json.line(image),
-            "arguments",
-            Json.line(arguments),
-            "scheduler",
-            scheduler.indent(4).stripTrailing());
+    for (String part : parts) {
+      if (!PARTS.contains(part)) {
+        throw Names.unknown("part", part, PARTS);
+      }
+    }
+    if (Endpoints.requirePort(port) < 1024 || port == SCHEDULER_PORT) {
+      throw new InputException(
+          "--port must be 1024 or above, and not the scheduler's own %d".formatted(SCHEDULER_PORT));
+    }
+    List<String> wanted = parts.isEmpty() ? APPLICABLE : parts;
+    Map<String, Object> values = wanted.contains("sidecar") ? sidecar() : Map.of("port", port);
     command
         .commandLine()
         .getOut()
         .print(
-            (parts.isEmpty() ? PARTS : parts)
-                .stream().map(part -> filled(part, values)).collect(Collectors.joining("---\n")));
+            wanted.stream().map(part -> filled(part, values)).collect(Collectors.joining("---\n")));
+  }
+
+  private Map<String, Object> sidecar() {
+    if (!inImage) {
+      var unused = new Chooser(policy, settings);
+    }
+    Map<String, String> files = inImage || !PolicyNames.isFile(policy) ? Map.of() : policyFiles();
+    int probePort = port == 8889 ? 8890 : 8889;
+    List<String> arguments =
+        new ArrayList<>(
+            List.of(
+                "serve",
+                "--policy=" + (files.isEmpty() ? policy : POLICY_FOLDER),
+                "--port=" + port,
+                "--probe-port=" + probePort,
+                "--probe-bind=0.0.0.0",
+                "--kubeconfig=/etc/clustergym/kubeconfig"));
+    settings.forEach((key, value) -> arguments.add("--set=" + key + "=" + value));
+    if (enforces) {
+      arguments.add("--enforce");
+    }
+    // The kubelet would expand $(NAME) in an argument.
+    arguments.replaceAll(argument -> argument.replace("$", "$$"));
+    String scheduler = filled("scheduler", Map.of("port", port));
+    // JSON is YAML too, and keeps the user's text a string.
+    return Map.of(
+        "port", port,
+        "probePort", probePort,
+        "schedulerPort", SCHEDULER_PORT,
+        "image", Json.line(image),
+        "arguments", Json.line(arguments),
+        "policyFolder", POLICY_FOLDER,
+        "policyFiles", Json.line(files),
+        "checksum", Json.line(DigestUtils.sha256Hex(scheduler + files)),
+        "scheduler", scheduler.indent(4).stripTrailing());
+  }
+
+  /** In base 64, by name. */
+  private Map<String, String> policyFiles() {
+    Path description = Checkpoint.fileOf(Path.of(policy));
+    Map<String, Path> sources = new TreeMap<>(Map.of(Checkpoint.FILE, description));
+    if (SavedPolicies.fromPython(policy).filter(PythonPolicy::usesOnnx).isPresent()) {
+      sources.put(PythonPolicy.ONNX_FILE, description.resolveSibling(PythonPolicy.ONNX_FILE));
+    }
+    if (sources.values().stream().mapToLong(file -> file.toFile().length()).sum()
+        > MAX_POLICY_BYTES) {
+      throw new InputException(
+          "%s is over the %,d bytes that a ConfigMap can be applied with. Copy it into your image, and give its path there with --in-image"
+              .formatted(policy, MAX_POLICY_BYTES));
+    }
+    Map<String, String> files = new TreeMap<>();
+    sources.forEach(
+        (name, file) -> {
+          try {
+            files.put(name, Base64.getEncoder().encodeToString(Files.readAllBytes(file)));
+          } catch (IOException e) {
+            throw Disk.failure("read", file, e);
+          }
+        });
+    return files;
   }
 
   private static String filled(String part, Map<String, Object> values) {

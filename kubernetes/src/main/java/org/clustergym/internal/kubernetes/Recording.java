@@ -7,19 +7,40 @@ import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import org.clustergym.InputException;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.io.Json;
+import org.clustergym.internal.kube.LabelsInUse;
+import org.clustergym.internal.kube.ObjectKind;
+import org.clustergym.internal.kube.PeerRules;
+import org.clustergym.internal.kube.Pods;
+import org.clustergym.internal.kube.Surroundings;
 
-/** A file of a cluster's changes, a line for each. Every start of the recorder begins a new one. */
+/**
+ * A file of a cluster's changes, a line for each. Every start of the recorder begins a new one. A
+ * pod's label is written only once some rule tests for it.
+ */
 final class Recording implements Watches.Listener, Closeable {
   private final Path file;
   private final Writer out;
   private final InstantSource clock;
+  private final Surroundings surroundings = new Surroundings();
+  private final LabelsInUse inUse = new LabelsInUse();
+
+  /** By pod that has not ended, its labels, and those of them that have been written. */
+  private final Map<String, Labels> labels = new HashMap<>();
+
+  private record Labels(Map<String, String> all, Map<String, String> written) {}
+
+  private boolean lost;
 
   /** Completes once nothing more can be written. */
   final CompletableFuture<InputException> failure = new CompletableFuture<>();
@@ -32,27 +53,75 @@ final class Recording implements Watches.Listener, Closeable {
   }
 
   @Override
-  public void changed(Watches.Change change, JsonNode object) {
-    write(line(change.name()).set("object", object));
+  public synchronized void changed(Watches.Change change, ObjectKind kind, JsonNode object) {
+    ObjectNode kept = Redaction.of(kind, object);
+    if (kind == ObjectKind.POD) {
+      kept.withObjectProperty("metadata").putPOJO("labels", labelsInUse(object));
+      if (change == Watches.Change.DELETED || Pods.hasEnded(object)) {
+        labels.remove(Pods.key(object));
+      }
+    } else if (kind != ObjectKind.NODE) {
+      surroundings.add(kind, object);
+    }
+    write(line(change.name()).set("object", kept));
   }
 
-  /** What is not listed has gone since the last recording. */
-  void listed(List<String> present) {
-    write(line("LISTED").putPOJO("present", present));
+  private Map<String, String> labelsInUse(JsonNode pod) {
+    Map<String, String> all = Pods.labels(pod);
+    labels.remove(Pods.key(pod));
+    if (inUse.add(surroundings.complete(PeerRules.of(pod)))) {
+      labels.replaceAll(
+          (key, known) -> {
+            Map<String, String> needed = inUse.keep(known.all);
+            if (!needed.equals(known.written)) {
+              write(line("LABELS").put("pod", key).putPOJO("labels", needed));
+            }
+            return new Labels(known.all, needed);
+          });
+    }
+    Map<String, String> needed = inUse.keep(all);
+    labels.put(Pods.key(pod), new Labels(all, needed));
+    return needed;
   }
 
-  /** Says that the pods which have not ended were still there. */
-  void tick() {
-    write(line("TICK"));
+  @Override
+  public synchronized void listed(ObjectKind kind, Set<String> keys) {
+    if (kind == ObjectKind.POD) {
+      labels.keySet().retainAll(keys);
+    }
+    if (kind == ObjectKind.POD || kind == ObjectKind.NODE) {
+      write(line("LISTED").put("kind", kind.apiName()).putPOJO("present", new TreeSet<>(keys)));
+    }
+  }
+
+  @Override
+  public synchronized void lost(Instant since, String cause) {
+    lost = true;
+    write(line("LOST").put("since", written(since)).put("cause", cause));
+  }
+
+  @Override
+  public synchronized void caughtUp() {
+    write(line(lost ? "BACK" : "TICK"));
+    lost = false;
+  }
+
+  /**
+   * Says that the pods which have not ended were still there, or that the cluster is still lost.
+   */
+  synchronized void tick() {
+    write(line(lost ? "LOST" : "TICK"));
   }
 
   private ObjectNode line(String type) {
-    return Json.object()
-        .put("type", type)
-        .put("time", clock.instant().truncatedTo(ChronoUnit.MILLIS).toString());
+    return Json.object().put("type", type).put("time", written(clock.instant()));
   }
 
-  private synchronized void write(ObjectNode line) {
+  private static String written(Instant time) {
+    return time.truncatedTo(ChronoUnit.MILLIS).toString();
+  }
+
+  private void write(ObjectNode line) {
     try {
       if (!failure.isDone()) {
         out.write(Json.line(line) + "\n");

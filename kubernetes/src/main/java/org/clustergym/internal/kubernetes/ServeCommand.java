@@ -1,14 +1,15 @@
 package org.clustergym.internal.kubernetes;
 
 import java.io.PrintWriter;
-import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import org.clustergym.InputException;
 import org.clustergym.cli.Subcommand;
+import org.clustergym.internal.kube.ObjectKind;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -54,6 +55,19 @@ public final class ServeCommand implements Subcommand {
   private String bind;
 
   @Option(
+      names = "--probe-port",
+      paramLabel = "N",
+      description = "Also answer /healthz and /livez here, with no TLS, for a kubelet's probes.")
+  private @Nullable Integer probePort;
+
+  @Option(
+      names = "--probe-bind",
+      paramLabel = "ADDRESS",
+      defaultValue = "127.0.0.1",
+      description = "The address of --probe-port (default: ${DEFAULT-VALUE}).")
+  private String probeBind;
+
+  @Option(
       names = "--set",
       paramLabel = "KEY=VALUE",
       description = "Change a setting of the policy. Repeatable.")
@@ -74,7 +88,7 @@ public final class ServeCommand implements Subcommand {
         names = "--tls-key",
         required = true,
         paramLabel = "FILE",
-        description = "Its key, as PKCS #8.")
+        description = "Its key, as PEM.")
     private Path key;
 
     @Option(
@@ -87,30 +101,35 @@ public final class ServeCommand implements Subcommand {
 
   @Override
   public void run() {
-    if (port < 0 || port > 65_535) {
-      throw new InputException("--port must be from 0 to 65535, not " + port);
-    }
     PrintWriter err = command.commandLine().getErr();
-    Chooser chooser = new Chooser(policy, settings);
-    LiveCluster cluster = new LiveCluster(System::nanoTime);
-    try (Watches watches = new Watches(kubeconfig, cluster, err::println);
+    Extender extender =
+        new Extender(
+            new LiveCluster(System::nanoTime),
+            new Chooser(policy, settings),
+            enforces,
+            command.commandLine().getOut()::println);
+    // The scheduler has checked the volumes before it asks.
+    Set<ObjectKind> kinds = EnumSet.complementOf(EnumSet.of(ObjectKind.VOLUME));
+    try (Watches watches = new Watches(kubeconfig, kinds, extender, err::println);
         Endpoints endpoints =
-            new Endpoints(
-                new InetSocketAddress(bind, port),
+            Endpoints.forScheduler(
+                Endpoints.address(bind, port),
                 Optional.ofNullable(certificates)
                     .map(files -> Tls.of(files.certificate, files.key, files.authority)),
-                new Extender(
-                    cluster,
-                    chooser,
-                    watches::inSync,
-                    enforces,
-                    command.commandLine().getOut()::println))) {
+                extender);
+        Endpoints probes =
+            probePort == null
+                ? null
+                : Endpoints.forProbes(Endpoints.address(probeBind, probePort), extender)) {
       err.printf(
           "Serving %s on %s:%d, %s.%n",
           policy,
           bind,
           endpoints.port(),
           enforces ? "and enforcing it" : "in shadow mode, which changes nothing");
+      if (probes != null) {
+        err.printf("Answering probes on %s:%d.%n", probeBind, probes.port());
+      }
       watches.start().join();
       err.println("In sync with the cluster.");
       new CompletableFuture<>().join();

@@ -1,7 +1,10 @@
 package org.clustergym.internal.scenario.log;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
@@ -25,6 +28,7 @@ import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.batch.BatchFormat;
 import org.clustergym.internal.trace.kubernetes.KubernetesFormat;
 import org.clustergym.internal.trace.log.CustomCluster;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A user's own log. An episode starts with empty machines, and lasts until every task has started.
@@ -37,6 +41,7 @@ final class CustomSource implements PlacementSource, LogSource, ReplaySource {
   private final LogCluster machines;
   private final CustomCluster cluster;
   private final Room room;
+  private final @Nullable PodLog pods;
 
   CustomSource(Config config) {
     this.config = config;
@@ -45,6 +50,7 @@ final class CustomSource implements PlacementSource, LogSource, ReplaySource {
     machines = new LogCluster(store, config);
     cluster = machines.listed();
     room = new Room(machines, config);
+    pods = PodLog.of(store, room).orElse(null);
     if (!Unplaceable.isDropped(config)) {
       requireAllPlaceable();
     }
@@ -64,18 +70,19 @@ final class CustomSource implements PlacementSource, LogSource, ReplaySource {
   }
 
   private void requireAllPlaceable() {
-    LogTasks reader = new LogTasks(store, config, room);
+    LogTasks reader = new LogTasks(store, config, room, pods);
     long tasks = store.rows(Table.TASKS);
     long count = 0;
     String first = "";
     for (long i = 0; i < tasks; i++) {
-      if (!reader.isPlaceable(i) && count++ == 0) {
+      // A pod that the real cluster never placed either shows no fault of the log.
+      if (!reader.isPending(i) && !reader.isPlaceable(i) && count++ == 0) {
         first =
             "the first, number %,d in order of submission, asks for %s, which no machine%s has"
                 .formatted(
                     i + 1,
                     machines.inUsersUnits(reader.lastRequest()),
-                    room.isConstrained() ? " that it may use" : "");
+                    room.isConstrained() || pods != null ? " that it may use" : "");
       }
     }
     if (count > 0) {
@@ -123,17 +130,63 @@ final class CustomSource implements PlacementSource, LogSource, ReplaySource {
 
   @Override
   public String fingerprint() {
-    return machines.hasRules()
+    return machines.hasRules() || pods != null
         ? store.manifest().detailsFingerprint()
         : store.manifest().fingerprint();
   }
 
   @Override
   public List<String> alterations() {
-    return Stream.concat(
+    return Stream.of(
             machines.changes().stream(),
-            LogCluster.describeLoad(config.number("workload.load", 0.01, 100)).stream())
+            LogCluster.describeLoad(config.number("workload.load", 0.01, 100)).stream(),
+            ignoredRules())
+        .flatMap(sentences -> sentences)
         .toList();
+  }
+
+  private boolean isKubernetes() {
+    return store.manifest().traceFormat().equals(new KubernetesFormat().name());
+  }
+
+  private Stream<String> ignoredRules() {
+    return store.manifest().irregular().entrySet().stream()
+        .filter(count -> isKubernetes() && count.getKey().startsWith(KubernetesFormat.IGNORED))
+        .map(
+            count ->
+                "the import ignored the rule %s, which %,d of the pods have"
+                    .formatted(
+                        count
+                            .getKey()
+                            .substring(KubernetesFormat.IGNORED.length())
+                            .replace('_', '-'),
+                        count.getValue()));
+  }
+
+  @Override
+  public List<String> unmodelled() {
+    List<String> sentences = ignoredRules().collect(Collectors.toCollection(ArrayList::new));
+    long lostSeconds = store.manifest().irregular().getOrDefault(KubernetesFormat.GAP_SECONDS, 0L);
+    if (lostSeconds > 0) {
+      sentences.add(
+          "the recording has gaps of %,d s in all, and lacks the pods that came and went in them"
+              .formatted(lostSeconds));
+    }
+    if (isKubernetes() && pods == null) {
+      sentences.add(
+          "release 0.2.0 imported this log, without its pending pods or its nodes' history. Import it again with --replace");
+    }
+    return sentences;
+  }
+
+  @Override
+  public OptionalLong exportMicros() {
+    return pods == null ? OptionalLong.empty() : OptionalLong.of(pods.log.endMicros());
+  }
+
+  @Override
+  public double presentShare(int machine) {
+    return pods == null ? 1 : pods.presentShare(machine);
   }
 
   @Override
@@ -143,9 +196,7 @@ final class CustomSource implements PlacementSource, LogSource, ReplaySource {
 
   @Override
   public String ownPolicy() {
-    return store.manifest().traceFormat().equals(new KubernetesFormat().name())
-        ? "kube-default"
-        : "first-fit";
+    return isKubernetes() ? "kube-default" : "first-fit";
   }
 
   @Override
@@ -160,6 +211,6 @@ final class CustomSource implements PlacementSource, LogSource, ReplaySource {
       Workload.requireWithinLimit(
           (double) range.episodeJobs(), "Choose a split of the log, and set episode.jobs");
     }
-    return new LogSampler(new LogTasks(store, config, room), range, room);
+    return new LogSampler(new LogTasks(store, config, room, pods), range, room);
   }
 }

@@ -25,7 +25,7 @@ record LogSampler(LogTasks tasks, TimeSplit range, Room room) implements Sampler
 
   @Override
   public void draw(long seed, Workload into) {
-    tasks.fill(range.draw(new Rng(seed)), range.episodeJobs(), into);
+    tasks.fill(range.draw(new Rng(seed)), range.episodeJobs(), seed, into);
   }
 
   @Override
@@ -37,7 +37,15 @@ record LogSampler(LogTasks tasks, TimeSplit range, Room room) implements Sampler
   public List<Part> parts(Simulator simulator) {
     List<Part> parts = tasks.powerOn.parts(simulator);
     parts.add(new Recorded(this, simulator.workload()));
-    if (room.isConstrained()) {
+    PodLog pods = tasks.pods;
+    if (pods != null) {
+      PodRules rules = new PodRules(simulator, tasks, pods);
+      parts.addAll(
+          List.of(
+              rules,
+              new PodTimes(simulator, tasks, pods, rules),
+              new NodeChanges(simulator, tasks, pods, rules)));
+    } else if (room.isConstrained()) {
       parts.add(new Constraints(this, simulator.workload()));
     }
     return parts;

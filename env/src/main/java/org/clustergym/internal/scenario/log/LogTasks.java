@@ -5,31 +5,46 @@ import java.util.List;
 import org.clustergym.internal.config.Config;
 import org.clustergym.internal.placement.PowerOn;
 import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.scenario.ReplaySource;
+import org.clustergym.internal.sim.Memento;
 import org.clustergym.internal.sim.Work;
 import org.clustergym.internal.store.RowReader;
 import org.clustergym.internal.store.TraceStore;
 import org.clustergym.internal.trace.CustomTask;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.TaskDetail;
+import org.clustergym.internal.trace.kubernetes.KubernetesLog;
 import org.clustergym.internal.util.LongRows;
+import org.clustergym.internal.util.Rng;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a log's tasks into workloads. For one thread. */
-final class LogTasks {
+final class LogTasks implements Memento.Fixed {
   private static final long[] NO_DETAIL = TaskDetail.of("");
 
   private final TraceStore store;
   private final Room room;
+
+  /** Null unless it is a Kubernetes log. */
+  final @Nullable PodLog pods;
+
   private final RowReader tasks;
   private final RowReader details;
   private final double load;
   private final long fixedMicros;
+  private final long jitterMicros;
   final PowerOn powerOn;
   private final long[] request;
 
   /** The row of the log behind each task of the last workload, in the order of their adding. */
   private final LongRows rows = new LongRows(2);
 
-  LogTasks(TraceStore store, Config config, Room room) {
+  private long firstRow;
+  private long originMicros;
+
+  LogTasks(TraceStore store, Config config, Room room, @Nullable PodLog pods) {
+    this.pods = pods;
+    jitterMicros = config.micros(ReplaySource.JITTER, 0, Table.MAX_SECONDS);
     this.store = store;
     this.room = room;
     tasks = store.newReader(Table.TASKS);
@@ -41,8 +56,22 @@ final class LogTasks {
   }
 
   boolean isPlaceable(long row) {
-    System.arraycopy(tasks.get(row), CustomTask.REQUESTS, request, 0, request.length);
-    return room.holds(groupAt(row), request);
+    readRequest(row);
+    return pods == null ? room.holds(groupAt(row), request) : pods.canRun(row);
+  }
+
+  /** Whether the log never saw it start. */
+  boolean isPending(long row) {
+    return pods != null && pods.pod(row).pending();
+  }
+
+  /** A pod may ask for more resources than the table has columns. */
+  private void readRequest(long row) {
+    if (pods == null) {
+      System.arraycopy(tasks.get(row), CustomTask.REQUESTS, request, 0, request.length);
+    } else {
+      Arrays.setAll(request, pods.request(row)::get);
+    }
   }
 
   List<Long> lastRequest() {
@@ -59,23 +88,59 @@ final class LogTasks {
 
   /** A {@link TaskDetail} row, in an array that the next call overwrites. */
   long[] detail(int origin) {
-    return store.hasDetails() ? details.get(rows.get(origin, 0)) : NO_DETAIL;
+    return store.hasDetails() ? details.get(row(origin)) : NO_DETAIL;
   }
 
-  private long arrival(long[] row, long origin) {
+  /** The row of the log behind a task of the last workload. */
+  long row(int origin) {
+    return rows.get(origin, 0);
+  }
+
+  boolean beginsWithLog() {
+    return firstRow == 0;
+  }
+
+  /** A time of the log as one of the last workload. */
+  long onEpisodesClock(long logMicros) {
     return load == 1
-        ? row[Table.TIME] - origin
-        : Math.round((double) (row[Table.TIME] - origin) / load);
+        ? logMicros - originMicros
+        : Math.round((double) (logMicros - originMicros) / load);
   }
 
-  void fill(long first, long count, Workload into) {
-    long origin = tasks.get(first)[Table.TIME];
-    double workMicros = 0;
+  /** When a task really started, on the episode's clock. The log must say. */
+  long recordedStartMicros(int origin) {
+    long[] detail = detail(origin);
+    return onEpisodesClock(detail[Table.TIME] + detail[TaskDetail.RECORDED_WAIT]);
+  }
+
+  private long arrival(long row, long seed) {
+    return onEpisodesClock(tasks.get(row)[Table.TIME])
+        + (jitterMicros == 0 ? 0 : Math.floorMod(Rng.derive(seed, row), jitterMicros + 1));
+  }
+
+  private long cutMicros(long row) {
+    return pods == null ? KubernetesLog.NONE : pods.pod(row).cutMicros();
+  }
+
+  /** A pod that the log cuts off lasts from its arrival until then, at the most. */
+  private long duration(long row, long arrival) {
+    return cutMicros(row) == KubernetesLog.NONE
+        ? tasks.get(row)[CustomTask.DURATION]
+        : Math.max(1, onEpisodesClock(cutMicros(row)) - arrival);
+  }
+
+  /** {@code seed} moves the arrivals, if the settings ask for that. */
+  void fill(long first, long count, long seed, Workload into) {
+    firstRow = first;
+    originMicros = tasks.get(first)[Table.TIME];
+    double workMicros = pods == null ? 0 : (double) onEpisodesClock(pods.log.endMicros());
     long lastEnd = 1;
     for (long i = first; i < first + count; i++) {
-      long[] row = tasks.get(i);
-      workMicros += (double) row[CustomTask.DURATION] + powerOn.delayMicros();
-      lastEnd = Math.max(lastEnd, arrival(row, origin) + row[CustomTask.DURATION]);
+      long arrival = arrival(i, seed);
+      long duration = duration(i, arrival);
+      workMicros +=
+          (double) (cutMicros(i) == KubernetesLog.NONE ? duration : 0) + powerOn.delayMicros();
+      lastEnd = Math.max(lastEnd, arrival + duration);
     }
     // Even run one at a time, every task has started by then.
     into.clear(
@@ -88,32 +153,41 @@ final class LogTasks {
     into.setCapacities(room.capacity);
     rows.truncate(0);
     for (long i = first; i < first + count; i++) {
-      long[] row = tasks.get(i);
-      if (arrival(row, origin) >= into.horizonMicros()) {
+      long arrival = arrival(i, seed);
+      if (arrival - jitterMicros >= into.horizonMicros()) {
         break;
-      } else if (isPlaceable(i)) {
-        into.setRequests(
-            into.add(
-                arrival(row, origin),
-                row[CustomTask.DURATION],
-                row[CustomTask.PRIORITY],
-                row[CustomTask.JOB],
-                i,
-                Workload.QUEUED),
-            request);
-        int added = rows.add();
-        rows.set(added, 0, i);
-        rows.set(added, 1, groupAt(i));
-      } else {
-        into.leaveOut();
+      } else if (arrival < into.horizonMicros()) {
+        add(i, arrival, into);
       }
     }
     into.seal();
   }
 
+  private void add(long row, long arrival, Workload into) {
+    if (!isPlaceable(row)) {
+      into.leaveOut();
+      return;
+    }
+    long duration = duration(row, arrival);
+    long[] task = tasks.get(row);
+    into.setRequests(
+        into.add(
+            arrival,
+            duration,
+            task[CustomTask.PRIORITY],
+            task[CustomTask.JOB],
+            row,
+            Workload.QUEUED),
+        request);
+    int added = rows.add();
+    rows.set(added, 0, row);
+    rows.set(added, 1, groupAt(row));
+  }
+
   Work label(int origin, Work work) {
     long[] detail = detail(origin);
-    int row = (int) rows.get(origin, 0);
+    int row = (int) row(origin);
+    readRequest(row);
     long[] task = tasks.get(row);
     return new Work(
         store.hasDetails() ? TaskDetail.id(detail) : work.id(),
@@ -130,7 +204,7 @@ final class LogTasks {
             row,
             task[Table.TIME],
             store.symbols().name(detail[TaskDetail.USER]),
-            Arrays.copyOfRange(task, CustomTask.REQUESTS, CustomTask.REQUESTS + request.length),
-            false));
+            request.clone(),
+            isPending(row)));
   }
 }

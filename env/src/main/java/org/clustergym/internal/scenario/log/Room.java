@@ -7,6 +7,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import org.clustergym.internal.config.Config;
 import org.clustergym.internal.scenario.LogCluster;
 import org.clustergym.internal.trace.Table;
@@ -16,11 +17,12 @@ import org.clustergym.internal.util.Shapes;
 final class Room {
   final LogCluster machines;
   final long[][] capacity;
+  private final double[] overcommit;
   private final Map<Long, Shapes> shapesByGroup = new ConcurrentHashMap<>();
 
   Room(LogCluster machines, Config config) {
     this.machines = machines;
-    double[] overcommit =
+    overcommit =
         machines.listed().resources().stream()
             .mapToDouble(
                 name ->
@@ -32,11 +34,14 @@ final class Room {
             .toArray();
     capacity = new long[machines.machines()][overcommit.length];
     for (int machine = 0; machine < capacity.length; machine++) {
-      List<Long> amounts = machines.amounts(machine);
-      Arrays.setAll(
-          capacity[machine],
-          resource -> overcommitted(amounts.get(resource), overcommit[resource]));
+      Arrays.setAll(capacity[machine], overcommitted(machines.amounts(machine))::get);
     }
+  }
+
+  List<Long> overcommitted(List<Long> amounts) {
+    return IntStream.range(0, overcommit.length)
+        .mapToObj(resource -> overcommitted(amounts.get(resource), overcommit[resource]))
+        .toList();
   }
 
   /** In decimal, as the user wrote the factor, so that tasks which fit exactly do. */

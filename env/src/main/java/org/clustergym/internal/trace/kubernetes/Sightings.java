@@ -1,188 +1,176 @@
 package org.clustergym.internal.trace.kubernetes;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.JsonToken;
+import static org.clustergym.internal.trace.kubernetes.KubernetesLog.NONE;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.io.BufferedReader;
-import java.io.IOException;
-import java.io.Reader;
 import java.nio.file.Path;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.clustergym.InputException;
-import org.clustergym.internal.io.Disk;
-import org.clustergym.internal.io.Json;
+import org.clustergym.internal.io.Encoding;
 import org.clustergym.internal.io.Times;
+import org.clustergym.internal.kube.ObjectKind;
+import org.clustergym.internal.kube.Pods;
+import org.clustergym.internal.kube.Surroundings;
+import org.clustergym.internal.trace.Table;
 import org.clustergym.trace.TraceSink;
+import org.jspecify.annotations.Nullable;
 
-/**
- * The latest version of each node and pod in some dumps and recordings, and when pods were seen to
- * end.
- */
-final class Sightings {
+/** Gathers what some dumps and recordings show of each node and pod. */
+final class Sightings implements ObjectFiles.Visitor {
+  private static final Set<String> LINE_TYPES =
+      Set.of("ADDED", "MODIFIED", "DELETED", "LISTED", "LABELS", "TICK", "LOST", "BACK");
 
-  /** {@code place} is its file and line. */
-  record Seen(JsonNode object, String place) {}
-
-  final SortedMap<String, Seen> nodes = new TreeMap<>();
-  private final Map<String, Seen> pods = new HashMap<>();
-
-  /** By pod, when a recording first found it ended or gone. */
-  final Map<String, Long> endMicros = new HashMap<>();
-
-  /** The latest moment that anything shows. */
-  long lastMicros;
+  final SortedMap<String, NodeLife> nodes = new TreeMap<>();
+  final Map<String, PodLife> pods = new HashMap<>();
+  final Surroundings surroundings = new Surroundings();
 
   private final TraceSink sink;
+  private final Shared shared = new Shared();
+
+  /** The latest moment that anything shows. */
+  private long lastMicros;
+
+  private @Nullable Path recording;
+  private long firstLineMicros = NONE;
+  private long lastLineMicros = NONE;
+  private long lostSinceMicros = NONE;
+  private long gapsMicros;
 
   Sightings(TraceSink sink) {
     this.sink = sink;
   }
 
-  Collection<Seen> podsByCreation() {
-    SortedMap<String, Seen> sorted = new TreeMap<>();
-    pods.forEach(
-        (key, pod) ->
-            sorted.put(
-                pod.object.at("/metadata/creationTimestamp").asText()
-                    + Pods.name(pod.object)
-                    + " "
-                    + key,
-                pod));
-    return sorted.values();
-  }
-
-  void read(Path file) {
-    long line = 1;
-    try (Reader text = Disk.openText(file);
-        JsonParser parser = Json.STREAM.createParser(text)) {
-      for (JsonToken token; (token = parser.nextToken()) != null; ) {
-        line = parser.currentTokenLocation().getLineNr();
-        if (token == JsonToken.START_ARRAY || token == JsonToken.END_ARRAY) {
-          continue;
-        } else if (token != JsonToken.START_OBJECT) {
-          throw new InputException(
-              "it is no object of Kubernetes. Give what kubectl get nodes,pods -A -o json prints");
-        }
-        long began = line;
-        ObjectNode rest = Json.object();
-        for (String key; (key = parser.nextFieldName()) != null; ) {
-          // A dump can be far larger than what is kept of it, so its items are read one by one.
-          if (parser.nextToken() == JsonToken.START_ARRAY && key.equals("items")) {
-            while (parser.nextToken() != JsonToken.END_ARRAY) {
-              line = parser.currentTokenLocation().getLineNr();
-              add(Json.STREAM.readTree(parser), file + ":" + line);
-            }
-            rest.put("kind", "List");
-          } else {
-            rest.putIfAbsent(key, Json.STREAM.readTree(parser));
-          }
-        }
-        addWhole(rest, file + ":" + began);
-      }
-
-    } catch (JsonProcessingException e) {
-      // A recorder that was killed may have written half of its last line.
-      if (!file.toString().endsWith(".jsonl") || lineEnds(file) >= line) {
-        throw Json.streamFailure(file.toString(), line, e);
-      }
-      sink.skipped("cut_last_line");
-    } catch (InputException e) {
-      throw e.getCause() instanceof IOException
-          ? e
-          : new InputException(file + ":" + line + ": " + e.getMessage(), e);
-    } catch (IOException e) {
-      throw Json.streamFailure(file.toString(), line, e);
+  /** Call once, after the last file. Returns the log's end. */
+  long finish() {
+    endGap(lastLineMicros);
+    if (gapsMicros > 0) {
+      sink.irregular(KubernetesFormat.GAP_SECONDS, (long) Math.ceil(Table.seconds(gapsMicros)));
     }
+    // Times are whole seconds, and the pods of the last one did run together.
+    return lastMicros + Table.MICROS_PER_SECOND;
   }
 
-  private static long lineEnds(Path file) {
-    try (Reader text = new BufferedReader(Disk.openText(file))) {
-      long count = 0;
-      for (int next; (next = text.read()) >= 0; ) {
-        count += next == '\n' ? 1 : 0;
-      }
-      return count;
-    } catch (IOException e) {
-      throw Disk.failure("read", file, e);
-    }
-  }
-
-  /** An object, an event of a watch, or what a recorder notes once it has listed the cluster. */
-  private void addWhole(ObjectNode json, String place) {
-    String type = json.path("type").asText();
-    if (type.isEmpty()) {
-      if (!json.path("kind").asText().endsWith("List")) {
-        add(json, place);
-      }
+  @Override
+  public void visit(JsonNode value, ObjectFiles.Place place) {
+    String type = value.path("type").asText();
+    if (!LINE_TYPES.contains(type)) {
+      add(value, NONE, place);
       return;
     }
-    OptionalLong time = note(json.path("time"));
-    JsonNode object = json.path("object");
+    long time = moment(value.path("time"));
+    if (time != NONE) {
+      noteLine(type, time, moment(value.path("since")), place.file());
+    }
+    JsonNode object = value.path("object");
     if (type.equals("LISTED")) {
-      Set<String> present =
-          json.path("present").valueStream().map(JsonNode::asText).collect(Collectors.toSet());
-      nodes.keySet().retainAll(present);
-      pods.keySet().stream()
-          .filter(pod -> !present.contains(pod) && !endMicros.containsKey(pod))
-          .toList()
-          .forEach(
-              pod -> {
-                endMicros.put(pod, time.orElse(lastMicros));
-                sink.irregular("ended_while_not_recorded");
-              });
-    } else if (type.equals("DELETED") && Pods.isNode(object)) {
-      nodes.remove(Pods.name(object));
-      sink.irregular("node_removed");
-    } else if (!object.isMissingNode()) {
-      add(object, place);
-      if (Pods.isPod(object)
-          && (type.equals("DELETED") || (Pods.hasEnded(object) && type.equals("MODIFIED")))) {
-        (time.isPresent() ? time : moment(object.at("/metadata/deletionTimestamp")))
-            .ifPresent(micros -> endMicros.putIfAbsent(Pods.key(object), micros));
+      endUnlisted(value, time == NONE ? lastMicros : time);
+    } else if (type.equals("LABELS")) {
+      Optional.ofNullable(pods.get(value.path("pod").asText()))
+          .ifPresent(pod -> pod.addLabels(Pods.strings(value.path("labels")), shared));
+    } else if (object.isObject()) {
+      add(object, time, place);
+      noteEnd(type, object, time == NONE ? moment(object.at("/metadata/deletionTimestamp")) : time);
+    }
+  }
+
+  /** A gap lasts from a loss of the cluster to its return, or from one recording to the next. */
+  private void noteLine(String type, long time, long since, Path file) {
+    if (recording != null && !file.equals(recording)) {
+      lostSinceMicros = lostSinceMicros == NONE ? lastLineMicros : lostSinceMicros;
+      endGap(time);
+    }
+    if (type.equals("LOST") && lostSinceMicros == NONE) {
+      lostSinceMicros = since == NONE ? time : since;
+    } else if (type.equals("BACK")) {
+      endGap(time);
+    }
+    recording = file;
+    firstLineMicros = firstLineMicros == NONE ? time : firstLineMicros;
+    lastLineMicros = time;
+    lastMicros = Math.max(lastMicros, lostSinceMicros == NONE ? time : lostSinceMicros);
+  }
+
+  private void endGap(long time) {
+    if (lostSinceMicros != NONE && time >= lostSinceMicros) {
+      sink.irregular(KubernetesFormat.GAPS);
+      gapsMicros += time - lostSinceMicros;
+    }
+    lostSinceMicros = NONE;
+  }
+
+  /** What a list lacks has gone unseen. A list with no kind is of nodes and pods. */
+  private void endUnlisted(JsonNode line, long time) {
+    Set<String> present =
+        line.path("present").valueStream().map(JsonNode::asText).collect(Collectors.toSet());
+    String kind = line.path("kind").asText();
+    if (kind.isEmpty() || kind.equals(ObjectKind.NODE.apiName())) {
+      nodes.forEach(
+          (name, node) -> {
+            if (!present.contains(name) && node.leave(time)) {
+              sink.irregular("node_removed");
+            }
+          });
+    }
+    if (kind.isEmpty() || kind.equals(ObjectKind.POD.apiName())) {
+      pods.forEach(
+          (key, pod) -> {
+            if (!present.contains(key) && pod.wasAliveAt(time)) {
+              pod.noteEnd(time);
+              sink.irregular("ended_while_not_recorded");
+            }
+          });
+    }
+  }
+
+  private void noteEnd(String type, JsonNode object, long time) {
+    ObjectKind kind = ObjectKind.of(object).orElse(null);
+    boolean deleted = type.equals("DELETED");
+    if (kind == ObjectKind.NODE && deleted) {
+      NodeLife node = nodes.get(Pods.name(object));
+      if (node != null && node.leave(time == NONE ? lastMicros : time)) {
+        sink.irregular("node_removed");
       }
+    } else if (kind == ObjectKind.POD
+        && (deleted || (Pods.hasEnded(object) && type.equals("MODIFIED")))) {
+      Optional.ofNullable(pods.get(Pods.key(object))).ifPresent(pod -> pod.noteEnd(time));
     }
   }
 
-  private void add(JsonNode object, String place) {
-    if (!Pods.isNode(object) && !Pods.isPod(object)) {
-      sink.skipped("other_kind");
-      return;
+  /** {@code time} is that of a recording's line, or NONE in a dump. */
+  private void add(JsonNode object, long time, ObjectFiles.Place place) {
+    ObjectKind kind = ObjectKind.of(object).orElse(null);
+    try {
+      if (kind == null) {
+        sink.skipped("other_kind");
+        return;
+      }
+      // The API allows only ASCII in the labels and rules, so these are all that can be amiss.
+      Encoding.requireDecoded(Pods.name(object), InputException::new);
+      Encoding.requireDecoded(Pods.nodeName(object), InputException::new);
+      if (kind == ObjectKind.NODE) {
+        NodeLife node = nodes.computeIfAbsent(Pods.name(object), NodeLife::new);
+        lastMicros = Math.max(lastMicros, node.see(object, time, time > firstLineMicros, shared));
+      } else if (kind == ObjectKind.POD) {
+        PodLife pod =
+            pods.computeIfAbsent(
+                Pods.key(object), key -> new PodLife(object, place, firstLineMicros, shared));
+        lastMicros = Math.max(lastMicros, pod.see(object, time, shared));
+      } else {
+        surroundings.add(kind, object);
+      }
+    } catch (InputException e) {
+      throw new InputException(Pods.name(object) + ": " + e.getMessage(), e);
     }
-    ObjectNode kept = Pods.trimmed(object);
-    Stream.of("creationTimestamp", "lastTransitionTime", "startTime", "finishedAt")
-        .flatMap(key -> kept.findValues(key).stream())
-        .forEach(this::note);
-    object.findValues("lastHeartbeatTime").forEach(this::note);
-    (Pods.isNode(object) ? nodes : pods)
-        .merge(
-            Pods.isNode(object) ? Pods.name(object) : Pods.key(object),
-            new Seen(kept, place),
-            (old, next) -> version(old) > version(next) ? old : next);
   }
 
-  private static long version(Seen seen) {
-    return seen.object.at("/metadata/resourceVersion").asLong();
-  }
-
-  private OptionalLong note(JsonNode time) {
-    OptionalLong micros = moment(time);
-    lastMicros = Math.max(lastMicros, micros.orElse(0));
-    return micros;
-  }
-
-  static OptionalLong moment(JsonNode time) {
-    return time.isTextual()
-        ? OptionalLong.of(Times.moment(time.asText()).micros())
-        : OptionalLong.empty();
+  /** NONE if no time is given. */
+  static long moment(JsonNode time) {
+    return time.isTextual() ? Math.max(NONE, Times.moment(time.asText()).micros()) : NONE;
   }
 }

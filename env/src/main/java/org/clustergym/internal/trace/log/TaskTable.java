@@ -34,7 +34,7 @@ public final class TaskTable {
 
   /**
    * {@code request} is in the cluster's whole amounts, and {@code detail} is from {@code
-   * TaskDetail.of}.
+   * TaskDetail.of}. A format with more resources than the table has columns keeps the rest itself.
    */
   public void add(
       long submitMicros,
@@ -49,7 +49,8 @@ public final class TaskTable {
     row[CustomTask.DURATION] = durationMicros;
     row[CustomTask.PRIORITY] = priority;
     row[CustomTask.JOB] = Symbols.digest(job);
-    System.arraycopy(request, 0, row, CustomTask.REQUESTS, request.length);
+    System.arraycopy(
+        request, 0, row, CustomTask.REQUESTS, Math.min(request.length, CustomTask.MAX_RESOURCES));
     sink.row(Table.TASKS, row);
     if (!shapes.anyHolds(request)) {
       sink.irregular("larger_than_every_machine");

@@ -2,175 +2,242 @@ package org.clustergym.internal.trace.kubernetes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.clustergym.testing.KubeObject.dump;
+import static org.clustergym.testing.KubeObject.line;
+import static org.clustergym.testing.KubeObject.node;
+import static org.clustergym.testing.KubeObject.pod;
+import static org.clustergym.testing.KubeObject.recording;
+import static org.clustergym.testing.KubeObject.time;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import java.math.BigDecimal;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import org.clustergym.env.Env;
+import org.clustergym.env.Scenario;
 import org.clustergym.internal.io.Json;
+import org.clustergym.internal.kube.Node;
+import org.clustergym.internal.scenario.ReplaySource;
+import org.clustergym.internal.store.Home;
+import org.clustergym.internal.store.TraceStore;
 import org.clustergym.internal.trace.ImportOptions;
+import org.clustergym.testing.KubeObject;
 import org.clustergym.testing.LogFolder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 class KubernetesFormatTest {
+  private static final KubeObject NODE = node("a");
+  private static final KubeObject RUNNING = pod("p", 0, "1").boundTo("a", 0);
+
   @TempDir Path folder;
 
-  private static JsonNode json(String text) {
-    return Json.parse(text.replace('\'', '"'), "the test");
+  private static Map<String, Long> irregular(LogFolder log) {
+    return log.importAs("kubernetes", "kube").irregular();
   }
 
-  private static JsonNode node(String name, String labels, String spec) {
-    return json(
-        "{'kind': 'Node', 'metadata': {'name': '%s', 'labels': {%s}}, 'spec': {%s}, 'status': {'allocatable': {'cpu': '4', 'memory': '8Gi', 'pods': '3'}}}"
-            .formatted(name, labels, spec));
+  private static ImportOptions options(Map<String, String> mapped, String... ignored) {
+    return new ImportOptions(mapped, List.of(ignored), null, null, null);
   }
 
-  private static JsonNode pod(String name, String metadata, String spec, int endSecond) {
-    return json(
-        """
-        {'kind': 'Pod', 'metadata': {'name': '%s', 'uid': '%1$s', 'creationTimestamp': '2024-03-01T00:00:00Z' %s},
-         'spec': {'nodeName': 'a', 'containers': [{'env': [{'value': 'secret'}], 'resources': {'requests': {'cpu': '1500m'}}}] %s},
-         'status': {'phase': '%s', 'containerStatuses': [{'state': {'terminated': {'finishedAt': '2024-03-01T00:00:%02dZ'}}}]}}"""
-            .formatted(name, metadata, spec, endSecond > 0 ? "Succeeded" : "Running", endSecond));
+  private static ReplaySource source() {
+    return (ReplaySource) Scenario.load("Custom-v0", Map.of("workload.trace", "kube")).source();
   }
 
-  private LogFolder dump(JsonNode... items) {
-    return new LogFolder(folder)
-        .write("dump.json", "{\"items\": " + Arrays.toString(items) + ", \"kind\": \"List\"}");
-  }
-
-  @Test
-  void aRequestIsCountedAsTheSchedulerCountsIt() {
-    JsonNode pod =
-        json(
-            """
-        {'spec': {'overhead': {'cpu': '250m'},
-          'initContainers': [{'restartPolicy': 'Always', 'resources': {'requests': {'cpu': '1', 'memory': '100M'}}},
-                             {'resources': {'requests': {'cpu': '3', 'memory': '1M'}}}],
-          'containers': [{'resources': {'requests': {'cpu': '0.5'}, 'limits': {'cpu': '9', 'memory': '1Gi', 'nvidia.com/gpu': '2'}}}, {}]}}""");
-    assertThat(Pods.request(pod))
-        .isEqualTo(
-            Map.of(
-                "cpu",
-                new BigDecimal("4.250"),
-                "memory",
-                BigDecimal.valueOf(100_000_000 + (1 << 30)),
-                "nvidia.com/gpu",
-                BigDecimal.valueOf(2),
-                "pods",
-                BigDecimal.ONE));
-  }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '#',
-      quoteCharacter = '`',
-      value = {
-        "'nodeSelector': {'zone': 'x'}#'unschedulable': false#true",
-        "'nodeSelector': {'zone': 'y'}#'unschedulable': false#false",
-        "'priority': 0#'unschedulable': true#false",
-        "'priority': 0#'taints': [{'key': 'k', 'effect': 'PreferNoSchedule'}]#true",
-        "'tolerations': [{'key': 'k', 'value': 'v'}]#'taints': [{'key': 'k', 'value': 'w', 'effect': 'NoSchedule'}]#false",
-        "'tolerations': [{'operator': 'Exists'}]#'taints': [{'key': 'k', 'value': 'w', 'effect': 'NoExecute'}]#true",
-        "TERMS [{'matchExpressions': [{'key': 'n', 'operator': 'Gt', 'values': ['7']}]}]#'unschedulable': false#false",
-        "TERMS [{}, {'matchExpressions': [{'key': 'm', 'operator': 'NotIn', 'values': ['7']}]}]#'unschedulable': false#true",
-        "TERMS [{'matchFields': [{'key': 'metadata.name', 'operator': 'In', 'values': ['b']}]}]#'unschedulable': false#false"
-      })
-  void selectorsAffinityAndTaintsDecideWhereAPodMayGo(
-      String podSpec, String nodeSpec, boolean allowed) {
-    String spec =
-        podSpec.replaceFirst(
-            "TERMS (.*)",
-            "'affinity': {'nodeAffinity': {'requiredDuringSchedulingIgnoredDuringExecution': {'nodeSelectorTerms': $1}}}");
-    assertThat(
-            NodeRules.allows(
-                json("{'spec': {" + spec + "}}"), node("a", "'zone': 'x', 'n': '7'", nodeSpec)))
-        .isEqualTo(allowed);
-  }
-
-  @Test
-  void aDaemonIsOverheadAndAConstrainedPodWaitsForItsOwnNode() {
-    String zone = ", 'nodeSelector': {'zone': 'x'}";
-    Env env =
-        dump(
-                node("a", "'zone': 'x'", ""),
-                node("b", "", ""),
-                pod("d", ", 'ownerReferences': [{'kind': 'DaemonSet', 'name': 'd'}]", "", 0),
-                pod("p", "", zone, 30),
-                pod("q", "", zone, 10))
-            .newEnv("kubernetes", "Custom-v0");
-    assertThat(env.spec().resources()).containsExactly("cpu", "memory", "pods");
-    assertThat(LogFolder.firstFit(env).score()).isEqualTo(15);
-  }
-
-  @Test
-  void aRuleThatIsNotModelledIsRefusedByNameUntilItIsIgnored() {
-    LogFolder log =
-        dump(
-            node("a", "", ""),
-            pod(
-                "p",
-                "",
-                ", 'volumes': [{'persistentVolumeClaim': {}}], 'topologySpreadConstraints': [{'whenUnsatisfiable': 'ScheduleAnyway'}]",
-                5));
-    assertThatThrownBy(() -> log.importAs("kubernetes", "kube"))
-        .hasMessageEndingWith("--ignore volumes");
-    assertThat(
-            log.with(new ImportOptions(Map.of(), List.of("volumes"), null, null, null))
-                .importAs("kubernetes", "kube")
-                .irregular())
-        .containsEntry("ignored_volumes", 1L);
-  }
-
-  @Test
-  void aRecordingEndsPodsThatWentAwayAndSurvivesACutLine() {
-    String event = "{\"type\": \"%s\", \"time\": \"2024-03-01T00:00:%02dZ\", \"object\": %s}\n";
-    Env env =
-        new LogFolder(folder)
-            .write(
-                "events-1.jsonl",
-                Stream.of(node("a", "", ""), pod("p", "", "", 0), pod("q", "", "", 0))
-                        .map(each -> event.formatted("ADDED", 1, each))
-                        .collect(Collectors.joining())
-                    + event.formatted("DELETED", 20, pod("p", "", "", 0))
-                    + "{\"type\": \"AD")
-            .write(
-                "events-2.jsonl",
-                "{\"type\": \"LISTED\", \"time\": \"2024-03-01T00:00:50Z\", \"present\": [\"a\"]}\n")
-            .newEnv("kubernetes", "Custom-v0");
+  private static List<Double> runs(LogFolder log) {
+    Env env = log.newEnv("kubernetes", "Custom-v0");
     LogFolder.firstFit(env);
     List<Double> runs = new ArrayList<>();
     env.dynamics().forEachWork(work -> runs.add(work.runSeconds()));
-    assertThat(runs).containsExactly(20.0, 50.0);
-    assertThat(Pods.trimmed(pod("p", "", "", 0)).toString()).doesNotContain("secret");
+    return runs;
+  }
+
+  @Test
+  void yamlSubfoldersAndABareListAreTheSameDump() throws IOException {
+    KubeObject pod = pod("p", 0, "1").ran("a", 0, 5);
+    LogFolder whole = dump(folder.resolve("whole"), NODE, pod);
+    String expected = whole.importAs("kubernetes", "kube").detailsFingerprint();
+    YAMLMapper yaml = new YAMLMapper();
+    List<LogFolder> others =
+        List.of(
+            new LogFolder(folder.resolve("bare")).write("a.json", List.of(NODE, pod).toString()),
+            new LogFolder(folder.resolve("list"))
+                .write(
+                    "a.yaml",
+                    yaml.writeValueAsString(Json.read(whole.folder().resolve("dump.json")))),
+            new LogFolder(folder.resolve("documents"))
+                .write(
+                    "a.YML",
+                    yaml.writeValueAsString(NODE.json()) + yaml.writeValueAsString(pod.json())),
+            new LogFolder(folder.resolve("bundle"))
+                .write(
+                    "nodes.json",
+                    "{\"kind\": \"NodeList\", \"items\": [" + NODE.with("/kind", "null") + "]}")
+                .write("pods/default/pods.json", "{\"items\": [" + pod.with("/kind", "null") + "]}")
+                .write("pods/errors.json", "[\"forbidden\"]")
+                .write("events.json", "{\"kind\": \"Event\", \"type\": \"Normal\"}")
+                .write(
+                    "storage/nodes.json",
+                    node("b").with("/apiVersion", "'example.com/v1'").toString())
+                .write(".hidden/nodes.json", node("c").toString()));
+    for (LogFolder log : others) {
+      assertThat(log.importAs("kubernetes", "kube").detailsFingerprint()).isEqualTo(expected);
+    }
+  }
+
+  @Test
+  void brokenYamlAndAnAliasAreRefusedWithTheirLine() {
+    LogFolder log = new LogFolder(folder).write("a.yaml", "kind: Pod\na: &size {}\nb: *size\n");
+    assertThatThrownBy(() -> irregular(log))
+        .hasMessageContainingAll("a.yaml:3: not valid YAML", "*size");
+    log.write("a.yaml", "kind: Pod\nb: [\n");
+    assertThatThrownBy(() -> irregular(log)).hasMessageContaining("not valid YAML");
+  }
+
+  @Test
+  void podsMayAskForMoreThanEightResources() {
+    String amounts =
+        IntStream.range(0, 10)
+            .mapToObj(i -> "'example.com/r%d': '1'".formatted(i))
+            .collect(Collectors.joining(", ", "{'pods': '9', ", "}"));
+    String requests = "/spec/containers/0/resources/requests";
+    Env env =
+        dump(
+                folder,
+                NODE.with("/status/allocatable", amounts),
+                pod("p", 0, "0").with(requests, amounts).ran("a", 0, 10),
+                pod("q", 0, "0").with(requests, "{'example.com/r9': '1'}").ran("a", 10, 20))
+            .newEnv("kubernetes", "Custom-v0");
+    assertThat(env.spec().resources()).hasSize(13);
+    assertThat(LogFolder.firstFit(env).score()).isEqualTo(5);
+  }
+
+  @Test
+  void aStoreKeepsOnlyTheLabelsThatRulesRead() {
+    irregular(
+        dump(
+            folder,
+            NODE.label("cost-centre", "private"),
+            RUNNING.label("app", "web").label("customer", "private"),
+            pod("q", 0, "1").label("app", "private").requires("podAffinity", "web", Node.HOST)));
+    assertThat(
+            Json.line(
+                TraceStore.open(Home.standard(), "kube")
+                    .attachment(KubernetesLog.NAME, KubernetesLog.class)
+                    .orElseThrow()))
+        .contains("\"app\":\"web\"")
+        .doesNotContain("private", "customer");
+  }
+
+  @Test
+  void aRuleThatIsNotModelledIsRefusedUntilItIsIgnoredAndThenNamedInEveryAnswer() {
+    LogFolder log = dump(folder, NODE, RUNNING.with("/spec/resourceClaims", "[{'name': 'gpu'}]"));
+    assertThatThrownBy(() -> irregular(log)).hasMessageEndingWith("--ignore resource-claims");
+    assertThat(irregular(log.with(options(Map.of(), "resource-claims"))))
+        .containsEntry("ignored_resource_claims", 1L);
+    assertThat(source().unmodelled())
+        .isEqualTo(source().alterations())
+        .containsExactly("the import ignored the rule resource-claims, which 1 of the pods have");
+  }
+
+  @Test
+  void aSelectorOfNamespacesNeedsThem() {
+    KubeObject picky =
+        RUNNING
+            .requires("podAntiAffinity", "web", Node.HOST)
+            .with(
+                "/spec/affinity/podAntiAffinity/requiredDuringSchedulingIgnoredDuringExecution/0/namespaceSelector",
+                "{'matchLabels': {'team': 't'}}");
+    assertThatThrownBy(() -> irregular(dump(folder, NODE, picky)))
+        .hasMessageContaining("add namespaces to the dump");
+    assertThat(irregular(dump(folder, NODE, picky, KubeObject.of("Namespace", "default"))))
+        .containsOnlyKeys("running_to_the_end");
+  }
+
+  @Test
+  void aRecordingOfTheLastReleaseImportsWithItsOldFlagsSinceItLacksLabels() {
+    KubeObject old =
+        RUNNING.with("/spec/containers/0/name", "null").spreads("web", Node.HOST, "DoNotSchedule");
+    LogFolder log = recording(folder, NODE.event("ADDED", 1), old.event("ADDED", 1));
+    assertThatThrownBy(() -> irregular(log))
+        .hasMessageContainingAll("0.2.0", "--ignore topology-spread");
+    assertThat(irregular(log.with(options(Map.of(), "host-ports", "topology-spread"))))
+        .containsEntry("ignored_topology_spread", 1L);
+  }
+
+  @Test
+  void poolsGoByAUsualLabelOrTheUsersOwn() {
+    LogFolder log =
+        dump(
+            folder,
+            NODE.label("pool", "gpu").label("team", "t"),
+            node("b").label("pool", "cpu"),
+            RUNNING);
+    irregular(log);
+    assertThat(source().cluster().pools())
+        .isEqualTo(Map.of("pool=gpu", List.of(0), "pool=cpu", List.of(1)));
+    irregular(log.with(options(Map.of("team", "pool"))));
+    assertThat(source().cluster().pools()).containsOnlyKeys("team=t", "pool=cpu");
+  }
+
+  @Test
+  void anEvictedPodLastsUntilItsEviction() {
+    KubeObject evicted =
+        RUNNING
+            .with("/status/phase", "'Failed'")
+            .with("/status/conditions/1/lastTransitionTime", time(900))
+            .with("/status/conditions/1/type", "'DisruptionTarget'")
+            .with("/status/containerStatuses", "[{'state': {'terminated': {'finishedAt': null}}}]")
+            .with(
+                "/status/initContainerStatuses",
+                "[{'state': {'terminated': {'finishedAt': " + time(5) + "}}}]");
+    assertThat(runs(dump(folder, NODE, evicted))).containsExactly(900.0);
+    assertThat(irregular(dump(folder, NODE, evicted))).containsOnlyKeys("end_unknown");
+  }
+
+  @Test
+  void aRecordingEndsPodsThatWentAwayCountsItsGapsAndSurvivesACutLine() {
+    KubeObject other = pod("q", 0, "1").boundTo("a", 0);
+    LogFolder log =
+        recording(
+                folder,
+                NODE.event("ADDED", 1),
+                RUNNING.event("ADDED", 1),
+                other.event("ADDED", 1),
+                line("LOST", 9, ", 'since': " + time(5)),
+                line("BACK", 12, ""),
+                RUNNING.event("DELETED", 20),
+                "{\"type\": \"AD")
+            .write("events-2.jsonl", line("LISTED", 50, ", 'present': ['a']"));
+    assertThat(runs(log)).containsExactly(20.0, 50.0);
+    assertThat(irregular(log))
+        .containsEntry("gap_in_recording", 2L)
+        .containsEntry("seconds_not_recorded", 7L + 30);
+    assertThat(source().unmodelled()).singleElement().asString().contains("gaps of 37 s");
+  }
+
+  @Test
+  void aPodEndsWhenAnotherTakesItsName() {
+    KubeObject next = RUNNING.with("/metadata/uid", "'next'").createdAt(30).boundTo("a", 30);
+    assertThat(
+            runs(
+                recording(
+                    folder,
+                    NODE.event("ADDED", 0),
+                    RUNNING.event("ADDED", 0),
+                    next.event("ADDED", 99))))
+        .containsExactly(30.0, 70.0);
   }
 
   @Test
   void aBrokenLineBeforeTheLastIsNotTakenForACutOne() {
     LogFolder log =
-        new LogFolder(folder)
-            .write(
-                "events.jsonl",
-                "%s\n%s\n{\"type\" 1}\n%s"
-                    .formatted(node("a", "", ""), pod("p", "", "", 5), pod("q", "", "", 5)));
-    assertThatThrownBy(() -> log.importAs("kubernetes", "kube"))
-        .hasMessageContaining("events.jsonl:3: not valid JSON");
-  }
-
-  @Test
-  void aBareListOfItemsIsTheSameDump() {
-    JsonNode[] items = {node("a", "", ""), pod("p", "", "", 5)};
-    String whole = dump(items).importAs("kubernetes", "kube").fingerprint();
-    LogFolder bare = new LogFolder(folder).write("dump.json", Arrays.toString(items));
-    assertThat(bare.importAs("kubernetes", "kube").fingerprint()).isEqualTo(whole);
+        recording(folder, NODE + "\n", RUNNING + "\n", "{\"type\" 1}\n", NODE.toString());
+    assertThatThrownBy(() -> irregular(log))
+        .hasMessageContaining("events-1.jsonl:3: not valid JSON");
   }
 }

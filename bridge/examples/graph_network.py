@@ -34,14 +34,14 @@ class GraphNetwork(nn.Module):
         stages, choices, jobs = seen["stages"], seen["choices"], seen["jobs"]
         # For PyTorch Geometric, edge_index is edges[edges[:, 2] == 1, :2].long().T.
         parent, child, present = seen["edges"].unbind(-1)
-        nodes = self.stage(stages[..., 2:].log1p() / 2).tanh()
+        nodes = self.stage(stages[..., 2:9].log1p() / 2).tanh()
         for _ in range(HOPS):
             sent = self.message(_rows(nodes, child)) * present[..., None]
             nodes = nodes.scatter_add(1, parent.long()[..., None].expand_as(sent), sent).tanh()
         job = _rows(jobs, _rows(stages, choices[..., 0])[..., 1])
         cluster = seen["cluster"][:, None, 1:3].expand(-1, choices.shape[1], -1)
         counts = torch.cat([choices[..., 1:], choices[..., 1:] + job[..., 2:3], cluster], -1)
-        plain = torch.cat([4 * job[..., 1:2], job[..., 2:].log1p(), counts.log1p()], -1) / 2 - 1
+        plain = torch.cat([4 * job[..., 1:2], job[..., 2:7].log1p(), counts.log1p()], -1) / 2 - 1
         logits: Tensor = 3 * self.score(torch.cat([_rows(nodes, choices[..., 0]), plain], -1))
         # This network never takes the last action, which leaves executors idle.
         return logits[..., 0].masked_fill(seen["action_mask"][:, :-1] == 0, -1e9)

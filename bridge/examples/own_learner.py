@@ -25,7 +25,7 @@ envs = gym.make_vec(name, 256, features=True, **first)
 best = Best(args.scenario, envs, args.out)
 
 # Any module that maps feature rows to a score each will do.
-network = RowScorer(envs.unwrapped.columns["features"])  # type: ignore[attr-defined]
+network = RowScorer(envs.unwrapped.columns["features"])  # type: ignore[attr-defined, unused-ignore]
 steps = evolve(network, envs, 0.15 * seconds, seed=2 * args.seed, scale=100)
 print(f"{steps:,} steps: {best.offer(network):.2f} on validation", flush=True)
 

@@ -139,8 +139,11 @@ def page(chromium, page_folder):
 
 # Flags that make the manual's commands quick.
 _SHORTER = {
-    r"clustergym (demo|train .*)": r"\g<0> --set train.iterations=1 --set cluster.machines=8"
-    " --set train.machines=4 --set bc.warm_start_iterations=1 --set train.validation_episodes=2",
+    r"download (sdsc-sp2)": r"import swf made-up.swf --name \1",
+    r"clustergym train batch .*": r"\g<0> --set train.iterations=1 --set es.pairs=1",
+    r"clustergym (demo|train (?!batch).*)": r"\g<0> --set train.iterations=1"
+    " --set cluster.machines=8 --set train.machines=4 --set bc.warm_start_iterations=1"
+    " --set train.validation_episodes=2",
     r"--episodes \d+": "--episodes 4",
     r"episodes=400": "episodes=2",
     r'out="runs/first"': r'\g<0>, train={"iterations": 1, "validation_episodes": 2, "machines": 4}',
@@ -152,6 +155,11 @@ def follow(tmp_path):
     """Runs a page's blocks of the given languages in order, and returns what they printed."""
     for name in "clustergym", "configs":
         (tmp_path / name).symlink_to(ROOT / name)
+    jobs = (
+        f"{i} {60 * i} 0 {i % 7}00 {1 + i % 8} -1 -1 -1 900 -1 1 1 1 1 1 1 -1 -1"
+        for i in range(1, 99)
+    )
+    (tmp_path / "made-up.swf").write_text("\n".join(["; MaxProcs: 16", *jobs]))
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
     def run(page, *languages):

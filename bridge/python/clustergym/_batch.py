@@ -22,6 +22,7 @@ Observation = dict[str, NDArray[Any]]
 
 _KEEP, _SAME_SEED, _NEW_SEED = range(3)
 _NEXT_EPISODE = -1
+_NOTHING: Any = np.empty(0)
 
 
 class Task(NamedTuple):
@@ -37,6 +38,8 @@ class Task(NamedTuple):
     """The sum of its shares of the cluster's resources."""
     restarted: bool
     """Whether it was evicted before this run."""
+    user: int
+    """The same for the jobs of one user; 0 where the scenario does not tell users apart."""
 
 
 class Batch:
@@ -70,6 +73,7 @@ class Batch:
         self._action, self.reward = views["action"], views["reward"]
         self._illegal, self._now = views["illegal_actions"], views["now_s"]
         self.terminated, self.truncated = views["terminated"], views["truncated"]
+        self._hidden = views.get("hidden_rows")
         self._actions = self.arrays["action"]
         self._step: int = layout["step"]
         self._reset: int = layout["reset"]
@@ -178,6 +182,8 @@ class Batch:
 
     def info(self, index: int = 0) -> dict[str, Any]:
         info = {"illegal_actions": self._illegal[index], "now_s": self._now[index]}
+        if self._hidden is not None:
+            info["hidden_rows"] = self._hidden[index]
         return info | self.tasks(index) if self.details else info
 
     def tasks(self, index: int = 0) -> dict[str, tuple[Task, ...]]:
@@ -192,6 +198,26 @@ class Batch:
         if index == 0:
             return {name: row.copy() for name, row in self._first_rows}
         return {name: rows[index].copy() for name, rows in self._parts}
+
+    def view(self) -> Observation:
+        """The first observation, with each table cut to its fixed shape or to the rows it holds."""
+        if "rows_in_view" not in self.arrays:
+            return self.observation()
+        names = (part["name"] for part in self.spec["parts"])
+        counts = dict(zip(names, self.arrays["rows_in_view"][0].tolist(), strict=True))
+        rows, room = counts[self.spec["choices"]], self.spec["machines"]
+        return {
+            name: np.concatenate([part[:rows], part[room:]])
+            if name in ("features", "action_mask")
+            else (part[: counts[name]] if part.ndim == 2 else part).copy()
+            for name, part in self._first_rows
+        }
+
+    def step_in_view(self, action: SupportsIndex, actions: int) -> None:
+        """Takes one of a view's actions, of which those that are no row come last."""
+        number = whole_number("the action", action, 0, actions - 1)
+        rows = actions - (self.actions - self.spec["machines"])
+        self.step_one(number if number < rows else number + self.actions - actions)
 
     def done(self, index: int = 0) -> bool:
         return bool(self.terminated[index] or self.truncated[index])
@@ -218,6 +244,10 @@ class Batch:
     def close(self) -> None:
         self.started = False
         self._finalizer()
+        # The shared memory goes with the last view of it.
+        self.arrays, self._parts, self._first_rows = {}, [], []
+        self._action = self._actions = self._illegal = self._now = self._hidden = _NOTHING
+        self.reward = self.terminated = self.truncated = _NOTHING
 
 
 def _close(remote: Remote) -> None:

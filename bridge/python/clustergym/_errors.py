@@ -2,6 +2,10 @@ class InputError(ValueError):
     """A file, setting or argument that cannot be used. The message gives the cause and the fix."""
 
 
+class UnknownKeywordError(InputError, TypeError):
+    """Libraries try out a keyword, such as `frameskip`, and drop it on Python's usual TypeError."""
+
+
 class JavaError(RuntimeError):
     """Java is missing or has stopped, or Java code has failed."""
 

@@ -30,7 +30,8 @@ class Episodes:
     settings: dict[str, Any]
     seed: int
     count: int | None
-    trained: bool
+    trained: str
+    """The policy's name, if it may have learnt from the scenario's log."""
     file: str | None = None
 
     def call(self, function: str, split: str, count: int) -> str:
@@ -67,10 +68,13 @@ def evaluate(
     """Returns what `clustergym evaluate --json` prints, and writes it to `out` if given.
 
     `policy` is a function from an observation to an action, a Java policy's name, or a training
-    run's folder. If it has a `reset` method, that gets a seed before each episode. The default
-    is 100 test episodes, or all of `episodes_from`; a policy that cannot have learnt from your own
-    log plays that whole, once. `ray_workers` spreads the episodes over that many Ray tasks. Other
-    keyword arguments change the scenario's settings. An illegal action raises `InputError`.
+    run's folder. If it has a `reset` method, that gets a seed before each episode. Where the rows
+    are waiting work, a function sees them all, so its tables may be longer than Gymnasium's.
+
+    The default is 100 test episodes, or all of `episodes_from`. Without `episodes`, your own log is
+    played whole, once, and a policy that may have learnt from it needs a `split`. `ray_workers`
+    spreads the episodes over that many Ray tasks. Other keyword arguments change the scenario's
+    settings. An illegal action raises `InputError`.
     """
     if callable(policy):
         label = getattr(policy, "__name__", type(policy).__name__)
@@ -80,7 +84,7 @@ def evaluate(
     target = "" if out is None else os.path.abspath(out)
     if target:
         _jvm.bridge().call("requireResultFile", target)
-    trained = _may_be_trained(policy)
+    trained = label if _may_be_trained(policy) else ""
     listed = Episodes(os.fspath(scenario), split or "", settings, seed, episodes, trained, file)
     remote = listed.open()
     count = min(int(episodes or _MAX_EPISODES), remote.call("count"))
@@ -123,10 +127,11 @@ def _play(remote: _jvm.Remote, policy: Policy, indices: range, threads: int) -> 
             if hasattr(policy, "reset"):
                 policy.reset(int(batch.remote.call("policySeed")))
             while not batch.done():
-                observation, began = batch.observation(), time.perf_counter()
+                observation, began = batch.view(), time.perf_counter()
+                actions = len(observation["action_mask"])
                 action = policy(observation)
                 seconds += time.perf_counter() - began
-                batch.step_one(action)
+                batch.step_in_view(action, actions)
             # An episode with no decision in it has had no step to bring its outcome.
             results.append(batch.ended[0] if batch.ended else batch.result())
     micros = 1e6 * seconds / max(1, sum(result["steps"] for result in results))

@@ -33,12 +33,12 @@ def expert(policy: str | os.PathLike[str], env: Any) -> Callable[..., Any]:
     batch = inner._handle.own_batch()
     advise = batch.remote.call("addExpert", policy_name(policy, policies()))
     rows = 0 if isinstance(inner, ClusterEnv) else slice(None)
-    present = {part: batch.arrays[part][rows] for part in batch.observation()}
+    parts = list(batch.observation())
 
     def act(observation: Any = None) -> Any:
         batch.require_started()
         if observation is not None:
-            _require_same(observation, present)
+            _require_same(observation, {part: batch.arrays[part][rows] for part in parts})
         batch.run(advise)
         advice = batch.arrays["advice"]
         return advice.item() if rows == 0 else advice.copy()

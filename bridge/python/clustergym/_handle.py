@@ -2,6 +2,7 @@ from typing import Any
 
 from clustergym import _jvm
 from clustergym._batch import Batch
+from clustergym._errors import InputError, UnknownKeywordError
 from clustergym._request import request, whole_number
 
 _MAX_INT = 2**31 - 1
@@ -32,7 +33,14 @@ class Handle:
     def _open(self) -> Batch:
         scenario, split, settings, envs, threads, details = self._arguments
         asked = request(scenario, split, settings)
-        remote = _jvm.bridge().call("open", asked, envs, threads or 0, details)
+        try:
+            remote = _jvm.bridge().call("open", asked, envs, threads or 0, details)
+        except InputError as error:
+            for key in settings:
+                if str(error).startswith(f"unknown setting '{key}'") and "." not in key:
+                    message = f"got an unexpected keyword argument '{key}': {error}"
+                    raise UnknownKeywordError(message) from None
+            raise
         return Batch(remote, details=details)
 
     def own_batch(self) -> Batch:

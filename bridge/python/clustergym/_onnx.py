@@ -19,8 +19,6 @@ from clustergym._errors import InputError
 
 # What the ONNX Runtime in the jars can play.
 _OPSET = 20
-# The parts with a row for each machine or action, whose number the model may leave open.
-_TABLES = ("machines", "features", "action_mask")
 
 
 class _Rows(nn.Module):
@@ -78,7 +76,11 @@ def of_observations(module: nn.Module, observation: Mapping[str, Any]) -> bytes:
         ]
         for name, part in observation.items()
     ]
-    axes = [{1: torch.export.Dim.AUTO} if name in _TABLES else None for name in names]
+    # The number of rows stays open in every table, unless the model itself depends on it.
+    axes = [
+        {1: torch.export.Dim.AUTO} if part.dim() == 3 or name == "action_mask" else None
+        for name, part in zip(names, parts, strict=True)
+    ]
     return _convert(_Parts(_for_export(module), names).eval(), parts, axes, names)
 
 

@@ -42,8 +42,7 @@ class CustomReward(gym.Wrapper[Observation, SupportsIndex, Observation, Supports
 class _VectorReward(VectorWrapper):
     def __init__(self, env: VectorEnv[Any, Any, Any], reward: Reward) -> None:
         super().__init__(env)
-        if env.metadata.get("autoreset_mode") == AutoresetMode.SAME_STEP:
-            raise InputError("with same-step autoreset, put CustomReward around each environment")
+        self._same_step = env.metadata.get("autoreset_mode") == AutoresetMode.SAME_STEP
         self._reward = _Checked(reward)
         self._resets_next = np.zeros(env.num_envs, bool)
 
@@ -55,11 +54,15 @@ class _VectorReward(VectorWrapper):
 
     def step(self, actions: Any) -> Any:
         after, standard, terminated, truncated, infos = self.env.step(actions)
-        stepped, self._resets_next = ~self._resets_next, terminated | truncated
+        ended = terminated | truncated
+        stepped, self._resets_next = ~self._resets_next, ended & (not self._same_step)
         rewards = np.array(standard, np.float64)
         for index, seen in enumerate(iterate(self.observation_space, after)):
             if stepped[index]:
-                info = _own(infos, index) if self._reward.takes_info else {}
+                told = infos
+                if self._same_step and ended[index]:
+                    seen, told = infos["final_obs"][index], infos["final_info"]
+                info = _own(told, index) if self._reward.takes_info else {}
                 rewards[index] = self._reward(seen, actions[index], standard[index], info)
         return after, rewards, terminated, truncated, infos
 

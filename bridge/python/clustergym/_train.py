@@ -26,10 +26,11 @@ def train(
 ) -> dict[str, Any]:
     """Runs `clustergym train`, and returns its summary. The folder `out` then works as a policy.
 
-    `recipe` is a training config, as a file or a dict. Other keyword arguments change its settings,
-    as in `es={"sigma": 0.05}`. After each iteration, `callback` is given that row of `metrics.csv`,
-    which has `validation_score` only where there was a validation. If it returns False or raises,
-    the run stops and is saved. The same call resumes it.
+    `recipe` is the name of a shipped one, such as "demo", or a training config as a file or a dict.
+    Other keyword arguments change its settings, as in `es={"sigma": 0.05}`. After each iteration,
+    `callback` is given that row of `metrics.csv`, which has `validation_score` only where there was
+    a validation. If it returns False or raises, the run stops and is saved. The same call resumes
+    it.
     """
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile("w+") as errors:
         flags = {"out": os.fspath(out), "minutes": minutes, "seed": seed, "threads": threads}

@@ -2,6 +2,7 @@ from collections.abc import Sequence
 from typing import Any, SupportsIndex
 
 import numpy as np
+from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
@@ -13,13 +14,17 @@ from clustergym._errors import InputError
 from clustergym._handle import Handle
 from clustergym._request import MAX_SEED, flatten, known_options, whole_number
 
+# The entries of `info` that every step has.
+_NUMBERS = ("illegal_actions", "now_s", "hidden_rows")
+
 
 class ClusterVectorEnv(VectorEnv[Observation, Any, Any]):
     """Many environments, stepped in one call. Make it with `gym.make_vec("clustergym/<id>", n)`.
 
     It takes the arguments of `ClusterEnv` but `render_policy`, and `threads`, which changes no
     result. The default is a thread for every 32 environments, up to the number of cores.
-    `max_episode_steps` is the setting `episode.max_steps`.
+    `max_episode_steps` is the setting `episode.max_steps`. `autoreset_mode` is any of Gymnasium's
+    three, and by default `NEXT_STEP`.
     """
 
     metadata = ClusterEnv.metadata | {"autoreset_mode": AutoresetMode.NEXT_STEP}
@@ -33,8 +38,11 @@ class ClusterVectorEnv(VectorEnv[Observation, Any, Any]):
         threads: int | None = None,
         details: bool = False,
         max_episode_steps: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         **settings: Any,
     ) -> None:
+        self.autoreset_mode = _mode(autoreset_mode)
+        self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         if max_episode_steps not in (None, -1):  # Gymnasium's two ways to ask for no limit.
             settings = _capped(flatten(settings), max_episode_steps)
         self.render_mode = _render.checked(render_mode)
@@ -47,6 +55,7 @@ class ClusterVectorEnv(VectorEnv[Observation, Any, Any]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.columns = batch.columns()
         self._everywhere = np.ones(self.num_envs, bool)
+        self._numbers = [name for name in _NUMBERS if name in batch.arrays]
 
     def reset(
         self,
@@ -83,23 +92,43 @@ class ClusterVectorEnv(VectorEnv[Observation, Any, Any]):
         return batch.observations(), infos
 
     def step(self, actions: Any) -> tuple[Observation, Any, Any, Any, dict[str, Any]]:
-        """Takes an action for each environment. One that has ended ignores it, and resets."""
+        """Takes an action for each environment.
+
+        With `NEXT_STEP`, one that has ended ignores its action and resets. With `SAME_STEP` it
+        resets in its last step, and `info` has its `final_obs` and `final_info`. With `DISABLED`
+        you reset it, through `reset_mask`.
+        """
         batch = self._handle.batch
+        if self.autoreset_mode is AutoresetMode.DISABLED:
+            self._require_none_ended()
         batch.step(actions)
         arrays = batch.arrays
+        rewards = arrays["reward"].copy()
         terminated, truncated = arrays["terminated"].copy(), arrays["truncated"].copy()
-        infos = {
-            "illegal_actions": arrays["illegal_actions"].copy(),
-            "_illegal_actions": self._everywhere.copy(),
-            "now_s": arrays["now_s"].copy(),
-            "_now_s": self._everywhere.copy(),
-        }
-        if batch.details:
-            for index in range(batch.size):
+        infos: dict[str, Any] = {}
+        resets = bool(batch.ended) and self.autoreset_mode is AutoresetMode.SAME_STEP
+        for index in range(batch.size) if batch.details else ():
+            if not (resets and index in batch.ended):
                 infos = self._add_info(infos, batch.tasks(index), index)
         for index, outcome in batch.ended.items():
+            if resets:
+                last = batch.info(index) | outcome
+                outcome = {"final_obs": batch.observation(index), "final_info": last}
             infos = self._add_info(infos, outcome, index)
-        return batch.observations(), arrays["reward"].copy(), terminated, truncated, infos
+        if resets:
+            batch.reset([None] * batch.size, [None] * batch.size, terminated | truncated)
+        for name in self._numbers:
+            infos[name], infos[f"_{name}"] = arrays[name].copy(), self._everywhere.copy()
+        return batch.observations(), rewards, terminated, truncated, infos
+
+    def _require_none_ended(self) -> None:
+        batch = self._handle.batch
+        batch.require_started()
+        if (ended := batch.arrays["terminated"] | batch.arrays["truncated"]).any():
+            raise ResetNeeded(
+                f"the episodes of the environments {np.flatnonzero(ended).tolist()} are over. "
+                'Call reset(options={"reset_mask": terminated | truncated})'
+            )
 
     def device_action(self, machine: SupportsIndex, device: SupportsIndex) -> int:
         """The action that also names a GPU. It needs the setting `actions.devices`."""
@@ -118,7 +147,19 @@ class ClusterVectorEnv(VectorEnv[Observation, Any, Any]):
         return tuple(_render.frame(batch, index, self.render_mode) for index in range(batch.size))
 
     def close_extras(self, **kwargs: Any) -> None:
-        self._handle.batch.close()
+        # Gymnasium also closes one whose arguments were refused.
+        if hasattr(self, "_handle"):
+            self._handle.batch.close()
+
+
+def _mode(given: AutoresetMode | str) -> AutoresetMode:
+    try:
+        return AutoresetMode(given)
+    except ValueError:
+        raise InputError(
+            "autoreset_mode must be a gymnasium.vector.AutoresetMode, or one of "
+            f"{', '.join(mode.value for mode in AutoresetMode)}, not {given!r}"
+        ) from None
 
 
 def _capped(settings: dict[str, str], max_episode_steps: Any) -> dict[str, str]:

@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 import torch
+from gymnasium.vector import AutoresetMode
 from sb3_contrib.common.maskable.policies import MaskableMultiInputActorCriticPolicy
 from stable_baselines3.common.vec_env import VecEnv
 from torch import Tensor
 
 from clustergym._batch import Observation
 from clustergym._errors import InputError
+from clustergym._request import known_options
 from clustergym._same_episode import RowScoringPolicy, SameEpisodeBaseline
 from clustergym._vector import ClusterVectorEnv
 from clustergym.networks import MachineScorer
@@ -31,22 +33,25 @@ class ClusterVecEnv(VecEnv):
         if paired and num_envs % 2:
             raise InputError(f"pairs need an even number of environments, not {num_envs}")
         self.paired = paired
-        self._envs = ClusterVectorEnv(scenario, num_envs, **arguments)
+        self._envs = ClusterVectorEnv(
+            scenario, num_envs, autoreset_mode=AutoresetMode.DISABLED, **arguments
+        )
         self._actions: Any = None
         envs = self._envs
         self.columns = envs.columns
         super().__init__(num_envs, envs.single_observation_space, envs.single_action_space)
 
     def reset(self) -> Observation:
-        """Options from `set_options` apply to all of the environments."""
-        options = {key: value for each in self._options for key, value in each.items()}
+        """Each environment takes its own entry of `set_options`, such as `{"episode": 3}`."""
+        entries = self._options
         self._reset_options()
+        episodes = [known_options(each, "episode").get("episode") for each in entries]
         seeds: Any = self._seeds
         if self.paired:
             # Always from a seed, since partners may have come to different episodes of their list.
             firsts = [secrets.randbits(63) if seed is None else seed for seed in seeds[::2]]
             seeds = [seed for seed in firsts for _ in range(2)]
-        observations, _ = self._envs.reset(seed=seeds, options=options)
+        observations, _ = self._envs.reset(seed=seeds, options={"episode": episodes})
         self._reset_seeds()
         self.reset_infos = [self._envs._handle.batch.info(index) for index in range(self.num_envs)]
         return observations
@@ -66,6 +71,8 @@ class ClusterVecEnv(VecEnv):
             infos[index]["terminal_observation"] = batch.observation(index)
         if dones.any():
             observations, _ = self._envs.reset(options={"reset_mask": dones})
+            for index in np.flatnonzero(dones).tolist():
+                self.reset_infos[index] = batch.info(index)
         return observations, rewards.astype(np.float32), dones, infos
 
     def action_masks(self) -> Any:

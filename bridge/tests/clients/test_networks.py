@@ -221,3 +221,18 @@ def test_an_export_replaces_only_an_onnx_model(tmp_path):
     assert file.stat().st_mode & 0o777 == 0o600
     assert list(tmp_path.iterdir()) == [file]
     assert __file__.rpartition("/tests/")[0].encode() not in file.read_bytes()
+
+
+class Shortest(torch.nn.Module):
+    def forward(self, observation):
+        return -observation["jobs"][..., 2]
+
+
+def test_an_exported_model_takes_any_number_of_rows(tmp_path):
+    crowded = {"episodes": 1, "episode": {"jobs": 400}, "workload": {"load": 100}}
+    seen, _ = gym.make("clustergym/Batch-v0").reset(seed=0)
+    export(Shortest(), seen, tmp_path / "sjf.onnx")
+    model = clustergym.evaluate(tmp_path / "sjf.onnx", "Batch-v0", **crowded)
+    assert model["episodes"] == clustergym.evaluate("sjf", "Batch-v0", **crowded)["episodes"]
+    limited = clustergym.evaluate("sjf", "Batch-v0", observation={"queue": 128}, **crowded)
+    assert limited["score"] != model["score"]

@@ -16,11 +16,17 @@ from clustergym.rllib import ppo_config
 
 
 @pytest.fixture(scope="module")
-def cluster(home):
+def cluster(home, tmp_path_factory):
+    # Without this file in its home, Ray asks the clouds' metadata addresses where it is running,
+    # even with usage statistics off.
+    own = tmp_path_factory.mktemp("ray")
+    (own / "ray_bootstrap_config.yaml").write_text("max_workers: 0\n")
     nodes = Cluster()
     try:
-        for _ in range(2):
-            nodes.add_node(num_cpus=1, node_ip_address="127.0.0.1", include_dashboard=False)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("HOME", str(own))
+            for _ in range(2):
+                nodes.add_node(num_cpus=1, node_ip_address="127.0.0.1", include_dashboard=False)
         ray.init(address=nodes.address, _node_ip_address="127.0.0.1")
         assert [node["NodeManagerAddress"] for node in ray.nodes()] == ["127.0.0.1"] * 2
         yield nodes

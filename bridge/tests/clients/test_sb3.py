@@ -106,3 +106,11 @@ def test_the_baseline_refuses_environments_without_partners():
     model = MaskablePPO(MachineScoringPolicy, ClusterVecEnv("BorgSynth-v0", 2, **SMALL))
     with pytest.raises(clustergym.InputError, match="paired=True"):
         model.learn(1, SameEpisodeBaseline())
+
+
+def test_each_environment_takes_its_own_options():
+    native, dummy = ClusterVecEnv("BorgSynth-v0", 3, **SMALL), DummyVecEnv([make] * 3)
+    for envs in native, dummy:
+        envs.seed(7)
+        envs.set_options([{"episode": 5}, {}, {"episode": 2}])
+    assert data_equivalence(native.reset(), dict(dummy.reset()), exact=True)

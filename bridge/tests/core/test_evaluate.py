@@ -122,3 +122,56 @@ def test_a_misspelt_policy_lists_the_valid_ones():
     assert "cosine" in clustergym.policies()
     with pytest.raises(clustergym.InputError, match="Nearest: cosine"):
         clustergym.evaluate("cosin", "BorgSynth-v0")
+
+
+CROWDED = {"episodes": 1, "episode": {"jobs": 400}, "workload": {"load": 100}}
+
+
+def smallest_area(observation):
+    areas = observation["jobs"][:, 1].astype(float) * observation["jobs"][:, 2]
+    return np.where(observation["action_mask"], areas, np.inf).argmin()
+
+
+@pytest.mark.parametrize("limit", [0, 128])
+def test_a_function_sees_the_rows_that_our_rule_does(limit):
+    settings = CROWDED | {"observation": {"queue": limit}}
+    own, ours = (clustergym.evaluate(p, "Batch-v0", **settings) for p in (smallest_area, "saf"))
+    assert own["episodes"] == ours["episodes"]
+    assert (own["hidden_rows"] > 0) == (limit > 0)
+
+
+def test_a_function_on_growing_tables_has_features_and_the_last_action():
+    sizes = set()
+
+    def last_row_or_defer(observation):
+        mask = observation["action_mask"]
+        assert np.array_equal(observation["features"].any(axis=1), mask != 0)
+        sizes.add(len(mask))
+        return len(mask) - 1 if mask.sum() % 5 == 0 else np.flatnonzero(mask[:-1])[-1]
+
+    def play(**shape):
+        arguments = {"episodes": 1, "features": True, "observation": shape}
+        workload = {"jobs": 40, "durations": "median"}
+        return clustergym.evaluate(last_row_or_defer, "SparkDag-v0", workload=workload, **arguments)
+
+    grown = play()
+    assert min(sizes) == 385 < max(sizes)
+    assert grown["episodes"] == play(queue=40, stages=1000, choices=max(sizes))["episodes"]
+
+
+def test_a_gymnasium_environment_counts_the_rows_that_it_hides():
+    settings = {key: CROWDED[key] for key in ("episode", "workload")}
+    env = gym.make("clustergym/Batch-v0", details=True, **settings)
+    seen, info = env.reset(seed=0)
+    assert seen["jobs"].shape[0] == 128
+    hidden, done, users = 0, False, set()
+    while not done:
+        hidden += info["hidden_rows"]
+        job, user = (
+            seen["jobs"][0, env.unwrapped.columns["jobs"].index(c)] for c in ("job", "user")
+        )
+        seen, _, done, _, info = env.step(0)
+        assert [(task.job, task.user) for task in info["started"]] in ([], [(job, user)])
+        users |= {task.user for task in info["started"]}
+    assert info["details"]["hidden_rows"] == hidden > 0
+    assert len(users) > 1

@@ -6,6 +6,7 @@ import json
 def test_the_readme(follow, tmp_path):
     printed = follow("README.md", "sh", "python")
     assert "runs/first " in printed
+    assert "runs/sdsc on Batch-v0, 1 test episodes" in printed
     assert "kind: KubeSchedulerConfiguration" in printed
     assert len(json.loads((tmp_path / "runs/answer/whatif.json").read_text())["cases"]) == 8
 

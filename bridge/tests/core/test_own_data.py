@@ -1,10 +1,14 @@
 import json
+import os
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import gymnasium as gym
 import pytest
 
 import clustergym
+from clustergym import _jars
 from clustergym.simulation import DuplicateError, UnknownInstanceError
 from clustergym.staging import StagingCluster, Transfer
 
@@ -88,14 +92,6 @@ def test_clients_stage_jobs_from_several_threads():
         cluster.status("none")
 
 
-def test_a_function_that_may_hold_a_model_is_scored_on_the_test_split():
-    weights = {"machine": 0}
-    result = clustergym.evaluate(
-        lambda seen: seen["action_mask"].argmax() + weights["machine"], "Custom-v0"
-    )
-    assert (result["split"], len(result["episodes"])) == ("test", 1)
-
-
 def test_no_call_replaces_a_file_of_another_kind(tmp_path):
     log = tmp_path / "tasks.csv"
     log.write_text("id\n")
@@ -117,3 +113,40 @@ def test_reset_refuses_an_option_that_it_does_not_know():
     for env in gym.make("clustergym/Custom-v0"), gym.make_vec("clustergym/Custom-v0", 2):
         with pytest.raises(clustergym.InputError, match="no option 'split'"):
             env.reset(options={"split": "test"})
+
+
+def test_a_users_class_is_loaded_once(python, tmp_path):
+    (tmp_path / "Mine.java").write_text(
+        """
+        public class Mine implements org.clustergym.env.Reward {
+          static int made;
+          public Mine() { made++; }
+          public String name() { return "mine"; }
+          public double of(org.clustergym.env.Step step, double standard) { return made; }
+        }"""
+    )
+    services = tmp_path / "META-INF/services"
+    services.mkdir(parents=True)
+    (services / "org.clustergym.env.Reward").write_text("Mine")
+    javac = Path(_jars.java()[0]).with_name("javac")
+    subprocess.check_call([javac, "-cp", _jars.folder() / "lib/*", tmp_path / "Mine.java"])
+    script = """
+        envs = gym.make_vec("clustergym/BorgSynth-v1", 8, reward={"custom": "mine"})
+        print(envs.step(envs.reset(seed=0)[0]["action_mask"].argmax(1))[1].min())
+        """
+    process = python(script, env=os.environ | {"CLUSTERGYM_CLASSPATH": str(tmp_path)})
+    assert float(process.communicate()[0]) >= 8
+
+
+def test_the_split_does_not_depend_on_the_policy():
+    weights = [1]
+
+    def learnt(observation):
+        return (observation["action_mask"] * weights[0]).argmax()
+
+    with pytest.raises(clustergym.InputError, match="learnt may have been trained on this log"):
+        clustergym.evaluate(learnt, "Custom-v0")
+    own, ours = (clustergym.evaluate(p, "Custom-v0", episodes=100) for p in (learnt, "first-fit"))
+    assert own["split"] == ours["split"] == "test"
+    assert own["episodes"] == ours["episodes"]
+    assert [episode["tasks"] for episode in own["episodes"]] == [80]

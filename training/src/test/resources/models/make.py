@@ -4,7 +4,10 @@ import io
 import zipfile
 from pathlib import Path
 
+import numpy as np
+import onnx
 import torch
+from onnx import TensorProto, helper, numpy_helper
 from torch.jit._trace import trace
 
 from clustergym import _onnx
@@ -33,3 +36,29 @@ with zipfile.ZipFile(HERE / "last-fit.pt", "w") as kept:
     for name in whole.namelist():
         if not name.endswith("debug_pkl"):  # It holds paths of this machine.
             kept.writestr(zipfile.ZipInfo(name), whole.read(name))
+
+
+def by_hand(nodes, name, kind, shape, weights):
+    inputs = [helper.make_tensor_value_info(name, kind, shape)]
+    outputs = [helper.make_tensor_value_info("scores", TensorProto.FLOAT, shape[:2])]
+    tensors = [numpy_helper.from_array(np.float32(weights), "weights")]
+    graph = helper.make_graph(nodes, "test", inputs, outputs, tensors)
+    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)], ir_version=10)
+
+
+# The shortest estimate, with the rows and columns that release 0.2.0 showed.
+product = helper.make_node("MatMul", ["jobs", "weights"], ["scores"])
+shortest = by_hand([product], "jobs", TensorProto.FLOAT, [1, 128, 12], -np.eye(12)[2])
+onnx.save(shortest, HERE / "shortest-of-128.onnx")
+
+# The most CPU on four machines, with its weights in a file of their own.
+product = helper.make_node("MatMul", ["machines", "weights"], ["scores"])
+largest = by_hand([product], "machines", TensorProto.FLOAT, [1, 4, 8], np.eye(8)[0])
+(HERE / "external.data").unlink(missing_ok=True)
+onnx.save(
+    largest,
+    HERE / "external.onnx",
+    save_as_external_data=True,
+    location="external.data",
+    size_threshold=0,
+)

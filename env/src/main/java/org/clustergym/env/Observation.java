@@ -229,10 +229,10 @@ public final class Observation implements Memento.Fixed {
     return rows;
   }
 
-  /** The rows of a table that a reader needs: see {@link Grid#rowsInView}. */
+  /** The part at this position among {@link Spec#parts}, which knows its rows in view. */
   @Internal
-  public int rowsInView(int part) {
-    return grids.get(part).rowsInView();
+  public Grid grid(int part) {
+    return grids.get(part);
   }
 
   /** The action after this one, past the rows of the choices that are out of view. */

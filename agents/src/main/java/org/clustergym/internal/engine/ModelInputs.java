@@ -1,10 +1,13 @@
 package org.clustergym.internal.engine;
 
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.observe.FeatureColumns;
+import org.clustergym.internal.observe.Grid;
 
 /**
  * An observation as a model over whole observations takes it, and as Python's {@code evaluate}
@@ -28,6 +31,19 @@ final class ModelInputs {
     this.seen = seen;
     spec = seen.spec();
     choices = seen.choiceRows().rowsInView();
+  }
+
+  /** The names of the inputs that may have any number of rows. */
+  List<String> growing() {
+    List<String> names = new ArrayList<>();
+    IntStream.range(0, spec.parts().size())
+        .mapToObj(seen::grid)
+        .filter(Grid::grows)
+        .forEach(grid -> names.add(grid.name()));
+    if (seen.choiceRows().grows()) {
+      Collections.addAll(names, MASK, FeatureColumns.PART);
+    }
+    return names;
   }
 
   /** How many actions the model scores. */
@@ -64,7 +80,7 @@ final class ModelInputs {
   /** With at most so many of its leading columns. */
   Floats part(Spec.Part part, int mostColumns) {
     boolean byAction = part.name().equals(FeatureColumns.PART);
-    int rows = byAction ? actions() : seen.rowsInView(spec.parts().indexOf(part));
+    int rows = byAction ? actions() : seen.grid(spec.parts().indexOf(part)).rowsInView();
     int width = Math.min(mostColumns, part.columns().size());
     float[] values = new float[rows * width];
     for (int row = 0; row < rows; row++) {

@@ -20,6 +20,7 @@ import java.util.Map;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.clustergym.InputException;
+import org.clustergym.env.Observation;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.observe.Features;
@@ -115,13 +116,12 @@ public final class Onnx {
     return sha256;
   }
 
-  /** Whether it leaves the number of rows open in each table that it takes, and in the mask. */
-  public boolean takesAnyRows() {
-    return shapes.entrySet().stream()
-        .allMatch(
-            input ->
-                input.getValue().length < (input.getKey().equals(MASK) ? 2 : 3)
-                    || input.getValue()[1] < 0);
+  /** Whether it leaves the number of rows open in each input that can grow in this observation. */
+  public boolean takesAnyRows(Observation seen) {
+    return new ModelInputs(seen)
+        .growing().stream()
+            .map(shapes::get)
+            .allMatch(shape -> shape == null || shape.length < 2 || shape[1] < 0);
   }
 
   /** For a model from feature rows, of the shape (rows, columns), to a score for each. */

@@ -91,7 +91,9 @@ public final class PolicyNames {
   public static boolean needsFixedShape(String name, Scenario scenario) {
     return !scenario.source().fixedShape().isEmpty()
         && isModel(name)
-        && !(isOnnx(name) && Onnx.load(Path.of(name)).takesAnyRows());
+        && !(isOnnx(name)
+            && Onnx.load(Path.of(name))
+                .takesAnyRows(scenario.newEnv(scenario.splits().get(0)).observation()));
   }
 
   public static boolean isOnnx(String name) {

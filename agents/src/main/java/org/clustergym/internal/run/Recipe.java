@@ -1,5 +1,6 @@
 package org.clustergym.internal.run;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -15,6 +16,7 @@ import org.clustergym.internal.learn.Learners;
 import org.clustergym.internal.network.RunDescription;
 import org.clustergym.internal.sim.Catalog;
 import org.clustergym.internal.sim.ScenarioFile;
+import org.clustergym.internal.util.Names;
 
 /**
  * A training config with every default filled in: its scenario's, its learner's and its own.
@@ -26,6 +28,43 @@ public record Recipe(
     String scenario, Config config, Map<String, String> stated, Optional<RunDescription> repeated) {
   static final String LEARNER = "train.learner";
   private static final String SCENARIO = "scenario";
+
+  /** The recipes that ship with the product, each of which can be named in place of its file. */
+  public static final List<String> SHIPPED =
+      List.of(
+          "batch",
+          "borg-cell",
+          "borg-energy",
+          "borg-online",
+          "borg-repack",
+          "borg-repack-dqn",
+          "borg-repack-ppo",
+          "borg-synth",
+          "custom",
+          "demo",
+          "gpu-pack",
+          "gpu-synth",
+          "kubernetes",
+          "rlscheduler",
+          "spark-dag",
+          "staging",
+          "yarn-queues");
+
+  /** Takes a file, or where there is no such file the name of a shipped recipe. */
+  public static Recipe named(String nameOrFile, Map<String, String> overrides) {
+    if (Files.isRegularFile(Path.of(nameOrFile))) {
+      return read(Path.of(nameOrFile), overrides);
+    }
+    // A path from the manual also works outside a checkout.
+    String name = nameOrFile.replaceFirst("^configs/train/(.*)\\.json$", "$1");
+    if (SHIPPED.contains(name)) {
+      return resolve(Config.of(Json.packaged("train/" + name + ".json")), overrides);
+    }
+    if (name.matches("[\\w-]+") && !Files.exists(Path.of(nameOrFile))) {
+      throw Names.unknown("recipe", name, SHIPPED);
+    }
+    return read(Path.of(nameOrFile), overrides);
+  }
 
   /** Reads a training config, or the {@code config.json} of a run. */
   public static Recipe read(Path file, Map<String, String> overrides) {

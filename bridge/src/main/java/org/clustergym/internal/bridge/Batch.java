@@ -88,7 +88,7 @@ public final class Batch {
     actions = new int[envs];
     endUntold = new boolean[envs];
     layout = new SharedArrays(envs);
-    outputs = new StepArrays(spec, layout);
+    outputs = new StepArrays(spec, layout, !scenario.source().fixedShape().isEmpty());
     actionAt = layout.add("action", "int64", Long.BYTES, List.of());
     resetAt = layout.add("reset", "int8", 1, List.of());
     seedAt = layout.add("seed", "uint64", Long.BYTES, List.of());
@@ -191,7 +191,13 @@ public final class Batch {
     return tasks.stream()
         .<List<?>>map(
             task ->
-                List.of(task.id(), task.job(), task.waitSeconds(), task.size(), task.restarted()))
+                List.of(
+                    task.id(),
+                    task.job(),
+                    task.waitSeconds(),
+                    task.size(),
+                    task.restarted(),
+                    task.user()))
         .toList();
   }
 
@@ -202,7 +208,7 @@ public final class Batch {
 
   private void publish(int index, double reward) {
     Env env = vector.env(index);
-    outputs.write(index, env, reward, env.terminated() && !endUntold[index]);
+    outputs.write(index, env, reward, !endUntold[index]);
   }
 
   /** The outcome of an episode that has ended. */
@@ -283,5 +289,9 @@ public final class Batch {
   public synchronized void close() {
     ownCommands.forEach(commands::remove);
     vector.close();
+    ByteBuffer mapped = memory;
+    memory = ByteBuffer.allocate(0);
+    outputs.attach(memory);
+    SharedArrays.unmap(mapped);
   }
 }

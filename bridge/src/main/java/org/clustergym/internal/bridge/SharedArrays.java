@@ -8,6 +8,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.clustergym.InputException;
 import org.clustergym.internal.io.Json;
 
@@ -52,6 +53,23 @@ final class SharedArrays {
     try (FileChannel channel =
         FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
       return channel.map(FileChannel.MapMode.READ_WRITE, 0, bytes).order(ByteOrder.nativeOrder());
+    }
+  }
+
+  /**
+   * Gives a mapping back now, where the collector might leave it for hours. Java 17 has no public
+   * call for this. Nothing may touch the buffer afterwards.
+   */
+  static void unmap(ByteBuffer mapped) {
+    try {
+      if (mapped.isDirect()) {
+        Class<?> unsafe = Class.forName("sun.misc.Unsafe");
+        unsafe
+            .getMethod("invokeCleaner", ByteBuffer.class)
+            .invoke(FieldUtils.readDeclaredStaticField(unsafe, "theUnsafe", true), mapped);
+      }
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
     }
   }
 

@@ -23,13 +23,22 @@ final class StepArrays {
   private final int truncatedAt;
   private final int illegalAt;
   private final int nowAt;
+  private final int hiddenAt;
+  private final int rowsAt;
+  private final int machines;
+
+  /** Whether the rows are waiting work, which a limit may hide and whose tables may grow. */
+  private final boolean ofWork;
+
   private ByteBuffer memory = ByteBuffer.allocate(0);
   private FloatBuffer floats = FloatBuffer.allocate(0);
 
   /** Offsets and sizes are in floats: {@code from} in an observation, {@code to} in the memory. */
   private record Part(int from, int to, int size, int width, boolean choices, boolean features) {}
 
-  StepArrays(Spec spec, SharedArrays layout) {
+  StepArrays(Spec spec, SharedArrays layout, boolean ofWork) {
+    this.ofWork = ofWork;
+    machines = spec.machines();
     parts =
         spec.parts().stream()
             .map(
@@ -49,6 +58,8 @@ final class StepArrays {
     truncatedAt = layout.add("truncated", "bool", 1, List.of());
     illegalAt = layout.add("illegal_actions", "int64", Long.BYTES, List.of());
     nowAt = layout.add("now_s", "float64", Double.BYTES, List.of());
+    hiddenAt = ofWork ? layout.add("hidden_rows", "int64", Long.BYTES, List.of()) : 0;
+    rowsAt = ofWork ? layout.add("rows_in_view", "int32", Integer.BYTES, List.of(parts.length)) : 0;
   }
 
   void attach(ByteBuffer shared) {
@@ -57,41 +68,53 @@ final class StepArrays {
   }
 
   /** Best run on the thread that stepped the environment, whose cache holds its observation. */
-  void write(int index, Env env, double reward, boolean terminated) {
+  void write(int index, Env env, double reward, boolean tellsEnd) {
     Observation observation = env.observation();
     float[] values = observation.values();
     Grid rows = observation.choiceRows();
-    for (Part part : parts) {
+    for (int position = 0; position < parts.length; position++) {
+      Part part = parts[position];
+      int inView = observation.grid(position).rowsInView();
+      if (ofWork) {
+        memory.putInt(rowsAt + (index * parts.length + position) * Integer.BYTES, inView);
+      }
       int to = part.to + index * part.size;
-      if (part.choices && rows.rewrittenCount() < rows.rows()) {
+      if (part.choices && rows.rewrittenCount() < inView) {
         for (int i = 0; i < rows.rewrittenCount(); i++) {
           int row = rows.rewritten(i) * part.width;
           floats.put(to + row, values, part.from + row, part.width);
         }
       } else if (part.features) {
-        writeFeatures(index, observation, part);
+        writeFeatures(index, observation, part, 0, rows.rowsInView());
+        writeFeatures(index, observation, part, machines, actions);
       } else {
-        floats.put(to, values, part.from, part.size);
+        // Rows that have just left the view were cleared, and may come into it again.
+        int count = part.choices ? Math.max(inView, rows.rewrittenCount()) : inView;
+        floats.put(to, values, part.from, count * part.width);
       }
     }
-    memory.put(maskAt + index * actions, observation.actionMask());
+    byte[] mask = observation.actionMask();
+    memory.put(maskAt + index * actions, mask, 0, rows.rowsInView());
+    memory.put(maskAt + index * actions + machines, mask, machines, actions - machines);
+    if (ofWork) {
+      memory.putLong(hiddenAt + index * Long.BYTES, observation.hiddenRows());
+    }
     memory.putDouble(rewardAt + index * Double.BYTES, reward);
     memory.putDouble(
         nowAt + index * Double.BYTES, (double) env.nowMicros() / Table.MICROS_PER_SECOND);
-    putFlag(terminatedAt + index, terminated);
-    putFlag(truncatedAt + index, env.truncated());
+    putFlag(terminatedAt + index, tellsEnd && env.terminated());
+    putFlag(truncatedAt + index, tellsEnd && env.truncated());
     if (memory.getLong(illegalAt + index * Long.BYTES) != env.illegalActions()) {
       memory.putLong(illegalAt + index * Long.BYTES, env.illegalActions());
     }
   }
 
   /** An illegal action's row is zeros, so it is left if the mask that Python has is 0 there too. */
-  private void writeFeatures(int index, Observation observation, Part part) {
+  private void writeFeatures(int index, Observation observation, Part part, int from, int to) {
     byte[] mask = observation.actionMask();
-    for (int action = 0; action < actions; action++) {
+    for (int action = from; action < to; action++) {
       int start = action * part.width;
-      while (action < actions
-          && (mask[action] | memory.get(maskAt + index * actions + action)) != 0) {
+      while (action < to && (mask[action] | memory.get(maskAt + index * actions + action)) != 0) {
         action++;
       }
       if (action * part.width > start) {

@@ -25,7 +25,7 @@ public final class Grid implements Memento.Fixed {
   private final List<Integer> rows;
   private final List<String> resources;
   private final List<Spec.Column> columns = new ArrayList<>();
-  private final int usualRows;
+  private final Layout.Rows size;
   private int rowsInView;
   private int offset;
   private int width;
@@ -37,9 +37,9 @@ public final class Grid implements Memento.Fixed {
   private long wholeRewrites;
   private boolean whole;
 
-  Grid(String name, List<Integer> rows, int usualRows, Use use, List<String> resources) {
-    this.usualRows = usualRows;
-    rowsInView = usualRows;
+  Grid(String name, List<Integer> rows, Layout.Rows size, Use use, List<String> resources) {
+    this.size = size;
+    rowsInView = size.usual();
     this.name = name;
     this.rows = rows;
     this.use = use;
@@ -101,7 +101,11 @@ public final class Grid implements Memento.Fixed {
 
   /** Says how many rows the table holds now. The view is never shorter than the fixed shape. */
   public void holds(int count) {
-    rowsInView = Math.max(usualRows, count);
+    rowsInView = Math.max(size.usual(), count);
+  }
+
+  public boolean grows() {
+    return size.grows();
   }
 
   public int start(int row) {

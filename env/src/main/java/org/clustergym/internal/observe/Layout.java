@@ -35,8 +35,13 @@ public final class Layout implements Memento.Fixed {
    *
    * @param most the rows that it has room for
    * @param usual the rows of its fixed shape
+   * @param grows whether it has no limit, so that a reader must take any number of rows
    */
-  public record Rows(int most, int usual) {}
+  public record Rows(int most, int usual, boolean grows) {
+    public Rows(int most, int usual) {
+      this(most, usual, false);
+    }
+  }
 
   private final Config settings;
   private final Map<String, Integer> fixedShape;
@@ -60,12 +65,11 @@ public final class Layout implements Memento.Fixed {
   /** The rows that a setting allows, where 0 means all. An episode needs at most {@code bound}. */
   public Rows rows(String limitKey, long bound) {
     int limit = settings.integer(limitKey, 0, MAX_ROWS);
-    int usual = limit > 0 ? limit : requireNonNull(fixedShape.get(limitKey));
-    return new Rows(limit > 0 ? limit : (int) Math.max(usual, Math.min(bound, MAX_ROWS)), usual);
-  }
-
-  public boolean isLimited(String limitKey) {
-    return settings.integer(limitKey, 0, MAX_ROWS) > 0;
+    if (limit > 0) {
+      return new Rows(limit, limit);
+    }
+    int usual = requireNonNull(fixedShape.get(limitKey));
+    return new Rows((int) Math.max(usual, Math.min(bound, MAX_ROWS)), usual, true);
   }
 
   /** Names the resources, for {@link Grid#amounts}. */
@@ -79,7 +83,7 @@ public final class Layout implements Memento.Fixed {
 
   /** Adds a part of one row. */
   public Grid row(String name, Grid.Use use) {
-    return add(new Grid(name, List.of(), 1, use, resources));
+    return add(new Grid(name, List.of(), new Rows(1, 1), use, resources));
   }
 
   public Grid table(String name, int rows, Grid.Use use) {
@@ -87,7 +91,7 @@ public final class Layout implements Memento.Fixed {
   }
 
   public Grid table(String name, Rows rows, Grid.Use use) {
-    return add(new Grid(name, List.of(rows.most), rows.usual, use, resources));
+    return add(new Grid(name, List.of(rows.most), rows, use, resources));
   }
 
   private Grid add(Grid grid) {

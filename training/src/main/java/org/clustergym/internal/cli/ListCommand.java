@@ -8,6 +8,7 @@ import org.clustergym.cli.Subcommand;
 import org.clustergym.env.Scenario;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.policy.PolicyNames;
+import org.clustergym.internal.run.Recipe;
 import org.clustergym.internal.sim.Catalog;
 import org.clustergym.internal.store.Home;
 import picocli.CommandLine.Command;
@@ -42,13 +43,15 @@ final class ListCommand implements Subcommand {
         Json.object()
             .putPOJO("scenarios", Scenario.ids())
             .putPOJO("policies", policies().keySet())
+            .putPOJO("recipes", Recipe.SHIPPED)
             .putPOJO("traces", traces);
     output.print(
         json,
-        "Scenarios\n%s\nPolicies\n%s\nTraces in %s\n  %s"
+        "Scenarios\n%s\nPolicies\n%s\nRecipes for train\n  %s\n\nTraces in %s\n  %s"
             .formatted(
                 scenarios,
                 policies,
+                String.join(", ", Recipe.SHIPPED),
                 home.folder(),
                 traces.isEmpty()
                     ? "none yet; see: clustergym import --help"

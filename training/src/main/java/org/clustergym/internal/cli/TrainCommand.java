@@ -35,8 +35,8 @@ final class TrainCommand implements Subcommand {
   @Parameters(
       paramLabel = "CONFIG",
       description =
-          "A training config, such as configs/train/borg-repack.json, or the config.json of a run to repeat.")
-  private Path config;
+          "A recipe from 'clustergym list', such as borg-repack; a training config's file; or the config.json of a run to repeat.")
+  private String config;
 
   @Option(
       names = "--out",
@@ -69,7 +69,7 @@ final class TrainCommand implements Subcommand {
       throw new InputException("--minutes must be above 0, not " + minutes);
     }
     long beganNanos = System.nanoTime();
-    Recipe recipe = Recipe.read(config, settings.values).in(out);
+    Recipe recipe = Recipe.named(config, settings.values).in(out);
     Scenario scenario = recipe.loadScenario();
     TrainingRun.Summary summary;
     try (Workers workers = threads.start()) {

@@ -7,9 +7,13 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import org.clustergym.env.Scenario;
+import org.clustergym.internal.config.Config;
 import org.clustergym.internal.evaluation.Result;
 import org.clustergym.internal.heuristic.Heuristics;
+import org.clustergym.internal.run.Recipe;
 import org.clustergym.testing.GpuFolder;
 import org.clustergym.testing.TraceFolder;
 import org.junit.jupiter.api.BeforeAll;
@@ -180,5 +184,18 @@ class CommandsTest {
         .doesNotContain("illegal");
     assertThat(Cli.run("evaluate BorgSynth-v0 --policy", run).err())
         .contains("with the resources [cpu, memory, gpu]");
+  }
+
+  @Test
+  void aShippedRecipeNeedsNoFile() {
+    assertThat(Cli.ROOT.resolve("configs/train").toFile().list())
+        .containsExactlyInAnyOrderElementsOf(
+            Recipe.SHIPPED.stream().map(name -> name + ".json").toList());
+    Config fromFile = Recipe.read(Cli.ROOT.resolve("configs/train/demo.json"), Map.of()).config();
+    for (String name : List.of("demo", "configs/train/demo.json")) {
+      assertThat(Recipe.named(name, Map.of()).config().asText()).isEqualTo(fromFile.asText());
+    }
+    assertThat(Cli.run("train demoo --out unused").err())
+        .contains("unknown recipe 'demoo'", "demo");
   }
 }

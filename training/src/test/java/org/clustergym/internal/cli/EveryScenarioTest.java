@@ -287,4 +287,34 @@ class EveryScenarioTest {
       env.step(chosen);
     }
   }
+
+  @ParameterizedTest
+  @MethodSource("ids")
+  void skippingForcedStepsLeavesEveryChoiceAndTheReturn(String id) {
+    for (String cap : List.of("0", "25")) {
+      List<Object> plain =
+          choices(load(id, Map.of("episode.max_steps", cap)).newEnv("train"), false);
+      Map<String, String> skipping =
+          Map.of("episode.max_steps", cap, "actions.skip_forced", "true");
+      assertThat(choices(load(id, skipping).newEnv("train"), true)).isEqualTo(plain);
+    }
+  }
+
+  /** The observation at each step that has a choice, and then the score. */
+  private static List<Object> choices(Env env, boolean skips) {
+    List<Object> seen = new ArrayList<>();
+    Observation now = env.reset(4);
+    double total = env.done() ? env.returnWithoutSteps() : 0;
+    while (!env.done()) {
+      boolean forced = now.legalCount() == 1 && !env.spec().defers();
+      assertThat(forced && skips).isFalse();
+      if (!forced) {
+        seen.add(Arrays.hashCode(now.values()));
+      }
+      total += env.step(now.legalAt(now.legalCount() - 1));
+    }
+    seen.add(env.result().score());
+    seen.add("%.6g".formatted(total));
+    return seen;
+  }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.clustergym.env.Env;
 import org.clustergym.env.EpisodeResult;
@@ -116,5 +117,24 @@ class SameRowsTest {
     assertThat(scenario.newEnv("test").reset(0).legalCount()).isEqualTo(40);
     Observation fixed = scenario.withFixedShape().newEnv("test").reset(0);
     assertThat(new int[] {fixed.legalCount(), fixed.hiddenRows()}).containsExactly(3, 37);
+  }
+
+  @Test
+  void theContainersOfYarnCarryTheirApplicationsUser() {
+    String job =
+        "{\"job.start.ms\": %d, \"job.user\": \"u%d\", \"job.tasks\": [{\"container.duration.ms\": 5}]}";
+    new LogFolder(folder.resolve("yarn"))
+        .write("jobs.json", LogFolder.rows(4, i -> job.formatted(i, i % 3)))
+        .importAs("yarn-sls", "users");
+    Env env =
+        Scenario.load("YarnQueues-v0", Map.of("workload.trace", "users", "cluster.machines", 2))
+            .newEnv("all");
+    env.keepSteps();
+    Map<Long, Integer> users = new TreeMap<>();
+    for (Observation seen = env.reset(0); !env.done(); ) {
+      env.step(seen.nextLegal(0));
+      env.lastStep().orElseThrow().started().forEach(task -> users.put(task.job(), task.user()));
+    }
+    assertThat(users.values()).containsExactly(0, 1, 2, 0);
   }
 }

@@ -71,11 +71,12 @@ final class Offers {
     int usualEdges = 2 * stageRows.usual();
     edgeRows =
         new Layout.Rows(
-            layout.isLimited(STAGES)
-                ? usualEdges
-                : (int) Math.max(usualEdges, Math.min(extent.edges, 2 * Layout.MAX_ROWS)),
-            usualEdges);
-    limited = Stream.of(JOBS, STAGES, CHOICES).anyMatch(layout::isLimited);
+            stageRows.grows()
+                ? (int) Math.max(usualEdges, Math.min(extent.edges, 2 * Layout.MAX_ROWS))
+                : usualEdges,
+            usualEdges,
+            stageRows.grows());
+    limited = !(jobRows.grows() && stageRows.grows() && choiceRows.grows());
   }
 
   /** Leaves one row, and shows no job. */

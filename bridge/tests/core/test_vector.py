@@ -1,0 +1,77 @@
+"""Gymnasium's conventions for vector environments, and what closing one gives back."""
+
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from gymnasium.error import ResetNeeded
+from gymnasium.utils.env_checker import data_equivalence
+from gymnasium.vector import AutoresetMode
+
+import clustergym
+from clustergym import _jvm
+
+NAME, SHORT = "clustergym/Batch-v0", {"episode": {"jobs": 12}, "cluster": {"processors": 8}}
+
+
+def pair(mode, **more):
+    own = gym.make_vec(NAME, 3, autoreset_mode=mode, **SHORT, **more)
+    plain = gym.make_vec(NAME, 3, "sync", {"autoreset_mode": mode}, **SHORT, **more)
+    return own, plain
+
+
+@pytest.mark.parametrize("mode", list(AutoresetMode))
+def test_each_autoreset_mode_equals_gymnasiums_own(mode):
+    own, plain = pair(mode)
+    assert own.autoreset_mode is own.metadata["autoreset_mode"] is mode
+    assert data_equivalence(own.reset(seed=3), plain.reset(seed=3), exact=True)
+    ends = 0
+    while ends < 7:
+        actions = own.action_masks().argmax(axis=1)
+        step = own.step(actions)
+        assert data_equivalence(step, plain.step(actions), exact=True)
+        ended = step[2] | step[3]
+        ends += ended.sum()
+        assert ("final_obs" in step[4]) == (ended.any() and mode is AutoresetMode.SAME_STEP)
+        if ended.any() and mode is AutoresetMode.DISABLED:
+            with pytest.raises(ResetNeeded, match="reset_mask"):
+                own.step(actions)
+            firsts = (envs.reset(options={"reset_mask": ended}) for envs in (own, plain))
+            assert data_equivalence(*firsts, exact=True)
+
+
+def test_a_custom_reward_sees_the_last_step_under_same_step_autoreset():
+    def last_score(after, action, standard, info):
+        return info.get("score", 0) + after["cluster"][-1]
+
+    envs = gym.make_vec(NAME, 1, autoreset_mode="SameStep", **SHORT)
+    envs = clustergym.CustomReward(envs, last_score)
+    envs.reset(seed=0)
+    infos = {}
+    while "final_obs" not in infos:
+        _, rewards, _, _, infos = envs.step([0])
+    last = infos["final_info"]["score"][0] + infos["final_obs"][0]["cluster"][-1]
+    assert rewards[0] == pytest.approx(last)
+
+
+def test_an_unknown_mode_or_keyword_is_refused():
+    with pytest.raises(clustergym.InputError, match="NextStep, SameStep, Disabled"):
+        gym.make_vec(NAME, 2, autoreset_mode="later")
+    with pytest.raises(TypeError, match="unexpected keyword argument 'frameskip'"):
+        gym.make(NAME, frameskip=1)
+
+
+def test_close_gives_the_shared_memory_back():
+    def mapped():
+        processes = "self", _jvm.bridge().jvm.process.pid
+        return [Path(f"/proc/{each}/maps").read_text().count("/memory ") for each in processes]
+
+    gym.make(NAME).reset()  # Opens the line that all environments share.
+    envs = gym.make_vec(NAME, 8)
+    envs.reset()
+    advise = clustergym.expert("saf", envs)
+    assert np.size(advise()) == 8
+    before = mapped()
+    envs.close()
+    assert np.less(mapped(), before).all()

@@ -18,7 +18,9 @@ import org.clustergym.internal.util.Search;
  * the limit is met, and then bisects one pool at a time until none can spare a node.
  */
 final class FewestNodes {
-  private final Replayer replayer;
+  private static final int MAX_POOLS = 100;
+
+ private final Replayer replayer;
   private final LoggedJobs jobs;
   private final Study.Limit limit;
   private final Runnable replayed;
@@ -39,6 +41,11 @@ final class FewestNodes {
     if (replayer.source.pooledProcessors().isPresent() || pools.isEmpty()) {
       throw new InputException(
           "--fewest-nodes needs a log whose nodes have names, and are not pooled. Try several values of --capacity");
+    }
+    if (pools.size() > MAX_POOLS) {
+      throw new InputException(
+          "--fewest-nodes sizes up to %d pools or kinds of node, and this cluster has %,d. Put its nodes in pools, or try several values of --capacity"
+              .formatted(MAX_POOLS, pools.size()));
     }
     return pools;
   }

@@ -53,7 +53,7 @@ class WhatIfTest {
   }
 
   /** It runs for 100 s. Its user is named after its partition. */
-  private static String job(Object id, String partition, long submit, long wait, String asked) {
+  private static String job(Object id, String partition, int submit, int wait, String asked) {
     long start = MARCH_2024 + submit + wait;
     return "%s|%2$s-user|%s|%d|%d|%d|100|2|COMPLETED|mem=1G,%s\n"
         .formatted(id, partition, MARCH_2024 + submit, start, start + 100, asked);

@@ -47,7 +47,7 @@ def test_it_opens_with_the_answer_and_states_what_was_asked(page, page_folder):
     assert page.inner_text("h1 + p") == answer["headline"]
     assert f"Waits grow for partition {PARTITION}" in answer["headline"]
     text = page.inner_text("main")
-    assert "3 machines with cpu 16 and gpu 0 and memory 64000 MiB in cpu" in text
+    assert "3 machines with cpu 16 and memory 64000 MiB in cpu" in text
     assert "batch.backfill=easy" in text
     assert "clustergym whatif page --backfill none --nodes c0=+1,g0=-1" in text
     assert re.search(r"\d h\b", text)

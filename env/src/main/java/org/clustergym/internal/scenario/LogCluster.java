@@ -1,10 +1,11 @@
 package org.clustergym.internal.scenario;
 
 import java.math.BigDecimal;
-import java.math.RoundingMode;
+import java.math.MathContext;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,7 @@ public final class LogCluster {
   private static final int MAX_SIZES_TOLD = 12;
 
   private static final BigDecimal MEBI = BigDecimal.valueOf(1 << 20);
+  private static final BigDecimal GIBI = BigDecimal.valueOf(1 << 30);
 
   private final CustomCluster listed;
   private final MachineDetails details;
@@ -211,9 +213,10 @@ public final class LogCluster {
     return counts;
   }
 
-  /** As in "cpu 4 and memory 8000 MiB". */
+  /** As in "cpu 4 and memory 8000 MiB", with no word of what is 0. */
   public String inUsersUnits(List<Long> amounts) {
     return IntStream.range(0, listed.resources().size())
+        .filter(i -> amounts.get(i) != 0 || Collections.max(amounts) == 0)
         .mapToObj(
             i ->
                 listed.resources().get(i)
@@ -233,7 +236,7 @@ public final class LogCluster {
         return parts[0].toBigInteger() + " " + unit;
       }
     }
-    return amount.divide(MEBI, 1, RoundingMode.HALF_UP) + " MiB";
+    return amount.divide(GIBI, new MathContext(4)).toPlainString() + " GiB";
   }
 
   /** How results say that {@code workload.load} has moved a log's arrivals. */

@@ -167,8 +167,8 @@ final class MachineChanges {
       remove(present);
       machines.addAll(permanent);
       resize(permanent, count, LogMachine::permanent);
- // Policies break ties by position, so the pool keeps its place among the others.
- machines.sort(Comparator.comparingInt(LogMachine::origin));
+      // Policies break ties by position, so the pool keeps its place among the others.
+      machines.sort(Comparator.comparingInt(LogMachine::origin));
       return;
     }
     requireAlike(kind, models);

@@ -65,13 +65,13 @@ class LogClusterTest {
       delimiter = '|',
       textBlock =
           """
-          all=+1 | adds 1 of the machines with cpu 4 and gpu 0 and memory 8000 MiB in all
-          all=-1 | removes 1 of the machines with cpu 4 and gpu 0 and memory 8000 MiB in all
-          x0.8   | removes 1 of the machines with cpu 4 and gpu 0 and memory 8000 MiB in all
+          all=+1 | adds 1 of the machines with cpu 4 and memory 8000 MiB in all
+          all=-1 | removes 1 of the machines with cpu 4 and memory 8000 MiB in all
+          x0.8   | removes 1 of the machines with cpu 4 and memory 8000 MiB in all
           gpu==3 | adds 2 of the machines with cpu 8 and gpu 2 and memory 16 GiB in gpu
           g1=-1  | removes 1 of the machines with cpu 8 and gpu 2 and memory 16 GiB in gpu; leaves no machine in gpu
           gpu[gpu=8,memory=512G]=+2 | adds 2 of the machines with cpu 8 and gpu 8 and memory 512 GiB in gpu
-          fat[memory=1T]=1, x1.01   | adds 1 of the machines with cpu 4 and gpu 0 and memory 1024 GiB in fat
+          fat[memory=1T]=1, x1.01   | adds 1 of the machines with cpu 4 and memory 1024 GiB in fat
           """)
   void aChangeDoesNotDependOnTheOrderOfRows(String change, String told) {
     for (int order = 0; order < ORDERS; order++) {

@@ -18,7 +18,7 @@ final class WhatIfText {
     WhatIfText out = new WhatIfText();
     out.lines(List.of(answer.headline()));
     out.lines(List.of(answer.verdict()));
-    out.lines(answer.unmodelled());
+    out.lines(answer.unmodelled().stream().map(gap -> "- " + gap).toList());
     out.table(Tables.fidelity(answer, "size"));
     out.table(Tables.fidelity(answer, "partition"));
     out.table(Tables.waits(answer));

@@ -20,7 +20,7 @@ import org.clustergym.internal.util.Search;
 final class FewestNodes {
   private static final int MAX_POOLS = 100;
 
- private final Replayer replayer;
+  private final Replayer replayer;
   private final LoggedJobs jobs;
   private final Study.Limit limit;
   private final Runnable replayed;

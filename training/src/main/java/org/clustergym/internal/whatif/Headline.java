@@ -38,6 +38,18 @@ final class Headline {
       sentences.add(
           "As the cluster is, the mean wait is %s.".formatted(Words.time(unchanged.meanWaitS())));
     }
+    int unstarted = subject(cases).orElse(unchanged).unstarted();
+    if (unchanged.unstarted() > 0) {
+      sentences.add(
+          "Today there is no room for %s%s."
+              .formatted(
+                  Words.count(unchanged.unstarted(), "job"),
+                  subject(cases).isEmpty()
+                      ? ""
+                      : unstarted == 0
+                          ? ", and that case starts every job"
+                          : ", and in that case for %,d".formatted(unstarted)));
+    }
     List<String> losing =
         cases.stream().filter(each -> each.lost() > 0).map(each -> quoted(each.name())).toList();
     if (!losing.isEmpty()) {
@@ -59,12 +71,14 @@ final class Headline {
     return smallest(cases).or(() -> best(cases));
   }
 
-  /** The one with the least wait, among those that run every job that the unchanged replay does. */
+  /** Of those that lose no job, the one that starts the most, and then has the least wait. */
   private static Optional<Answer.Case> best(List<Answer.Case> cases) {
     return cases.stream()
         .skip(1)
         .filter(each -> each.lost() == 0)
-        .min(Comparator.comparingDouble(each -> each.difference().value()));
+        .min(
+            Comparator.comparingInt(Answer.Case::unstarted)
+                .thenComparingDouble(each -> each.difference().value()));
   }
 
   private static Optional<Answer.Case> smallest(List<Answer.Case> cases) {
@@ -158,7 +172,7 @@ final class Headline {
                 gpus(sized)
                     .map(
                         idle ->
-                            ", with %s GPUs idle on average in place of %s"
+                            ". The mean number of idle GPUs is %s in place of %s"
                                 .formatted(
                                     Words.number(idle), Words.number(gpus(unchanged).orElse(0.0))))
                     .orElse(""));

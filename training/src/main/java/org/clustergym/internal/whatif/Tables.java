@@ -189,7 +189,7 @@ public final class Tables {
     Map<String, List<String>> casesByNote = new LinkedHashMap<>();
     for (Answer.Case each : answer.cases()) {
       Stream.concat(
-              each.changes().stream(),
+              each.changes().stream().filter(note -> !answer.unmodelled().contains(note)),
               each.lost() == 0
                   ? Stream.of()
                   : Stream.of(

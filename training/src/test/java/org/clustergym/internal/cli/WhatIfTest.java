@@ -133,8 +133,7 @@ class WhatIfTest {
         .containsExactly("a capacity of 1.1 rounds to the same cluster");
     assertThat(answer.cases().get(3).changes())
         .containsExactly(
-            "adds 1 of the machines with cpu 4 and gpu 0 and memory 8000 MiB in p",
-            "changes no job's wait");
+            "adds 1 of the machines with cpu 4 and memory 8000 MiB in p", "changes no job's wait");
     assertThat(Cli.run("whatif what-if --capacity 0.5 --out", out()).out())
         .containsPattern("capacity 0.5 +– +cannot run 2 jobs +– +– +–");
   }
@@ -209,7 +208,7 @@ class WhatIfTest {
         .startsWith(
             "The fewest nodes that keep every wait within 60 s are 2 of cpu, 2 of gpu and 0")
         .contains(
-            "0.22 node-hours in place of 0.50, with 2.5 GPUs idle on average in place of 0.50");
+            "0.22 node-hours in place of 0.50. The mean number of idle GPUs is 2.5 in place of 0.50");
     assertThat(ask("--fewest-nodes 0").cases().get(1).fewest()).isEqualTo(fewest(0, 100, 3, 2));
     assertThat(ask("--fewest-nodes 0 --percentile 80").cases().get(1).fewest())
         .isEqualTo(fewest(0, 80, 3, 1));

@@ -17,6 +17,11 @@ public interface CsvDialect {
         .orElseThrow();
   }
 
+  /** Whether a header may name a column twice, as {@link #row} checks that both agree. */
+  default boolean checksRepeats() {
+    return false;
+  }
+
   /** The row that ends on this line, or null if none does. */
   default String @Nullable [] row(List<String> header, String[] fields, long line) {
     return fields;

@@ -135,7 +135,7 @@ public final class CsvFile {
           "the header lacks %s. Rename them, or use the order %s"
               .formatted(columns.missingFrom(header), columns.names()));
     }
-    if (!columns.repeatedIn(header).isEmpty()) {
+    if (!dialect.checksRepeats() && !columns.repeatedIn(header).isEmpty()) {
       throw error(line, "the header has " + columns.repeatedIn(header) + " twice. Keep one");
     }
     if (columns.headerless()) {

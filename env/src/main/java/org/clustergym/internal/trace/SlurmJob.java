@@ -12,7 +12,10 @@ public final class SlurmJob {
   /** 1 if it was running when the log was exported, or else 0. */
   public static final int RUNNING = 4;
 
-  /** What it takes of each node, as text. Blank where its request and its detail imply that. */
+  /**
+   * What it takes of each node, as text. Where its largest share and its detail imply the others,
+   * this is blank, or for a pending job only that share.
+   */
   public static final int SHARES = 5;
 
   /** The id of its array; blank if it is in none. */

@@ -1,5 +1,7 @@
 package org.clustergym.internal.trace.batch;
 
+import java.util.Set;
+import java.util.stream.Collectors;
 import static java.util.Objects.requireNonNull;
 
 import java.math.BigDecimal;
@@ -47,7 +49,7 @@ public record BatchFormat(
           "swf", ".*\\.swf", ImportOptions.NAME_FLAGS, (file, options) -> new Swf(file));
   public static final BatchFormat SACCT =
       new BatchFormat(
-          "sacct", "(?!" + SlurmNodes.FILE_NAMES + ").*", ImportOptions.ALL_FLAGS, Sacct::new);
+          "sacct", "(?!" + SlurmNodes.FILE_NAMES + "|" + SiteFiles.NAMES + ").*", ImportOptions.ALL_FLAGS, Sacct::new);
 
   /** A cluster, and the jobs' own name for each of its resources. */
   private record Matched(CustomCluster cluster, List<String> sources, MachineDetails details) {}
@@ -71,25 +73,41 @@ public record BatchFormat(
       throw new InputException(file + ":1: found no job that ran. Check that it is the right file");
     }
     Path folder = requireNonNull(file.toAbsolutePath().getParent());
+    Optional<MachinesFile> own =
+        PartFiles.optionalCsv(folder, "machines").map(found -> new MachinesFile(found, sink));
+    Optional<SlurmImport> slurm =
+        log.survey().map(survey -> new SlurmImport(folder, survey, own.isEmpty(), sink));
+    if (slurm.isPresent() && !slurm.get().schedulesMemory()) {
+      demand.extents.remove(BatchJob.MEMORY);
+    }
     Optional<MachinesFile> beside =
-        PartFiles.optionalCsv(folder, "machines")
-            .map(found -> new MachinesFile(found, sink))
-            .or(() -> log instanceof Sacct ? SlurmNodes.in(folder, sink) : Optional.empty());
+        own.or(() -> slurm.flatMap(site -> site.machines(demand.withoutGpuModels())));
     Matched matched =
         beside.isPresent() ? listed(beside.get(), file, log, demand) : declared(file, log, demand);
-    NodeShares shares = new NodeShares(matched.cluster, matched.sources);
-    TaskTable table = new TaskTable(file, matched.cluster, matched.details, sink);
+    MachineDetails machines =
+        slurm.map(site -> site.withPartitions(matched.details)).orElse(matched.details);
+    NodeShares shares =
+        new NodeShares(
+            matched.cluster,
+            machines,
+            matched.sources,
+            resource -> slurm.map(site -> site.keptForSystem(resource)).orElse(BigDecimal.ZERO));
+    TaskTable table = new TaskTable(file, matched.cluster, machines, sink);
     log.scan(
         job -> {
           long[] detail = detail(job, sink);
-          if (job.durationMicros() == BatchJob.UNRUN) {
+          if (job.durationMicros() == BatchJob.UNRUN && slurm.isEmpty()) {
             sink.row(Table.UNRUN_JOBS, detail);
             return;
           }
-          table.claimId(job.id(), job.line());
-          NodeShares.Share share = shares.of(job);
+          NodeShares.Share share = shares.of(slurm.map(site -> site.asAsked(job)).orElse(job));
           detail[TaskDetail.NODES] = share.nodes();
           detail[TaskDetail.BY_CPU] = share.byCpu();
+          slurm.ifPresent(site -> site.add(job, detail, share));
+          if (job.durationMicros() == BatchJob.UNRUN) {
+            return;
+          }
+          table.claimId(job.id(), job.line());
           table.add(
               job.arrivalMicros(), job.durationMicros(), 0, job.name(), share.largest(), detail);
           if (share.nodes() > 1) {
@@ -98,11 +116,15 @@ public record BatchFormat(
           if (beside.isEmpty() && job.total(BatchJob.MEMORY).signum() > 0) {
             sink.irregular("memory_not_simulated");
           }
+          if (slurm.isPresent() && List.of().equals(machines.groups().get(job.facts().partition()))) {
+            sink.irregular("partition_has_no_listed_node");
+          }
           progress.update("Reading jobs", job.line(), -1);
         },
         sink::skipped,
         sink::irregular);
     table.finish(log.ifRepeated());
+    slurm.ifPresent(site -> site.finish(matched.cluster, machines));
   }
 
   private static long[] detail(BatchJob job, TraceSink sink) {
@@ -218,7 +240,17 @@ public record BatchFormat(
     /** As the user's flags have it. Slurm's own names, mem and gres/gpu, may be ignored too. */
     String renamed(String resource) {
       String slurms = resource.equals(BatchJob.MEMORY) ? "mem" : "gres/" + resource;
-      return options.renamed(slurms).isEmpty() ? "" : options.renamed(resource);
+      boolean ignored =
+          options.renamed(slurms).isEmpty()
+              || (BatchJob.isGpuModel(resource) && renamed(BatchJob.GPU).isEmpty());
+      return ignored ? "" : options.renamed(resource);
+    }
+
+    /** The resources that are not ignored. A model of GPU is one only if the machines have it. */
+    Set<String> withoutGpuModels() {
+      return extents.keySet().stream()
+          .filter(name -> !BatchJob.isGpuModel(name) && !renamed(name).isEmpty())
+          .collect(Collectors.toSet());
     }
 
     /** By the new name, for each resource that some job asks for and that is not ignored. */
@@ -226,7 +258,7 @@ public record BatchFormat(
       Map<String, BigDecimal> largest = new LinkedHashMap<>();
       extents.forEach(
           (resource, extent) -> {
-            if (extent.largest().signum() > 0 && !renamed(resource).isEmpty()) {
+            if (extent.largest().signum() > 0 && withoutGpuModels().contains(resource)) {
               largest.put(renamed(resource), extent.largest());
             }
           });

@@ -1,10 +1,12 @@
 package org.clustergym.internal.trace.batch;
 
+import java.util.HashMap;
+import org.clustergym.internal.trace.Table;
 import java.math.BigDecimal;
 import java.util.Map;
 
 /**
- * A job of a batch system that ran, perhaps on several nodes.
+ * A job of a batch system, perhaps on several nodes.
  *
  * @param id what no other job of the log may have
  * @param name what its tasks share
@@ -19,7 +21,8 @@ record BatchJob(
     long durationMicros,
     int nodes,
     Map<String, BigDecimal> totals,
-    Facts facts) {
+    Facts facts,
+    Extras extras) {
   /** What the log says besides. A number that it lacks is blank, and a name empty. */
   record Facts(
       String id,
@@ -29,12 +32,49 @@ record BatchJob(
       long waitMicros,
       long processors) {}
 
+  enum State {
+    ENDED,
+    PREEMPTED,
+    RUNNING,
+    PENDING
+  }
+
+  /**
+   * What only a Slurm log says.
+   *
+   * @param reason why it last waited, in Slurm's word
+   * @param anyGpuModel whether the log shows that it asked for no model of GPU
+   * @param arrayLimit how many tasks of its array may run at once, or blank
+   */
+  record Extras(
+      State state,
+      String cluster,
+      String account,
+      String qos,
+      String reservation,
+      String reason,
+      boolean anyGpuModel,
+      long arrayLimit) {
+    static final Extras NONE = new Extras(State.ENDED, "", "", "", "", "", false, Table.BLANK);
+  }
+
   /** The duration of a job whose run time the log does not give. */
   static final long UNRUN = -1;
 
   static final String CPU = "cpu";
   static final String GPU = "gpu";
   static final String MEMORY = "memory";
+
+  /** Whether a resource is one model of GPU, such as gpu:a100. Those count under gpu too. */
+  static boolean isGpuModel(String resource) {
+    return resource.startsWith(GPU + ":");
+  }
+
+  BatchJob withoutGpuModels() {
+    Map<String, BigDecimal> others = new HashMap<>(totals);
+    others.keySet().removeIf(BatchJob::isGpuModel);
+    return new BatchJob(id, name, line, arrivalMicros, durationMicros, nodes, others, facts, extras);
+  }
 
   BigDecimal total(String resource) {
     return totals.getOrDefault(resource, BigDecimal.ZERO);

@@ -1,5 +1,6 @@
 package org.clustergym.internal.trace.batch;
 
+import java.util.Optional;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.function.Consumer;
@@ -8,7 +9,7 @@ import org.clustergym.internal.io.Quantities;
 /** One file of a batch system's jobs, as {@link BatchFormat} reads it. */
 interface BatchLog {
   /**
-   * Gives each job that ran, the reason for each other line, and each rule that kept a job. The
+   * Gives each job, the reason for each other line, and each rule that kept a job. The
    * first scan is a survey: only from the second on are the durations of unfinished jobs final.
    */
   void scan(Consumer<BatchJob> jobs, Consumer<String> skipped, Consumer<String> irregular);
@@ -24,6 +25,11 @@ interface BatchLog {
   /** Whether a job that used a GPU would look like one that did not. Known after a scan. */
   default boolean hidesGpus() {
     return false;
+  }
+
+  /** What the jobs show of their Slurm site, if they are from one. Known after a scan. */
+  default Optional<JobSurvey> survey() {
+    return Optional.empty();
   }
 
   /** The bytes meant by a machine's memory in a machines.csv beside this log. */

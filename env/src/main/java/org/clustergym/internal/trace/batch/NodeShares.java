@@ -1,5 +1,9 @@
 package org.clustergym.internal.trace.batch;
 
+import java.util.HashMap;
+import java.util.function.Function;
+import org.apache.commons.lang3.StringUtils;
+import org.clustergym.internal.trace.log.MachineDetails;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
@@ -18,37 +22,133 @@ import org.clustergym.internal.util.Shapes;
 final class NodeShares {
   private static final BigDecimal MEBI = BigDecimal.valueOf(1 << 20);
 
+  /** No more different jobs than this are remembered. */
+  private static final int MAX_KNOWN = 100_000;
+
   private final CustomCluster cluster;
+  private final MachineDetails machines;
   private final List<String> sources;
   private final Shapes shapes;
+  private final long[] units;
+  private final long[] slack;
+  private final Map<String, Map<long[], Integer>> sizesByPartition = new HashMap<>();
+  private final Map<List<Object>, Share> known = new HashMap<>();
 
-  /** How many machines there are of each size, largest first. */
-  private final Map<long[], Integer> sizes =
-      new TreeMap<>(Collections.reverseOrder((Comparator<long[]>) Arrays::compare));
-
-  /** {@code sources} are the jobs' names for the cluster's resources. */
-  NodeShares(CustomCluster cluster, List<String> sources) {
+  /**
+   * @param sources the jobs' names for the cluster's resources
+   * @param keptForSystem by such a name, the most that a node has beyond what it is listed with
+   */
+  NodeShares(
+      CustomCluster cluster,
+      MachineDetails machines,
+      List<String> sources,
+      Function<String, BigDecimal> keptForSystem) {
     this.cluster = cluster;
+    this.machines = machines;
     this.sources = sources;
     shapes = cluster.shapes();
-    for (List<Long> machine : cluster.machines()) {
-      sizes.merge(machine.stream().mapToLong(Long::longValue).toArray(), 1, Integer::sum);
-    }
+    units = amounts(name -> name.equals(BatchJob.MEMORY) ? MEBI : BigDecimal.ONE);
+    Arrays.setAll(units, resource -> Math.max(1, units[resource]));
+    slack = amounts(keptForSystem);
   }
 
-  /** How many nodes a job takes, the most that it takes of one, and {@link TaskDetail#BY_CPU}. */
+  private long[] amounts(Function<String, BigDecimal> of) {
+    return IntStream.range(0, sources.size())
+        .mapToLong(i -> cluster.amount(i, of.apply(sources.get(i))))
+        .toArray();
+  }
+
+  /** How many machines of each size a partition has, largest first. Of all, if it lists none. */
+  private Map<long[], Integer> sizes(String partition) {
+    return sizesByPartition.computeIfAbsent(
+        partition,
+        unused -> {
+          List<Integer> members =
+              machines.groups().getOrDefault(StringUtils.substringBefore(partition, ','), List.of());
+          Map<long[], Integer> sizes =
+              new TreeMap<>(Collections.reverseOrder((Comparator<long[]>) Arrays::compare));
+          (members.isEmpty()
+                  ? cluster.machines().stream()
+                  : members.stream().map(cluster.machines()::get))
+              .forEach(
+                  each ->
+                      sizes.merge(each.stream().mapToLong(Long::longValue).toArray(), 1, Integer::sum));
+          return sizes;
+        });
+  }
+
+  /**
+   * What a job takes of its nodes.
+   *
+   * @param largest the most that it takes of one
+   * @param byCpu as {@link TaskDetail#BY_CPU}
+   * @param listed every share as {@link UnevenShares#text}; empty if the others imply them
+   */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  record Share(int nodes, long[] largest, long byCpu) {}
+  record Share(int nodes, long[] largest, long byCpu, String listed) {}
 
   Share of(BatchJob job) {
-    if (job.nodes() > 1) {
-      return even(job);
+    if (known.size() == MAX_KNOWN) {
+      known.clear();
     }
+    boolean pending = job.extras().state() == BatchJob.State.PENDING;
+    return known.computeIfAbsent(
+        List.of(job.totals(), job.nodes(), job.facts().partition(), pending),
+        unused -> job.nodes() == 0 ? onAnyNodes(job, "") : onItsNodes(job, pending));
+  }
+
+  private Share onAnyNodes(BatchJob job, String partition) {
     long[] whole = part(job, BigDecimal.ONE, BigDecimal.ONE);
-    List<long[]> shares = job.nodes() == 0 && !shapes.anyHolds(whole) ? filling(job) : List.of();
-    return shares.isEmpty()
-        ? new Share(1, whole, 0)
-        : new Share(shares.size(), shares.get(0), (1L << sources.size()) - 1);
+    List<long[]> shares =
+        partition.isEmpty() && shapes.anyHolds(whole) ? List.of() : filling(job, sizes(partition));
+    return shares.size() < 2
+        ? new Share(1, whole, 0, "")
+        : new Share(shares.size(), shares.get(0), (1L << sources.size()) - 1, "");
+  }
+
+  /** Evenly where the partition's nodes hold that, and else as evenly as they do. */
+  private Share onItsNodes(BatchJob job, boolean pending) {
+    long[] totals = part(job, BigDecimal.ONE, BigDecimal.ONE);
+    Share even = job.nodes() == 1 ? new Share(1, totals, 0, "") : even(job);
+    int cpu = sources.indexOf(BatchJob.CPU);
+    if (cpu < 0 || job.nodes() > cluster.machines().size()) {
+      return even;
+    }
+    long[][] shares =
+        ImpliedShares.of(
+            even.largest, job.nodes(), job.facts().processors(), even.byCpu, cpu, units[cpu]);
+    boolean rounded = unround(shares, totals);
+    UnevenShares partition = new UnevenShares(sizes(job.facts().partition()));
+    if (partition.fit(shares)) {
+      return rounded ? listing(shares) : even;
+    }
+    return partition
+        .divide(totals, job.nodes(), units, slack)
+        .map(NodeShares::listing)
+        // Until a job starts, Slurm gives only the least number of nodes that it asked for.
+        .orElseGet(() -> pending ? onAnyNodes(job, job.facts().partition()) : even);
+  }
+
+  private static Share listing(long[][] shares) {
+    return new Share(
+        shares.length, shares[0], 0, shares.length == 1 ? "" : UnevenShares.text(shares));
+  }
+
+  /** Takes back from the last nodes what rounding up added: 5 GPUs on two nodes are 3 and 2. */
+  private boolean unround(long[][] shares, long[] totals) {
+    boolean changed = false;
+    for (int i = 0; i < totals.length; i++) {
+      if (!StringUtils.equalsAny(sources.get(i), BatchJob.CPU, BatchJob.MEMORY)) {
+        long extra = shares[0][i] * shares.length - totals[i];
+        for (int node = shares.length - 1; node > 0 && extra >= units[i]; node--) {
+          shares[node] = shares[node].clone();
+          shares[node][i] -= units[i];
+          extra -= units[i];
+          changed = true;
+        }
+      }
+    }
+    return changed;
   }
 
   /** Where the log gives the nodes: of 10 CPUs on 3, the first has 4. */
@@ -71,11 +171,11 @@ final class NodeShares {
       }
     }
     int column = sources.indexOf(BatchJob.MEMORY);
-    return new Share(job.nodes(), share, byCpu && column >= 0 ? 1L << column : 0);
+    return new Share(job.nodes(), share, byCpu && column >= 0 ? 1L << column : 0, "");
   }
 
   /** Where it does not: the job fills the largest machines, so 5 CPUs on nodes of 4 are 4 and 1. */
-  private List<long[]> filling(BatchJob job) {
+  private List<long[]> filling(BatchJob job, Map<long[], Integer> sizes) {
     BigDecimal cpus = job.total(BatchJob.CPU);
     BigDecimal left = cpus;
     List<long[]> shares = new ArrayList<>();

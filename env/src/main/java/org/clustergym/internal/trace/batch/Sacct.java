@@ -1,5 +1,6 @@
 package org.clustergym.internal.trace.batch;
 
+import java.util.Optional;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringWriter;
@@ -38,34 +39,45 @@ final class Sacct implements BatchLog {
   private final LogClock clock;
   private final String head;
   private final @Nullable List<CsvRow> jsonRows;
+  private final JobSurvey survey = new JobSurvey();
+  private boolean surveyed;
   private long logEndMicros;
   private boolean hidesGpus;
 
   Sacct(Path file, ImportOptions options) {
     this.file = file;
     clock = new LogClock(options, TIME_FIX);
+    head = headOf(file);
+    jsonRows = SacctJson.isJson(head) ? SacctJson.read(file) : null;
+  }
+
+  static String headOf(Path file) {
     try (Reader text = Disk.openText(file)) {
       StringWriter start = new StringWriter();
       IOUtils.copyLarge(text, start, 0, HEAD_CHARACTERS);
-      head = start.toString();
+      return start.toString();
     } catch (IOException e) {
       throw Disk.failure("read", file, e);
     }
-    jsonRows =
-        StringUtils.startsWithAny(head.stripLeading(), "{", "//", "/*")
-            ? SacctJson.read(file)
-            : null;
   }
 
   @Override
   public void scan(Consumer<BatchJob> jobs, Consumer<String> skipped, Consumer<String> irregular) {
-    Consumer<CsvRow> rows = fields -> read(new SacctRow(fields), jobs, skipped, irregular);
+    Consumer<BatchJob> each = surveyed ? jobs : jobs.andThen(survey::add);
+    Consumer<CsvRow> rows = fields -> read(new SacctRow(fields), each, skipped, irregular);
     if (jsonRows != null) {
       jsonRows.forEach(rows);
     } else {
       SacctText.read(file, head, rows, skipped);
     }
     clock.requireNoDoubt(file);
+    survey.endMicros = logEndMicros;
+    surveyed = true;
+  }
+
+  @Override
+  public Optional<JobSurvey> survey() {
+    return Optional.of(survey);
   }
 
   @Override
@@ -91,13 +103,21 @@ final class Sacct implements BatchLog {
       skipped.accept("job_step");
       return;
     }
-    hidesGpus = !row.hasAny("AllocTRES", "ReqTRES", "AllocGRES", "ReqGRES");
+    if (logEndMicros == 0) {
+      hidesGpus = !row.hasAny("AllocTRES", "ReqTRES", "AllocGRES", "ReqGRES");
+      survey.showsEligible = row.hasAny("Eligible");
+      survey.showsReservations = row.hasAny("Reservation");
+      survey.hasLocalDates = fields.value(row.column("Submit"), Times::moment, TIME_FIX).form() == Times.Form.LOCAL_DATE;
+    }
     String state = row.text("State").toUpperCase(Locale.ROOT);
     long[] submits = readings(row, fields.column("Submit"));
     logEndMicros = Math.max(logEndMicros, submits[0]);
     long elapsed = elapsed(row);
     if (neverStarted(row, state, elapsed)) {
       skipped.accept("never_started");
+      if (state.startsWith("PENDING")) {
+        readPending(row, id, submits, jobs);
+      }
       return;
     }
 
@@ -152,18 +172,61 @@ final class Sacct implements BatchLog {
             duration,
             nodes,
             totals,
-            new BatchJob.Facts(
+            facts(
+                row,
                 id,
-                row.limitMicros(),
-                row.text("User"),
-                row.text("Partition"),
                 starts.length == 0
                     ? Table.BLANK
                     : Math.max(0, (start < arrival ? starts[starts.length - 1] : start) - arrival),
-                totals
-                    .getOrDefault(BatchJob.CPU, BigDecimal.ONE)
-                    .setScale(0, RoundingMode.UP)
-                    .longValue())));
+                totals),
+            row.extras(
+                running
+                    ? BatchJob.State.RUNNING
+                    : state.startsWith("PREEMPTED") ? BatchJob.State.PREEMPTED : BatchJob.State.ENDED,
+                Table.BLANK)));
+  }
+
+  private static BatchJob.Facts facts(
+      SacctRow row, String id, long waitMicros, Map<String, BigDecimal> totals) {
+    return new BatchJob.Facts(
+        id,
+        row.limitMicros(),
+        row.text("User"),
+        row.text("Partition"),
+        waitMicros,
+        totals.getOrDefault(BatchJob.CPU, BigDecimal.ONE).setScale(0, RoundingMode.UP).longValue());
+  }
+
+  /** Gives each task of a pending row, unless it is held or waits for another job. */
+  private void readPending(SacctRow row, String id, long[] submits, Consumer<BatchJob> jobs) {
+    PendingTasks tasks = row.fields().parsed(row.column("JobID", "JobIDRaw"), PendingTasks::of);
+    boolean ineligible = row.hasAny("Eligible") && row.lacks("Eligible");
+    boolean held = StringUtils.startsWithAny(row.text("Reason"), "Dependency", "JobHeld", "BeginTime");
+    // An array's limit on its running tasks makes the others ineligible, but only for now.
+    if (ineligible ? held || tasks.limit() == Table.BLANK : held && !row.hasAny("Eligible")) {
+      return;
+    }
+    int nodes = row.nodes();
+    Map<String, BigDecimal> totals = row.totals(nodes);
+    if (!totals.containsKey(BatchJob.CPU)) {
+      survey.pendingOfNoSize += surveyed ? 0 : tasks.ids().size();
+      return;
+    }
+    long arrival = ineligible ? logEndMicros : arrival(row, submits, NO_TIME);
+    BatchJob.Extras extras = row.extras(BatchJob.State.PENDING, tasks.limit());
+    for (String task : tasks.ids()) {
+      jobs.accept(
+          new BatchJob(
+              task,
+              id,
+              row.fields().line(),
+              arrival,
+              BatchJob.UNRUN,
+              nodes,
+              totals,
+              facts(row, task, Table.BLANK, totals),
+              extras));
+    }
   }
 
   /** Older Slurms give a job that was cancelled in the queue a Start, which equals its End. */

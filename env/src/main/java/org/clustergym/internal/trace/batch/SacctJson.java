@@ -1,5 +1,7 @@
 package org.clustergym.internal.trace.batch;
 
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -31,11 +33,30 @@ final class SacctJson {
   private static final Comparator<Job> ORDER =
       Comparator.comparingLong(Job::submit).thenComparingLong(Job::id).thenComparingLong(Job::task);
 
-  private record Job(long submit, long id, long task, CsvRow row) {}
+  /** The releases that write a job's eligible time in the place of its start. */
+  private static final Pattern WRONG_START =
+      Pattern.compile("21\\.0?8\\..*|22\\.0?5\\.[0-7](\\D.*)?");
+
+  private record Job(long submit, long id, long task, long suspended, CsvRow row) {
+    /** With the start that its end implies. That of a running job cannot be known. */
+    CsvRow withTrueStart() {
+      long end = NumberUtils.toLong(row.text(row.column("End")));
+      long elapsed = NumberUtils.toLong(row.text(row.column("Elapsed")));
+      boolean ran = end > 0 && !row.text(row.column("AllocTRES")).isEmpty();
+      return row.withField(
+          row.column("Start"), ran ? Long.toString(end - elapsed - suspended) : "");
+    }
+  }
 
   private SacctJson() {}
 
+  /** From the start of a file. */
+  static boolean isJson(String head) {
+    return StringUtils.startsWithAny(head.stripLeading(), "{", "//", "/*");
+  }
+
   static List<CsvRow> read(Path file) {
+    String release = "";
     List<Job> jobs = new ArrayList<>();
     long line = 1;
     try (Reader text = Disk.openText(file);
@@ -47,6 +68,8 @@ final class SacctJson {
             line = parser.currentTokenLocation().getLineNr();
             jobs.add(job(file, line, Json.STREAM.readTree(parser)));
           }
+        } else if (token == JsonToken.START_OBJECT && "meta".equals(parser.currentName())) {
+          release = Json.STREAM.<JsonNode>readTree(parser).at("/Slurm/release").asText("");
         } else if (parser.getParsingContext().getNestingDepth() > 1) {
           parser.skipChildren();
         }
@@ -54,7 +77,8 @@ final class SacctJson {
     } catch (IOException e) {
       throw Json.streamFailure(file.toString(), line, e);
     }
-    return jobs.stream().sorted(ORDER).map(Job::row).toList();
+    boolean wrongStart = WRONG_START.matcher(release).matches();
+    return jobs.stream().sorted(ORDER).map(wrongStart ? Job::withTrueStart : Job::row).toList();
   }
 
   private static Job job(Path file, long line, JsonNode job) {
@@ -66,6 +90,8 @@ final class SacctJson {
     JsonNode state = job.at("/state/current");
     Map<String, String> fields = new HashMap<>();
     String task = number(job.at("/array/task_id"));
+    // The tasks of an array that are still pending share one entry, which has their range.
+    task = task.isEmpty() ? range(job.at("/array/task").asText("")) : task;
     String array = task.isEmpty() ? "" : nonZero(job.at("/array/job_id"));
     String id = array.isEmpty() ? number(job.path("job_id")) : array;
     fields.put("JobID", array.isEmpty() ? id : id + "_" + task);
@@ -82,6 +108,11 @@ final class SacctJson {
             : nonZero(time.path("limit")));
     fields.put("User", job.path("user").asText(""));
     fields.put("Partition", job.path("partition").asText(""));
+    fields.put("Account", job.path("account").asText(""));
+    fields.put("QOS", job.path("qos").asText(""));
+    JsonNode reservation = job.at("/reservation/name");
+    fields.put("Reservation", reservation.isTextual() ? reservation.asText() : "");
+    fields.put("Reason", job.at("/state/reason").asText(""));
     fields.put("State", (state.isArray() ? state.path(0) : state).asText(""));
     fields.put("AllocTRES", tres(job.at("/tres/allocated")));
     fields.put("ReqTRES", tres(job.at("/tres/requested")));
@@ -91,7 +122,12 @@ final class SacctJson {
         NumberUtils.toLong(fields.get("Submit")),
         NumberUtils.toLong(id),
         NumberUtils.toLong(task),
+        time.path("suspended").asLong(),
         CsvRow.of(file, line, names, row));
+  }
+
+  private static String range(String tasks) {
+    return tasks.isEmpty() ? "" : "[" + tasks + "]";
   }
 
   private static String tres(JsonNode list) {
@@ -114,7 +150,7 @@ final class SacctJson {
   }
 
   /** Empty for none. Newer Slurms wrap a number as {"set": true, "number": 5}. */
-  private static String number(JsonNode value) {
+  static String number(JsonNode value) {
     JsonNode bare = value.isObject() ? value.path("number") : value;
     return value.path("set").asBoolean(true)
             && !bare.asText("").isEmpty()

@@ -21,10 +21,22 @@ final class SacctLayout {
   private static final Pattern TIME =
       Pattern.compile("\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d\\S*|\\d{10}");
 
+  /** Columns that are not read, and whose values still show where a row's fields belong. */
+  private static final Pattern NUMERIC_COLUMNS =
+      Pattern.compile(
+          "suspended|reserved|planned|(system|total|user)cpu|cputime(raw)?|[ug]id|priority|(derived)?exitcode|(assoc|wckey)id|dbindex|qosraw");
+
+  private static final Pattern NUMERIC = Pattern.compile("INVALID|[\\d:.-]*");
+
   private final List<String> header;
 
   /** For each column, what its values look like; null if it is not read. */
   private final @Nullable Pattern[] forms;
+
+  private final boolean[] numeric;
+
+  /** For each column that is read and comes again, both of its positions. */
+  private final List<int[]> repeats = new ArrayList<>();
 
   private final int idColumn;
   private final int lastRead;
@@ -34,10 +46,20 @@ final class SacctLayout {
     forms = new Pattern[header.size()];
     List<String> names = SacctRow.COLUMNS.names();
     int[] positions = SacctRow.COLUMNS.positionsIn(header);
+    List<String> keys = header.stream().map(CsvColumns::key).toList();
     for (int i = 0; i < positions.length; i++) {
-      if (positions[i] >= 0) {
-        forms[positions[i]] = Pattern.compile(form(names.get(i)));
+      for (int column = 0; positions[i] >= 0 && column < forms.length; column++) {
+        if (keys.get(column).equals(keys.get(positions[i]))) {
+          forms[column] = Pattern.compile(form(names.get(i)));
+          if (column != positions[i]) {
+            repeats.add(new int[] {positions[i], column});
+          }
+        }
       }
+    }
+    numeric = new boolean[forms.length];
+    for (int column = 0; column < forms.length; column++) {
+      numeric[column] = NUMERIC_COLUMNS.matcher(keys.get(column)).matches();
     }
     int id = positions[names.indexOf("JobID")];
     idColumn = id >= 0 ? id : positions[names.indexOf("JobIDRaw")];
@@ -54,9 +76,20 @@ final class SacctLayout {
       case "AllocTRES", "ReqTRES" -> "|[\\w/:.-]+=\\d\\S*";
       case "ReqMem" -> "|[\\d.]+[KMGTP]?[cn?]?";
       case "Timelimit", "TimelimitRaw" -> "INVALID|UNLIMITED|Partition_Limit|[\\d:.-]*";
-      case "User", "Partition", "Cluster", "AllocGRES", "ReqGRES" -> "\\S*";
+      case "Reason" -> "|[A-Z][\\w ,:\\[\\]-]*";
+      case "User", "Partition", "Cluster", "Account", "QOS", "Reservation", "AllocGRES", "ReqGRES" -> "\\S*";
       default -> "|[\\d.]+[KM]?";
     };
+  }
+
+  /** The name of a column that the row has twice with different values; empty if there is none. */
+  String contradiction(String[] row) {
+    for (int[] pair : repeats) {
+      if (pair[1] < row.length && !row[pair[0]].equals(row[pair[1]])) {
+        return header.get(pair[0]);
+      }
+    }
+    return "";
   }
 
   boolean startsWithText() {
@@ -148,6 +181,8 @@ final class SacctLayout {
 
   private boolean fits(int column, String field) {
     Pattern form = forms[column];
-    return form == null || form.matcher(field).matches();
+    return form == null
+        ? !numeric[column] || NUMERIC.matcher(field).matches()
+        : form.matcher(field).matches();
   }
 }

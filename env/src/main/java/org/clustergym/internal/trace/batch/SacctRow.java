@@ -44,10 +44,15 @@ record SacctRow(CsvRow fields) {
               "Timelimit",
               "TimelimitRaw",
               "User",
-              "Partition")
+              "Partition",
+              "Account",
+              "QOS",
+              "Reservation",
+              "Reason")
           .requiring(1)
           .dataWhereFilled("Submit");
 
+  private static final String GPU_MODEL = "gres/gpu:";
   private static final Pattern MEMORY = Pattern.compile("(?i)([\\d.]+[KMGTP]?)([cn?]?)");
   private static final Pattern REMARK = Pattern.compile("\\([^()]*\\)");
   private static final Pattern GRES_COUNT = Pattern.compile("\\d+[kmgt]?");
@@ -126,6 +131,9 @@ record SacctRow(CsvRow fields) {
                 in(tresColumn(), text, SacctRow::count),
                 BigDecimal::add);
           }
+          if (key.startsWith(GPU_MODEL)) {
+            totals.put(SlurmValues.resource(key), in(tresColumn(), text, SacctRow::count));
+          }
         });
     gres(nodes, totals);
     BigDecimal listed = in(tresColumn(), tres.getOrDefault("cpu", "0"), SacctRow::count);
@@ -154,8 +162,11 @@ record SacctRow(CsvRow fields) {
       String name = words[0].equals("7696487") ? BatchJob.GPU : words[0];
       boolean counted = words.length > 1 && GRES_COUNT.matcher(last).matches();
       if (!name.isEmpty() && !name.equals("none") && !totals.containsKey(name)) {
-        found.merge(
-            name, counted ? in(column, last, SacctRow::count) : BigDecimal.ONE, BigDecimal::add);
+        BigDecimal count = counted ? in(column, last, SacctRow::count) : BigDecimal.ONE;
+        found.merge(name, count, BigDecimal::add);
+        if (name.equals(BatchJob.GPU) && words.length > (counted ? 2 : 1)) {
+          found.merge(name + ":" + words[1], count, BigDecimal::add);
+        }
       }
     }
     if (column.equals("ReqGRES")
@@ -165,6 +176,19 @@ record SacctRow(CsvRow fields) {
           "ReqGRES could be for each of the job's nodes or for all. Add AllocGRES to sacct's --format");
     }
     totals.putAll(found);
+  }
+
+  BatchJob.Extras extras(BatchJob.State state, long arrayLimit) {
+    String asked = text("ReqTRES");
+    return new BatchJob.Extras(
+        state,
+        text("Cluster"),
+        text("Account").toLowerCase(Locale.ROOT),
+        text("QOS").toLowerCase(Locale.ROOT),
+        text("Reservation"),
+        text("Reason"),
+        asked.contains("gres/gpu=") && !asked.contains(GPU_MODEL),
+        arrayLimit);
   }
 
   private String tresColumn() {

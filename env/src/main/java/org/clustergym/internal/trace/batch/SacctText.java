@@ -92,8 +92,7 @@ final class SacctText implements CsvDialect {
             && !layout.startsRow(Arrays.asList(pieces))
             && !layout.hasTime(Arrays.asList(pieces));
     if (begun.isEmpty() && pieces.length == header.size() && !couldEndText) {
-      anyRow = true;
-      return pieces;
+      return whole(pieces, layout, line);
     }
     List<String> fields = separator.equals(",") ? withWholeLists(pieces) : Arrays.asList(pieces);
     List<String[]> readings = layout.readings(fields);
@@ -126,9 +125,24 @@ final class SacctText implements CsvDialect {
     if (readings.isEmpty()) {
       return null;
     }
-    anyRow = true;
     begun.clear();
-    return readings.get(0);
+    return whole(readings.get(0), layout, begunLine);
+  }
+
+  private String[] whole(String[] row, SacctLayout columns, long line) {
+    anyRow = true;
+    if (!columns.contradiction(row).isEmpty()) {
+      throw new InputException(
+          "%s:%d: the header has %s twice, and the row's two values differ. Keep one"
+              .formatted(file, line, columns.contradiction(row)));
+    }
+    return row;
+  }
+
+  /** Its --format may name a column twice. */
+  @Override
+  public boolean checksRepeats() {
+    return true;
   }
 
   /**

@@ -1,5 +1,8 @@
 package org.clustergym.internal.trace.batch;
 
+import static java.util.Objects.requireNonNull;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,39 +34,46 @@ final class SlurmNodes {
   static final String FILE_NAMES = "nodes|scontrol|sinfo";
 
   private static final Pattern FILE = Pattern.compile("(?i)(" + FILE_NAMES + ").*");
-  private static final Pattern AMOUNT = Pattern.compile("\\d+(\\.\\d\\d?)?\\h?[a-zA-Z]*");
   private static final Pattern CPUS_BY_STATE = Pattern.compile("(?:\\d+/){3}(\\d{1,9})");
+  private static final String PARTITION = "partition";
   private static final List<String> NEEDED = List.of("NODELIST", "CPUS", "MEMORY");
   private static final Pattern FIELD = Pattern.compile("(?:^|\\s)(\\w+)=(\\S*)");
-  private static final Pattern RANGE = Pattern.compile("(.*?)\\[([\\d,-]+)](.*)");
-  private static final String CALL =
-      "Save the output of: scontrol show nodes, or of: sinfo --Node --format '%N|%P|%c|%m|%G'";
+  private static final Pattern REASONS_DATE = Pattern.compile("^Reason=.*\\[[^\\[@]*@([^\\[@]*)]$");
+
+  static final String CALL =
+      "Save the output of: scontrol --all show nodes, or of: sinfo --all --Node --format '%N|%P|%c|%m|%G'";
 
   private final Path file;
-
-  /** By node, its columns as a machines.csv would have them. */
-  private final Map<String, Map<String, String>> nodes = new LinkedHashMap<>();
-
+  private final Map<String, SlurmNode> nodes = new LinkedHashMap<>();
   private List<String> header = List.of();
   private String separator = "";
-  private Map<String, String> current = new HashMap<>();
-  private boolean detailed;
+  private @Nullable SlurmNode current;
+  private long line = 1;
 
   private SlurmNodes(Path file) {
     this.file = file;
-    Lines.forEach(file, 1 << 20, (text, line) -> read(text.strip()));
-    nodes.forEach(
-        (name, node) -> {
-          if (!node.containsKey(BatchJob.CPU) || !node.containsKey(BatchJob.MEMORY)) {
-            throw new InputException(
-                "%s: the node %s lacks its CPUs or memory. If the file is cut short, copy it again"
-                    .formatted(file, name));
-          }
-        });
+    if (SacctJson.isJson(Sacct.headOf(file))) {
+      SlurmNodesJson.read(file, this::named);
+    } else {
+      Lines.forEach(
+          file,
+          1 << 20,
+          (text, number) -> {
+            line = number;
+            read(text.strip());
+          });
+    }
+    for (SlurmNode node : nodes.values()) {
+      if (!node.amounts.containsKey(BatchJob.CPU) || !node.amounts.containsKey(BatchJob.MEMORY)) {
+        throw new InputException(
+            "%s: the node %s lacks its CPUs or memory. If the file is cut short, copy it again"
+                .formatted(file, node.name));
+      }
+    }
   }
 
   /** From the first such file in the folder that lists any node. */
-  static Optional<MachinesFile> in(Path folder, TraceSink sink) {
+  static Optional<SlurmNodes> in(Path folder) {
     List<Path> files =
         PartFiles.children(folder).stream()
             .filter(
@@ -77,30 +87,47 @@ final class SlurmNodes {
       throw new InputException(
           files.get(0) + ":1: it does not give each node's CPUs and memory. " + CALL);
     }
-    return found.map(
-        each ->
-            new MachinesFile(
-                each.file, (rows, skipped) -> each.forEach(sink.options(), rows), sink));
+    return found;
   }
 
-  private void read(String line) {
-    detailed |= line.startsWith("NodeName=");
-    if (detailed) {
-      for (Matcher field = FIELD.matcher(line); field.find(); ) {
-        if (field.group(1).equals("NodeName")) {
-          current = nodes.computeIfAbsent(field.group(2), name -> new HashMap<>());
-        }
-        set(current, field.group(1).toUpperCase(Locale.ROOT), field.group(2));
-      }
+  List<SlurmNode> all() {
+    return List.copyOf(nodes.values());
+  }
+
+  private SlurmNode named(String name) {
+    return nodes.computeIfAbsent(
+        name, unused -> new SlurmNode(name, new SlurmRecord(file, line, Map.of())));
+  }
+
+  private void read(String text) {
+    if (current != null || text.startsWith("NodeName=")) {
+      readFields(text);
     } else if (header.isEmpty()) {
-      separator = Stream.of("|", ";", ",").filter(line::contains).findFirst().orElse("");
-      List<String> names = columns(fields(line));
+      separator = Stream.of("|", ";", ",").filter(text::contains).findFirst().orElse("");
+      List<String> names = columns(fields(text));
       header = names.containsAll(NEEDED) ? names : header;
     } else {
-      List<String> fields = fields(line);
+      List<String> fields = fields(text);
       if (!fields.stream().allMatch(String::isEmpty) && !columns(fields).equals(header)) {
         readRow(fields);
       }
+    }
+  }
+
+  private void readFields(String text) {
+    for (Matcher field = FIELD.matcher(text); field.find(); ) {
+      String name = field.group(1).toUpperCase(Locale.ROOT);
+      SlurmNode node = name.equals("NODENAME") ? named(field.group(2)) : requireNonNull(current);
+      current = node;
+      // These are free text, which ends the line and may look like further fields.
+      if (StringUtils.equalsAny(name, "REASON", "COMMENT", "EXTRA")) {
+        Matcher date = REASONS_DATE.matcher(text.substring(field.start(1)));
+        if (date.find()) {
+          node.set("TIMESTAMP", date.group(1));
+        }
+        return;
+      }
+      node.set(name, field.group(2));
     }
   }
 
@@ -130,14 +157,13 @@ final class SlurmNodes {
     if (list.equalsIgnoreCase("total")) {
       throw new InputException("a row is named Total. If it is a sum, remove it");
     }
-    List<String> names = list.isEmpty() ? List.of() : expand(list);
+    List<String> names = list.isEmpty() ? List.of() : HostList.expand(list);
     for (String name : names) {
-      Map<String, String> node = nodes.computeIfAbsent(name, unused -> new HashMap<>());
+      SlurmNode node = named(name);
       for (int i = 0; i < Math.min(header.size(), fields.size()); i++) {
         // Allocated, idle, other and total, over all the row's nodes.
         Matcher byState = CPUS_BY_STATE.matcher(fields.get(i));
-        set(
-            node,
+        node.set(
             header.get(i),
             byState.matches()
                 ? Integer.toString(Integer.parseInt(byState.group(1)) / names.size())
@@ -146,88 +172,40 @@ final class SlurmNodes {
     }
   }
 
-  private static void set(Map<String, String> node, String field, String value) {
-    switch (field) {
-      case "CPUS", "CPUTOT", "MEMORY", "REALMEMORY" -> {
-        if (value.endsWith("+")) {
-          throw new InputException("the row stands for nodes of several sizes. " + CALL);
-        }
-        if (!AMOUNT.matcher(value).matches()) {
-          throw Quantities.invalid(value, field + " as Slurm prints it, in plain digits");
-        }
-        node.putIfAbsent(field.startsWith("CPU") ? BatchJob.CPU : BatchJob.MEMORY, value);
-      }
-      case "CPUEFCTV" -> node.put(BatchJob.CPU, value);
-      case "PARTITION", "PARTITIONS" -> node.merge("partition", value, (a, b) -> a + " " + b);
-      case "GRES" -> {
-        Map<String, Long> counts = new HashMap<>();
-        for (String item : StringUtils.split(value.replaceAll("\\([^()]*\\)", ""), ',')) {
-          String last = StringUtils.substringAfterLast(item, ':');
-          counts.merge(
-              StringUtils.substringBefore(item, ':'),
-              last.matches("\\d+[KMGTkmgt]?") ? SacctRow.count(last).longValue() : 1,
-              Long::sum);
-        }
-        counts.forEach((name, count) -> node.put(name, count.toString()));
-      }
-      default -> {}
-    }
-  }
-
-  /** Slurm's list of hosts, as in n[01-03,7],big. */
-  private static List<String> expand(String list) {
-    List<String> names = new ArrayList<>();
-    for (String item : list.split(",(?![^\\[]*])", 0)) {
-      Matcher range = RANGE.matcher(item);
-      if (!range.matches()) {
-        names.add(item);
-        continue;
-      }
-      for (String piece : StringUtils.split(range.group(2), ',')) {
-        String first = StringUtils.substringBefore(piece, '-');
-        long last = NumberUtils.toLong(piece.substring(piece.indexOf('-') + 1));
-        for (long number = NumberUtils.toLong(first); number <= last; number++) {
-          names.addAll(
-              expand(
-                  range.group(1)
-                      + StringUtils.leftPad(Long.toString(number), first.length(), '0')
-                      + range.group(3)));
-          if (names.size() > CustomCluster.MAX_MACHINES) {
-            throw new InputException(
-                "there are over "
-                    + CustomCluster.MAX_MACHINES
-                    + " machines. Import a part of them");
-          }
-        }
-      }
-    }
-    return names;
-  }
-
-  private void forEach(ImportOptions options, Consumer<CsvRow> rows) {
+  /** The list as a machines.csv would have it, with a column for each resource that is wanted. */
+  MachinesFile asMachines(Predicate<String> wanted, TraceSink sink) {
+    ImportOptions options = sink.options();
     List<String> columns =
-        nodes.values().stream()
-            .flatMap(node -> node.keySet().stream())
+        Stream.concat(
+                Stream.of(PARTITION),
+                nodes.values().stream()
+                    .flatMap(node -> node.amounts.keySet().stream())
+                    .filter(wanted))
             .filter(name -> !options.renamed(name).isEmpty())
             .distinct()
             .sorted()
             .toList();
     List<String> names =
         Stream.concat(Stream.of("id"), columns.stream().map(options::renamed)).toList();
-    nodes.forEach(
-        (name, node) ->
-            rows.accept(
-                CsvRow.of(
-                    file,
-                    1,
-                    names,
-                    Stream.concat(
-                            Stream.of(name),
-                            columns.stream()
-                                .map(
-                                    column ->
-                                        node.getOrDefault(
-                                            column, column.equals("partition") ? "" : "0")))
-                        .toArray(String[]::new))));
+    return new MachinesFile(
+        file,
+        (rows, skipped) ->
+            nodes.values().forEach(node -> rows.accept(row(node, names, columns))),
+        sink);
+  }
+
+  private CsvRow row(SlurmNode node, List<String> names, List<String> columns) {
+    return CsvRow.of(
+        file,
+        node.place.line(),
+        names,
+        Stream.concat(Stream.of(node.name), columns.stream().map(column -> field(node, column)))
+            .toArray(String[]::new));
+  }
+
+  private static String field(SlurmNode node, String column) {
+    return column.equals(PARTITION)
+        ? String.join(" ", node.partitions)
+        : node.usable(column).toPlainString() + (column.equals(BatchJob.MEMORY) ? "B" : "");
   }
 }

@@ -1,5 +1,6 @@
 package org.clustergym.internal.trace.batch;
 
+import org.clustergym.internal.io.Encoding;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -90,7 +91,7 @@ final class Swf implements BatchLog {
           if (onlyParts && earlier != null && earlier.status == TO_BE_CONTINUED) {
             laterParts.add(line);
           }
-          if (isPart(number(fields[STATUS])) || laterParts.contains(line)) {
+          if (isPart(status(fields)) || laterParts.contains(line)) {
             inParts.merge(fields[ID], run(fields, line), Run::plus);
           }
         });
@@ -98,7 +99,7 @@ final class Swf implements BatchLog {
       forEachRow(
           reason -> {},
           (fields, line) -> {
-            if (!isPart(number(fields[STATUS])) && !laterParts.contains(line)) {
+            if (!isPart(status(fields)) && !laterParts.contains(line)) {
               inParts.remove(fields[ID]);
             }
           });
@@ -147,14 +148,15 @@ final class Swf implements BatchLog {
                   0,
                   Map.of(BatchJob.CPU, cpus, BatchJob.MEMORY, bytes),
                   new BatchJob.Facts(
-                      fields[ID],
+ Encoding.requireDecoded(fields[ID], InputException::new),
                       micros(fields[REQUESTED_TIME]),
                       named(fields[USER]),
                       named(fields[PARTITION]),
                       micros(fields[WAIT]),
                       (long)
                           Math.ceil(
-                              Math.max(run.processors, number(fields[REQUESTED_PROCESSORS]))))));
+                              Math.max(run.processors, number(fields[REQUESTED_PROCESSORS])))),
+ BatchJob.Extras.NONE));
         });
   }
 
@@ -163,7 +165,7 @@ final class Swf implements BatchLog {
   }
 
   private static String named(String field) {
-    return field.startsWith("-1") ? "" : field;
+    return field.startsWith("-1") ? "" : Encoding.requireDecoded(field, InputException::new);
   }
 
   @Override
@@ -245,7 +247,12 @@ final class Swf implements BatchLog {
         number(fields[RUN_TIME]),
         allocated > 0 ? allocated : number(fields[REQUESTED_PROCESSORS]),
         Math.max(0, requestedKb >= 0 ? requestedKb : number(fields[USED_KB_EACH])),
-        number(fields[STATUS]));
+        status(fields));
+  }
+
+  /** Some logs have codes of their own below -1. Only those of a job's parts matter here. */
+  private double status(String[] fields) {
+    return fields[STATUS].startsWith("-") ? -1 : number(fields[STATUS]);
   }
 
   private double number(String field) {

@@ -156,6 +156,7 @@ public final class Heuristics {
               "like Slurm's: age, size, and fair share with decay",
               lambda("size_weight"),
               scale("fair_share_weight")),
+          rule("site", "the priority that a Slurm site's own settings give; else the oldest job"),
           ofStages("fifo", "the oldest job takes all"),
           ofStages("fair", "an even share for each job"),
           ofStages(

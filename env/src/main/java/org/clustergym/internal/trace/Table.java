@@ -63,7 +63,7 @@ public enum Table {
 
   /** Whether its rows only add columns to others, or are counted as skipped. */
   public boolean isDetail() {
-    return this == TASK_DETAILS || this == UNRUN_JOBS || this == SLURM_JOBS || this == PENDING_JOBS;
+    return this == TASK_DETAILS || this == UNRUN_JOBS || this == SLURM_JOBS;
   }
 
   public String key() {

@@ -39,7 +39,7 @@ record LogExtent(long jobs, int rows, double spanSeconds, double jitterSeconds) 
             .toArray();
     return new LogExtent(
         jobs,
-        Math.toIntExact(jobs + store.rows(Table.UNRUN_JOBS)),
+        Math.toIntExact(jobs + store.rows(Table.PENDING_JOBS)),
         Table.seconds(tasks.get(jobs - 1)[Table.TIME] - tasks.get(0)[Table.TIME]),
         Math.min(
             Fidelity.LATENCY_SECONDS, JITTER_SHARE_OF_RUN * Table.seconds(runs[runs.length / 2])));

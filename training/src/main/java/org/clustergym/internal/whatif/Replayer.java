@@ -137,12 +137,17 @@ final class Replayer {
 
     /** Returns how many jobs can never run. */
     int play(Scenario scenario, int from, int to) {
+      // A change of the site's settings may make another policy the site's own.
+      String policy =
+          question.policy().equals(source.ownPolicy())
+              ? ((ReplaySource) scenario.source()).ownPolicy()
+              : question.policy();
       IntFunction<Env> episodes =
           Episodes.drawn(scenario, TimeSplit.ALL, 0, to)
-              .shapedFor(question.policy())
-              .forPolicy(question.policy())
+              .shapedFor(policy)
+              .forPolicy(policy)
               .newCursor();
-      Function<Spec, Policy> policies = PolicyNames.factory(question.policy(), scenario);
+      Function<Spec, Policy> policies = PolicyNames.factory(policy, scenario);
       double leftOut = 0;
       for (int replay = from; replay < to; replay++) {
         Env env = episodes.apply(replay);

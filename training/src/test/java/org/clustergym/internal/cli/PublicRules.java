@@ -56,6 +56,7 @@ final class PublicRules implements Policy {
       case "saf-predicted" ->
           size * (job("user_ended", row) > 0 ? Math.min(estimate, lastTwo) : estimate);
       case "saf-aged" -> waited >= 80 * 3600 ? -1 : estimate * size;
+      case "site" -> -job("site_priority", row);
       case "multifactor" ->
           -(Math.min(1, waited / (7 * 86_400))
               + 0.1 * size / get("cluster", "processors", 0)

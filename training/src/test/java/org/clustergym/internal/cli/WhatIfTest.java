@@ -45,6 +45,7 @@ class WhatIfTest {
   private void importJobs(String machines, String... jobs) {
     new LogFolder(folder.resolve("log"))
         .write("machines.csv", "id,cpu,gpu,memory,partition\n" + machines)
+        .write("config.txt", "AccountingStorageEnforce = none\n")
         .write(
             "jobs.txt",
             "JobID|User|Partition|Submit|Start|End|ElapsedRaw|TimelimitRaw|State|AllocTRES\n"
@@ -203,7 +204,7 @@ class WhatIfTest {
     assertThat(answer.cases().subList(2, 4))
         .extracting(Answer.Case::policy, Answer.Case::fewest, Answer.Case::maxWaitS)
         .containsExactly(
-            tuple("fcfs", fewest(60, 100, 2, 2), 50.0), tuple("sjf", fewest(60, 100, 2, 2), 50.0));
+            tuple("site", fewest(60, 100, 2, 2), 50.0), tuple("sjf", fewest(60, 100, 2, 2), 50.0));
     assertThat(answer.headline())
         .startsWith(
             "The fewest nodes that keep every wait within 60 s are 2 of cpu, 2 of gpu and 0")

@@ -25,7 +25,8 @@ final class BatchColumns implements Layout.Writer {
           "job",
           "user",
           "submit_s",
-          "user_fair_share");
+          "user_fair_share",
+          "site_priority");
   static final List<String> OF_CLUSTER =
       List.of(
           "free",
@@ -122,7 +123,8 @@ final class BatchColumns implements Layout.Writer {
     values[at++] = job - state.first;
     values[at++] = all.user[job];
     values[at++] = seconds(all.submit[job] - protocol.originMicros());
-    values[at] = state.users.fairShare(all.user[job], state.nowMicros);
+    values[at++] = state.users.fairShare(all.user[job], state.nowMicros);
+    values[at] = (float) protocol.sitePriority(job);
   }
 
   private void writeCluster(float[] values, int at) {

@@ -94,6 +94,14 @@ final class BatchDynamics implements Dynamics, Choices {
 
   /** Fills the rows with the jobs on offer, in the order of the rule and up to the limit. */
   private void show() {
+    Rules.Rule rule = onlyRule;
+    if (rule != null && order == Rules.Rule.FCFS && state.end - state.first <= limit) {
+      shown[0] = protocol.followRule(job -> rules.value(rule, job));
+      if (shown[0] != Protocol.NO_JOB) {
+        rows = 1;
+        return;
+      }
+    }
     // The oldest is the first that a scan finds, unless the hidden jobs must be counted too.
     boolean oldestOnly =
         onlyRule == Rules.Rule.FCFS && order == Rules.Rule.FCFS && state.waiting.size() <= limit;
@@ -187,7 +195,7 @@ final class BatchDynamics implements Dynamics, Choices {
 
   @Override
   public int machines() {
-    return state.nodes == null ? state.processors : state.nodes.count();
+    return state.machines;
   }
 
   @Override

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.function.Supplier;
 import org.clustergym.InputException;
 import org.clustergym.env.Measure;
@@ -21,37 +22,46 @@ import org.clustergym.internal.scenario.ReplaySource;
 import org.clustergym.internal.scenario.TimeSplit;
 import org.clustergym.internal.sim.Catalog;
 import org.clustergym.internal.sim.Dynamics;
-import org.clustergym.internal.sim.Unplaceable;
-import org.clustergym.internal.store.Home;
-import org.clustergym.internal.store.TraceStore;
-import org.clustergym.internal.trace.batch.BatchFormat;
+import org.clustergym.internal.trace.Table;
+import org.clustergym.internal.trace.batch.SiteChange;
+import org.clustergym.internal.util.Names;
 import org.clustergym.internal.util.Rng;
 import org.jspecify.annotations.Nullable;
 
 /** Runs of jobs from a batch system's log, or synthetic ones, on a machine that starts empty. */
 final class BatchSource implements LogSource, ReplaySource {
+  private static final String BACKFILL = "batch.backfill";
   private static final int MAX_PROCESSORS = 50_000_000;
   private static final int SYNTHETIC_PROCESSORS = 256;
 
   private final Config config;
   private final boolean paper;
-  private final String backfill;
+  private final Backfill backfill;
   private final double load;
+  private final long jitterMicros;
   private final int processors;
-  private final @Nullable Nodes nodes;
-  private final @Nullable LogCluster cluster;
+
+  /** Null for synthetic jobs. */
+  private final @Nullable BatchStore stored;
+
   private final Optional<JobsOfLog> log;
-  private final String fingerprint;
-  private final List<String> alterations = new ArrayList<>();
+
+  /** Empty where the processors are pooled. */
+  private final Optional<SiteReplay> site;
 
   BatchSource(Config config) {
     this.config = config;
     paper = config.choice("workload.source", List.of("batch", "rlscheduler")).equals("rlscheduler");
-    backfill =
+    String mode =
         config.choice(
-            "batch.backfill",
-            paper ? List.of("easy", "none") : List.of("easy", "none", "conservative"));
+            BACKFILL,
+            paper ? List.of("easy", "none") : List.of("easy", "none", "conservative", "site"));
+    backfill =
+        Backfill.of(
+            Names.constant("backfill", mode, Backfill.Mode.class),
+            paper ? 1 : config.integer("batch.reservations", 1, 1_000_000));
     load = config.number("workload.load", 0.01, 100);
+    jitterMicros = paper ? 0 : config.micros(JITTER, 0, Table.MAX_SECONDS);
     int asked = config.integer("cluster.processors", 0, MAX_PROCESSORS);
     int machines = config.integer("cluster.machines", 0, MAX_PROCESSORS);
     boolean adds = !config.text("cluster.add").isEmpty();
@@ -59,59 +69,24 @@ final class BatchSource implements LogSource, ReplaySource {
       throw new InputException(
           "cluster.processors pools the nodes, which cluster.machines and cluster.add change. Set one or the other");
     }
-    if (config.text("workload.trace").isEmpty()) {
-      if (adds) {
-        throw new InputException(
-            "cluster.add changes the nodes of a log. For synthetic jobs, set cluster.processors");
-      }
-      processors = asked > 0 ? asked : machines > 0 ? machines : SYNTHETIC_PROCESSORS;
-      nodes = null;
-      cluster = null;
-      log = Optional.empty();
-      fingerprint = "synthetic-lublin-feitelson";
-      return;
-    }
-    TraceStore store = storeNamed(config.text("workload.trace"));
-    cluster = new LogCluster(store, config, BatchFormat::nodeAmount);
-    NodeShapes shapes = new NodeShapes(cluster);
-    boolean swf = store.manifest().traceFormat().equals(BatchFormat.SWF.name());
-    boolean pooled = paper || asked > 0 || swf;
-    processors = asked > 0 ? asked : shapes.processors();
-    nodes = pooled ? null : shapes.nodes();
-    JobsOfLog jobs = new JobsOfLog(store, processors, pooled ? null : shapes, paper, load);
-    if (!swf && !Unplaceable.isDropped(config)) {
-      jobs.requireAllPlaceable();
-    }
-    log = Optional.of(jobs);
-    fingerprint = store.manifest().detailsFingerprint();
-    alterations.addAll(cluster.changes());
-    alterations.addAll(LogCluster.describeLoad(load));
-    if (processors != shapes.processors()) {
-      alterations.add(
-          "%s %d processors"
-              .formatted(
-                  processors > shapes.processors() ? "adds" : "removes",
-                  Math.abs(processors - shapes.processors())));
-    }
-    if (!jobs.hasEstimates()) {
-      alterations.add("the log has no time limits, so each job's estimate is its true run time");
-    }
-  }
-
-  private static TraceStore storeNamed(String name) {
-    TraceStore store = TraceStore.open(Home.standard(), name);
-    String format = store.manifest().traceFormat();
-    if (!List.of(BatchFormat.SWF.name(), BatchFormat.SACCT.name()).contains(format)) {
+    boolean synthetic = config.text("workload.trace").isEmpty();
+    if (synthetic && adds) {
       throw new InputException(
-          "this needs a store from import swf or sacct, and '%s' is of the format %s. Choose another"
-              .formatted(name, format));
+          "cluster.add changes the nodes of a log. For synthetic jobs, set cluster.processors");
     }
-    if (!store.hasDetails()) {
+    stored = synthetic ? null : new BatchStore(config, asked, paper, backfill, load);
+    int ofSynthetic = asked > 0 ? asked : machines > 0 ? machines : SYNTHETIC_PROCESSORS;
+    processors = stored == null ? ofSynthetic : stored.processors;
+    log = Optional.ofNullable(stored).map(each -> each.jobs);
+    site = Optional.ofNullable(stored).flatMap(each -> each.site);
+    if (site.isEmpty()
+        && !paper
+        && (backfill.isSites()
+            || !config.text(SiteReplay.CHANGE).isEmpty()
+            || config.flag(SiteReplay.AS_RECORDED))) {
       throw new InputException(
-          "the store '%s' was made by an earlier release, and lacks the jobs' ids, time limits, users and nodes. Import the log again: clustergym import %s PATH --name '%s' --replace"
-              .formatted(name, format, name));
+          "batch.backfill=site and the settings under site are for the nodes of a Slurm log. Use a store from import sacct, and leave cluster.processors at 0");
     }
-    return store;
   }
 
   @Override
@@ -159,17 +134,32 @@ final class BatchSource implements LogSource, ReplaySource {
   }
 
   private Dynamics dynamics(int mostJobs, BatchDynamics.Loader loader) {
-    BatchState state = new BatchState(processors, nodes);
-    Protocol protocol =
-        paper
-            ? new BindingPicks(state, backfill.equals("easy"))
-            : backfill.equals("conservative")
-                ? new Passes(
-                    state,
-                    nodes == null ? new ProfilePlan(state) : new NodePlan(state, nodes),
-                    config.integer("batch.reservations", 1, 1_000_000))
-                : new Passes(state, new EasyPlan(state), backfill.equals("easy") ? 1 : 0);
-    return new BatchDynamics(state, protocol, config, loader, mostJobs, log);
+    BatchState state =
+        new BatchState(processors, site.isEmpty() ? processors : cluster().machines());
+    return new BatchDynamics(
+        state, protocol(state), config, jitterMicros == 0 ? loader : moving(loader), mostJobs, log);
+  }
+
+  private Protocol protocol(BatchState state) {
+    if (site.isPresent()) {
+      return new NodePasses(state, site.get().site);
+    }
+    boolean easy = backfill.mode() == Backfill.Mode.EASY;
+    if (paper) {
+      return new BindingPicks(state, easy);
+    }
+    return backfill.mode() == Backfill.Mode.CONSERVATIVE
+        ? new Passes(state, new ProfilePlan(state), (int) backfill.reservations())
+        : new Passes(state, new EasyPlan(state), easy ? 1 : 0);
+  }
+
+  private BatchDynamics.Loader moving(BatchDynamics.Loader loader) {
+    return (seed, position, into) -> {
+      loader.load(seed, position, into);
+      int count = into.end - into.first;
+      Rng rng = new Rng(Rng.derive(seed, 1));
+      into.load(into.jobs.moved(into.first, count, jitterMicros, rng), into.first, count);
+    };
   }
 
   @Override
@@ -251,27 +241,72 @@ final class BatchSource implements LogSource, ReplaySource {
 
   @Override
   public String fingerprint() {
-    return fingerprint;
+    return stored == null ? "synthetic-lublin-feitelson" : stored.fingerprint;
   }
 
   @Override
   public List<String> alterations() {
-    return alterations;
+    return stored == null ? List.of() : stored.alterations;
   }
 
   @Override
   public LogCluster cluster() {
-    return Objects.requireNonNull(cluster);
+    return Objects.requireNonNull(stored).cluster;
   }
 
   @Override
   public String ownPolicy() {
-    return "fcfs";
+    return isConfigured() || (!paper && !config.text(SiteReplay.CHANGE).isEmpty())
+        ? "site"
+        : "fcfs";
+  }
+
+  private boolean isConfigured() {
+    return site.filter(each -> each.settings().configured()).isPresent();
+  }
+
+  @Override
+  public Map<String, Object> ownScenarioSettings() {
+    return isConfigured() ? Map.of(BACKFILL, "site") : Map.of();
+  }
+
+  @Override
+  public Map<String, Object> settingsForForecast() {
+    return site.isEmpty() ? Map.of() : Map.of(SiteReplay.AS_RECORDED, true);
+  }
+
+  @Override
+  public Map<String, String> ownSettings() {
+    return site.map(SiteReplay::settings).map(SiteChange::settingsOf).orElse(Map.of());
+  }
+
+  @Override
+  public Map<String, Object> settingsForChange(String change) {
+    return site.isEmpty()
+        ? ReplaySource.super.settingsForChange(change)
+        : Map.of(SiteReplay.CHANGE, site.get().plus(config.text(SiteReplay.CHANGE), change));
+  }
+
+  @Override
+  public List<String> priorityWeights() {
+    return site.map(SiteReplay::priorityWeights).orElse(List.of());
+  }
+
+  @Override
+  public List<String> unmodelled() {
+    return stored == null ? List.of() : stored.gaps;
+  }
+
+  @Override
+  public OptionalLong exportMicros() {
+    return stored == null || stored.exportMicros == Table.BLANK
+        ? OptionalLong.empty()
+        : OptionalLong.of(stored.exportMicros);
   }
 
   @Override
   public OptionalInt pooledProcessors() {
-    return nodes == null ? OptionalInt.of(processors) : OptionalInt.empty();
+    return site.isEmpty() ? OptionalInt.of(processors) : OptionalInt.empty();
   }
 
   @Override

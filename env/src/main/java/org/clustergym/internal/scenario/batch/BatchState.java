@@ -16,8 +16,8 @@ final class BatchState {
 
   final int processors;
 
-  /** Null where the processors are all alike, and any may go to any job. */
-  final @Nullable Nodes nodes;
+  /** Its nodes, or its processors where those are pooled. */
+  final int machines;
 
   final Users users = new Users();
   final JobList waiting = new JobList();
@@ -31,12 +31,6 @@ final class BatchState {
   long nowMicros;
   int freeProcessors;
 
-  /** By node and resource; empty without nodes. */
-  long[][] free = {};
-
-  /** How many jobs have ended, and so how often the room has grown. */
-  int releases;
-
   long waitingProcessors;
   double slowdowns;
   @Nullable JobLog log;
@@ -44,11 +38,10 @@ final class BatchState {
   private int arrived;
   private int started;
   private long[] starts = {};
-  private int[][] placed = {};
 
-  BatchState(int processors, @Nullable Nodes nodes) {
+  BatchState(int processors, int machines) {
     this.processors = processors;
-    this.nodes = nodes;
+    this.machines = machines;
   }
 
   void load(Jobs newJobs, int newFirst, int count) {
@@ -56,7 +49,6 @@ final class BatchState {
     first = newFirst;
     end = first + count;
     starts = starts.length == count ? starts : new long[count];
-    placed = nodes == null ? placed : new int[count][];
   }
 
   void reset(boolean tracksUse) {
@@ -66,10 +58,8 @@ final class BatchState {
     running.clear();
     nowMicros = jobs.submit[first];
     freeProcessors = processors;
-    free = nodes == null ? free : nodes.empty();
     arrived = first;
     started = 0;
-    releases = 0;
     waitingProcessors = 0;
     slowdowns = 0;
     if (log != null) {
@@ -97,19 +87,13 @@ final class BatchState {
     nowMicros = Math.max(nowMicros, micros);
   }
 
-  /** Starts a waiting job. {@code on} begins with its nodes, if there are any. */
-  void start(int job, int[] on) {
+  void start(int job) {
     waiting.remove(Search.first(waiting.size(), i -> waiting.get(i) >= job));
     waitingProcessors -= jobs.processors[job];
     starts[job - first] = nowMicros;
     started++;
     freeProcessors -= jobs.processors[job];
-    if (nodes != null) {
-      placed[job - first] = Arrays.copyOf(on, jobs.shapeOf(job).shares().length);
-      Nodes.add(jobs.shapeOf(job), on, -1, free);
-    }
-    long due = dueMicros(job);
-    running.insert(Search.first(running.size(), i -> dueMicros(running.get(i)) > due), job);
+    insertByDue(running, job);
     users.start(jobs, job, nowMicros);
     slowdowns += slowdown(job, nowMicros - jobs.submit[job]);
     if (log != null) {
@@ -118,26 +102,27 @@ final class BatchState {
   }
 
   void end(int job) {
-    long due = dueMicros(job);
-    int position = Search.first(running.size(), i -> dueMicros(running.get(i)) >= due);
-    while (running.get(position) != job) {
-      position++;
-    }
-    running.remove(position);
+    removeByDue(running, job);
     freeProcessors += jobs.processors[job];
-    release(job, free);
-    releases++;
     users.end(jobs, job, nowMicros);
     if (log != null) {
       log.ended.add(told(job));
     }
   }
 
-  /** Gives a running job's shares back to some room. */
-  void release(int job, long[][] room) {
-    if (nodes != null) {
-      Nodes.add(jobs.shapeOf(job), placed[job - first], 1, room);
+  /** Adds a job that has started to a list that is in order of expected end. */
+  void insertByDue(JobList list, int job) {
+    long due = dueMicros(job);
+    list.insert(Search.first(list.size(), i -> dueMicros(list.get(i)) > due), job);
+  }
+
+  void removeByDue(JobList list, int job) {
+    long due = dueMicros(job);
+    int position = Search.first(list.size(), i -> dueMicros(list.get(i)) >= due);
+    while (list.get(position) != job) {
+      position++;
     }
+    list.remove(position);
   }
 
   private Step.Task told(int job) {

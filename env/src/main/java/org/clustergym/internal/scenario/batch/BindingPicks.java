@@ -7,8 +7,6 @@ import org.clustergym.internal.util.Search;
  * picked is waited for. Backfilling, if it is on, is not the policy's.
  */
 final class BindingPicks implements Protocol {
-  private static final int[] NO_NODES = {};
-
   private final BatchState state;
   private final boolean backfills;
 
@@ -78,7 +76,7 @@ final class BindingPicks implements Protocol {
   }
 
   private void start(int job) {
-    state.start(job, NO_NODES);
+    state.start(job);
     byEnd.insert(Search.first(byEnd.size(), i -> endMicros(byEnd.get(i)) > endMicros(job)), job);
   }
 

@@ -1,9 +1,10 @@
 package org.clustergym.internal.scenario.batch;
 
-import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import org.clustergym.internal.sim.Memento;
-import org.jspecify.annotations.Nullable;
+import org.clustergym.internal.util.Rng;
 
 /** Batch jobs in order of submission, as columns. Times are microseconds. */
 final class Jobs implements Memento.Fixed {
@@ -17,19 +18,24 @@ final class Jobs implements Memento.Fixed {
 
   int users = 1;
 
-  /** Where jobs are placed on nodes, the position of each one's among {@link #shapes}. */
+  /** Blank where the log does not give it. Empty for synthetic jobs. */
+  long[] recordedWait = {};
+
+  /** The jobs that were still waiting when their log was exported. */
+  BitSet pending = new BitSet();
+
+  // The rest is only for jobs that are placed on nodes.
+
+  /** The position of each one's among {@link #shapes}. */
   int[] shape = {};
 
-  final List<Shape> shapes = new ArrayList<>();
+  List<Shape> shapes = List.of();
 
-  /**
-   * What a job takes of the nodes.
-   *
-   * @param shares by node and resource, the largest first
-   * @param allowed 64 nodes to a word; null if any will do
-   */
-  @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  record Shape(long[][] shares, long @Nullable [] allowed) {}
+  /** The position of each one's among the site's standings. */
+  int[] standing = {};
+
+  /** The id of each one's array, or blank. */
+  long[] array = {};
 
   Jobs(int count) {
     submit = new long[count];
@@ -39,8 +45,42 @@ final class Jobs implements Memento.Fixed {
     user = new int[count];
   }
 
+  /** A copy that shares every column. */
+  private Jobs(Jobs of) {
+    submit = of.submit;
+    run = of.run;
+    estimate = of.estimate;
+    processors = of.processors;
+    user = of.user;
+    users = of.users;
+    recordedWait = of.recordedWait;
+    pending = of.pending;
+    shape = of.shape;
+    shapes = of.shapes;
+    standing = of.standing;
+    array = of.array;
+  }
+
   int count() {
     return submit.length;
+  }
+
+  /**
+   * These jobs, of which some arrive up to so much later. They keep their order, and those that
+   * came together still do.
+   */
+  Jobs moved(int first, int count, long mostMicros, Rng rng) {
+    Jobs copy = new Jobs(this);
+    copy.submit = submit.clone();
+    long delay = 0;
+    for (int job = first; job < first + count; job++) {
+      if (job == first || submit[job] != submit[job - 1]) {
+        delay = (long) (rng.nextDouble() * (double) mostMicros);
+      }
+      copy.submit[job] += delay;
+    }
+    Arrays.sort(copy.submit, first, first + count);
+    return copy;
   }
 
   Shape shapeOf(int job) {

@@ -14,7 +14,6 @@ import org.clustergym.internal.sim.Unplaceable;
 import org.clustergym.internal.sim.Work;
 import org.clustergym.internal.store.RowReader;
 import org.clustergym.internal.store.TraceStore;
-import org.clustergym.internal.trace.CustomTask;
 import org.clustergym.internal.trace.Symbols;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.TaskDetail;
@@ -22,52 +21,108 @@ import org.clustergym.internal.trace.batch.BatchFormat;
 import org.clustergym.internal.util.LongRows;
 import org.clustergym.internal.util.RadixSort;
 import org.clustergym.internal.util.Search;
-import org.jspecify.annotations.Nullable;
 
 /** The jobs of a store that a cluster can run, and what the log says of them besides. */
 final class JobsOfLog implements Memento.Fixed {
   /** What RLScheduler takes for a run time that the log does not give. */
   private static final long UNKNOWN_RUN_MICROS = 10 * Table.MICROS_PER_SECOND;
 
-  // Columns of the rows that are read.
-  private static final int ROW = 0;
-  private static final int SUBMIT = 1;
-  private static final int RUN = 2;
-  private static final int ESTIMATE = 3;
-  private static final int PROCESSORS = 4;
-  private static final int USER = 5;
-  private static final int NUMBER = 6;
-  private static final int WAIT = 7;
-  private static final int SHAPE = 8;
+  /** Which of a log's jobs a cluster runs. */
+  interface Admission {
+    enum Verdict {
+      RUNS,
+      TOO_LARGE,
+      /** By a limit. */
+      FORBIDDEN,
+      /** It could not run on the real cluster either, so leaving it out flatters no score. */
+      LEFT_OUT
+    }
 
-  private static final int UNRUN = -1;
-  private static final int TOO_LARGE = -1;
+    /** Asked once for each of the {@link LogRows}. */
+    Verdict judge(int row);
 
-  final Jobs jobs;
+    /** The time limit of a job whose user left that to the site; NEVER if the site has none. */
+    default long longestMicros(int row) {
+      return Table.NEVER;
+    }
+  }
+
+  final Jobs jobs = new Jobs(0);
   private final TraceStore store;
-  private final long[] storeRows;
+
+  /** For each job, its position among the {@link LogRows}. */
+  private final int[] storeRows;
+
   private final long[] numbers;
-  private final long[] recordedWaits;
 
   /** For each job that is left out, how many that are kept come before it. */
-  private final List<Integer> tooLarge = new ArrayList<>();
+  private final List<Integer> unplaceable = new ArrayList<>();
 
   private final List<Integer> unrun = new ArrayList<>();
-  private String firstTooLarge = "";
+  private int refused;
+  private String firstRefused = "";
   private boolean hasEstimates;
 
   /**
-   * @param nodes null to pool the processors
+   * @param shapes empty where the processors are pooled
    * @param byId RLScheduler's reading of an SWF log
    */
   JobsOfLog(
-      TraceStore store, int processors, @Nullable NodeShapes nodes, boolean byId, double load) {
+      TraceStore store,
+      LongRows rows,
+      Admission admission,
+      List<Shape> shapes,
+      boolean byId,
+      double load) {
     this.store = store;
+    storeRows = admit(rows, admission, byId);
+    IntFunction<LongStream> column =
+        which -> Arrays.stream(storeRows).mapToLong(row -> rows.get(row, which));
+    IntFunction<int[]> small = which -> column.apply(which).mapToInt(Math::toIntExact).toArray();
+    numbers = column.apply(LogRows.NUMBER).toArray();
+    jobs.recordedWait = column.apply(LogRows.WAIT).toArray();
+    jobs.submit = column.apply(LogRows.SUBMIT).map(micros -> atLoad(micros, load)).toArray();
+    jobs.run = column.apply(LogRows.RUN).toArray();
+    for (int job = 0; job < storeRows.length; job++) {
+      long state = rows.get(storeRows[job], LogRows.STATE);
+      jobs.run[job] = state == LogRows.UNRUN ? UNKNOWN_RUN_MICROS : jobs.run[job];
+      jobs.pending.set(job, state == LogRows.PENDING);
+    }
+    jobs.processors = small.apply(LogRows.PROCESSORS);
+    jobs.shapes = shapes;
+    if (!shapes.isEmpty()) {
+      jobs.shape = small.apply(LogRows.SHAPE);
+      jobs.standing = small.apply(LogRows.SUBMITTER);
+      jobs.array = column.apply(LogRows.ARRAY).toArray();
+    }
+    Map<Long, Integer> users = new HashMap<>();
+    jobs.user =
+        column
+            .apply(LogRows.USER)
+            .mapToInt(user -> users.computeIfAbsent(user, unused -> users.size()))
+            .toArray();
+    jobs.users = users.size();
+    long[] limits = column.apply(LogRows.ESTIMATE).toArray();
+    Arrays.setAll(
+        limits,
+        job -> limits[job] == Table.NEVER ? admission.longestMicros(storeRows[job]) : limits[job]);
+    setEstimates(limits, byId);
+  }
+
+  /** A moment of the log, once the times between arrivals are divided by the load. */
+  static long atLoad(long micros, double load) {
+    return load == 1 ? micros : Math.round((double) micros / load);
+  }
+
+  /** The rows of the jobs that run, in their order. */
+  private int[] admit(LongRows rows, Admission admission, boolean byId) {
     boolean swf = store.manifest().traceFormat().equals(BatchFormat.SWF.name());
-    LongRows rows = read(nodes);
     int[] order = IntStream.range(0, rows.size()).toArray();
     RadixSort sort = new RadixSort();
-    for (int column : byId ? List.of(NUMBER) : swf ? List.of(NUMBER, SUBMIT) : List.of(SUBMIT)) {
+    for (int column :
+        byId
+            ? List.of(LogRows.NUMBER)
+            : swf ? List.of(LogRows.NUMBER, LogRows.SUBMIT) : List.of(LogRows.SUBMIT)) {
       sort.sort(
           order,
           order.length,
@@ -75,74 +130,37 @@ final class JobsOfLog implements Memento.Fixed {
     }
     int count = 0;
     for (int row : order) {
-      long run = rows.get(row, RUN);
-      if (run == UNRUN ? !byId : run == 0 && swf) {
+      boolean noRunTime = rows.get(row, LogRows.STATE) == LogRows.UNRUN;
+      if (noRunTime ? !byId : swf && rows.get(row, LogRows.RUN) == 0) {
         unrun.add(count);
-      } else if (rows.get(row, PROCESSORS) > processors || rows.get(row, SHAPE) == TOO_LARGE) {
-        tooLarge.add(count);
-        firstTooLarge =
-            firstTooLarge.isEmpty() && run != UNRUN
-                ? TaskDetail.id(store.newReader(Table.TASK_DETAILS).get(rows.get(row, ROW)))
-                : firstTooLarge;
-      } else {
+        continue;
+      }
+      Admission.Verdict verdict = admission.judge(row);
+      if (verdict == Admission.Verdict.RUNS) {
         order[count++] = row;
+        continue;
+      }
+      unplaceable.add(count);
+      if (verdict != Admission.Verdict.LEFT_OUT && refused++ == 0) {
+        firstRefused =
+            "the first, job %s, asks for more than %s"
+                .formatted(
+                    TaskDetail.id(newDetails().apply(row)),
+                    verdict == Admission.Verdict.TOO_LARGE
+                        ? "the nodes of its partition have"
+                        : "a limit of the site allows");
       }
     }
-    int[] kept = Arrays.copyOf(order, count);
-    IntFunction<LongStream> column =
-        which -> Arrays.stream(kept).mapToLong(row -> rows.get(row, which));
-    storeRows = column.apply(ROW).toArray();
-    numbers = column.apply(NUMBER).toArray();
-    recordedWaits = column.apply(WAIT).toArray();
-    jobs = new Jobs(0);
-    jobs.submit =
-        column
-            .apply(SUBMIT)
-            .map(micros -> load == 1 ? micros : Math.round((double) micros / load))
-            .toArray();
-    jobs.run =
-        column.apply(RUN).map(micros -> micros == UNRUN ? UNKNOWN_RUN_MICROS : micros).toArray();
-    jobs.processors = column.apply(PROCESSORS).mapToInt(Math::toIntExact).toArray();
-    jobs.shape = column.apply(SHAPE).mapToInt(Math::toIntExact).toArray();
-    jobs.shapes.addAll(nodes == null ? List.of() : nodes.all());
-    Map<Long, Integer> users = new HashMap<>();
-    jobs.user =
-        column
-            .apply(USER)
-            .mapToInt(user -> users.computeIfAbsent(user, unused -> users.size()))
-            .toArray();
-    jobs.users = users.size();
-    setEstimates(column.apply(ESTIMATE).toArray(), byId);
+    return Arrays.copyOf(order, count);
   }
 
-  private LongRows read(@Nullable NodeShapes nodes) {
-    LongRows rows = new LongRows(SHAPE + 1);
-    RowReader tasks = store.newReader(Table.TASKS);
-    store.forEachRow(
-        Table.TASK_DETAILS,
-        detail -> {
-          long[] task = tasks.get(rows.size());
-          int row = add(rows, rows.size(), task[CustomTask.DURATION], detail);
-          rows.set(row, SHAPE, nodes == null ? 0 : nodes.numberOf(task, detail).orElse(TOO_LARGE));
-        });
-    int ran = rows.size();
-    store.forEachRow(
-        Table.UNRUN_JOBS,
-        detail -> rows.set(add(rows, ~(rows.size() - ran), UNRUN, detail), SHAPE, 0));
-    return rows;
-  }
-
-  private static int add(LongRows rows, long storeRow, long run, long[] detail) {
-    int row = rows.add();
-    rows.set(row, ROW, storeRow);
-    rows.set(row, SUBMIT, detail[Table.TIME]);
-    rows.set(row, RUN, run);
-    rows.set(row, ESTIMATE, detail[TaskDetail.ESTIMATE]);
-    rows.set(row, PROCESSORS, detail[TaskDetail.PROCESSORS]);
-    rows.set(row, USER, detail[TaskDetail.USER]);
-    rows.set(row, NUMBER, detail[TaskDetail.NUMBER]);
-    rows.set(row, WAIT, detail[TaskDetail.RECORDED_WAIT]);
-    return row;
+  /** For one thread: the {@link TaskDetail} of one of the {@link LogRows}. */
+  private IntFunction<long[]> newDetails() {
+    boolean swf = store.manifest().traceFormat().equals(BatchFormat.SWF.name());
+    RowReader ran = store.newReader(Table.TASK_DETAILS);
+    RowReader others = store.newReader(swf ? Table.UNRUN_JOBS : Table.PENDING_JOBS);
+    long ranRows = store.rows(Table.TASKS);
+    return row -> row < ranRows ? ran.get(row) : others.get(row - ranRows);
   }
 
   /** A limit that was left to the site is the longest that the log has, as a limit or as a run. */
@@ -168,19 +186,14 @@ final class JobsOfLog implements Memento.Fixed {
 
   /** Refuses a log with jobs that the cluster could never run. */
   void requireAllPlaceable() {
-    if (!tooLarge.isEmpty()) {
+    if (refused > 0) {
       throw Unplaceable.refusal(
-          tooLarge.size(),
-          (long) jobs.count() + tooLarge.size(),
-          "jobs",
-          "the first, job "
-              + firstTooLarge
-              + ", asks for more than the nodes of its partition have");
+          refused, (long) jobs.count() + unplaceable.size(), "jobs", firstRefused);
     }
   }
 
   long recordedWait(int job) {
-    return recordedWaits[job];
+    return jobs.recordedWait[job];
   }
 
   /** The position of the job with this id, or -1. */
@@ -188,8 +201,8 @@ final class JobsOfLog implements Memento.Fixed {
     return ArrayUtils.indexOf(numbers, number);
   }
 
-  double tooLargeAmong(int first, int end) {
-    return among(tooLarge, first, end);
+  double unplaceableAmong(int first, int end) {
+    return among(unplaceable, first, end);
   }
 
   double unrunAmong(int first, int end) {
@@ -205,30 +218,19 @@ final class JobsOfLog implements Memento.Fixed {
 
   /** For one thread: what the log says of a job. Pooled processors are its only amount. */
   IntFunction<Named> newNames() {
-    RowReader ran = store.newReader(Table.TASK_DETAILS);
-    RowReader others = store.newReader(Table.UNRUN_JOBS);
+    IntFunction<long[]> details = newDetails();
     Symbols symbols = store.symbols();
-    long ranRows = store.rows(Table.TASK_DETAILS);
     return job -> {
-      long row = storeRows[job];
-      long[] detail = row >= 0 ? ran.get(row) : others.get(~row);
+      long[] detail = details.apply(storeRows[job]);
       return new Named(
           TaskDetail.id(detail),
           symbols.name(detail[TaskDetail.GROUP]),
           new Work.Logged(
-              (int) (row >= 0 ? row : ranRows + ~row),
+              storeRows[job],
               detail[Table.TIME],
               symbols.name(detail[TaskDetail.USER]),
-              jobs.shapes.isEmpty() ? new long[] {jobs.processors[job]} : total(jobs.shapeOf(job)),
-              false));
+              jobs.shapes.isEmpty() ? new long[] {jobs.processors[job]} : jobs.shapeOf(job).total(),
+              jobs.pending.get(job)));
     };
-  }
-
-  private static long[] total(Jobs.Shape shape) {
-    long[] total = new long[shape.shares()[0].length];
-    for (long[] share : shape.shares()) {
-      Arrays.setAll(total, resource -> total[resource] + share[resource]);
-    }
-    return total;
   }
 }

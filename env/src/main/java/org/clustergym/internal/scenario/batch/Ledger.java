@@ -64,7 +64,7 @@ record Ledger(BatchState state, Optional<JobsOfLog> log) {
         .details()
         .put(
             Unplaceable.COUNT,
-            log.map(known -> known.tooLargeAmong(state.first, state.end)).orElse(0.0));
+            log.map(known -> known.unplaceableAmong(state.first, state.end)).orElse(0.0));
     log.ifPresent(
         known -> outcome.details().put(NO_RUN_TIME, known.unrunAmong(state.first, state.end)));
     return outcome;

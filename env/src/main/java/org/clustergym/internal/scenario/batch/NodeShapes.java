@@ -1,38 +1,52 @@
 package org.clustergym.internal.scenario.batch;
 
 import java.math.BigDecimal;
+import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
+import org.apache.commons.lang3.ArrayUtils;
+import org.apache.commons.lang3.StringUtils;
 import org.clustergym.InputException;
 import org.clustergym.internal.scenario.LogCluster;
-import org.clustergym.internal.trace.CustomTask;
+import org.clustergym.internal.trace.Symbols;
 import org.clustergym.internal.trace.TaskDetail;
+import org.clustergym.internal.trace.batch.ImpliedShares;
+import org.clustergym.internal.trace.batch.SlurmSite.Outage;
+import org.clustergym.internal.trace.batch.UnevenShares;
+import org.clustergym.internal.util.Shapes;
 
 /** The nodes of a Slurm log, and the different ways in which its jobs take them. */
 final class NodeShapes {
-  private final LogCluster cluster;
-  private final Nodes nodes;
-  private final long[][] empty;
-  private final int cpu;
-  private final long oneCpu;
-  private final List<Jobs.Shape> shapes = new ArrayList<>();
-  private final Map<List<Long>, OptionalInt> numbers = new HashMap<>();
+  /** The nodes that some jobs may use, and whether they are those of a reservation. */
+  record Lane(BitSet nodes, boolean reserved) {}
 
-  NodeShapes(LogCluster cluster) {
+  /** By node and resource. */
+  final long[][] capacity;
+
+  final int cpu;
+  final List<Shape> shapes = new ArrayList<>();
+  final List<Lane> lanes = new ArrayList<>();
+
+  private final LogCluster cluster;
+  private final List<Outage> outages;
+  private final long oneCpu;
+  private final Map<List<String>, Integer> laneNumbers = new HashMap<>();
+  private final Map<LongBuffer, Integer> shareNumbers = new HashMap<>();
+  private final Map<List<Object>, OptionalInt> numbers = new HashMap<>();
+
+  NodeShapes(LogCluster cluster, List<Outage> outages) {
     this.cluster = cluster;
-    nodes =
-        new Nodes(
-            IntStream.range(0, cluster.machines())
-                .mapToObj(
-                    node -> cluster.amounts(node).stream().mapToLong(Long::longValue).toArray())
-                .toArray(long[][]::new));
-    empty = nodes.empty();
+    this.outages = outages;
+    capacity =
+        IntStream.range(0, cluster.machines())
+            .mapToObj(node -> cluster.amounts(node).stream().mapToLong(Long::longValue).toArray())
+            .toArray(long[][]::new);
     cpu = cluster.listed().resources().indexOf("cpu");
     if (cpu < 0) {
       throw new InputException(
@@ -41,64 +55,106 @@ final class NodeShapes {
     oneCpu = cluster.listed().amount(cpu, BigDecimal.ONE);
   }
 
-  Nodes nodes() {
-    return nodes;
-  }
-
   int processors() {
     return (int)
         Math.min(
-            Integer.MAX_VALUE, Arrays.stream(empty).mapToLong(node -> node[cpu] / oneCpu).sum());
+            Integer.MAX_VALUE, Arrays.stream(capacity).mapToLong(node -> node[cpu] / oneCpu).sum());
   }
 
-  List<Jobs.Shape> all() {
-    return shapes;
+  /** What some nodes have of a resource together. */
+  double total(BitSet nodes, int resource) {
+    return nodes.stream().mapToDouble(node -> (double) capacity[node][resource]).sum();
   }
 
-  /** Empty for a job that the empty cluster would not take. */
-  OptionalInt numberOf(long[] task, long[] detail) {
-    long[] largest =
-        Arrays.copyOfRange(task, CustomTask.REQUESTS, CustomTask.REQUESTS + empty[0].length);
-    long count = detail[TaskDetail.NODES];
-    List<Long> key =
-        LongStream.concat(
-                Arrays.stream(largest),
-                LongStream.of(
-                    count,
-                    detail[TaskDetail.PROCESSORS],
-                    detail[TaskDetail.BY_CPU],
-                    detail[TaskDetail.GROUP]))
-            .boxed()
-            .toList();
-    return count > empty.length
-        ? OptionalInt.empty()
-        : numbers.computeIfAbsent(key, unused -> add(largest, (int) count, detail));
+  /** How many different shares the jobs have. */
+  int shares() {
+    return shareNumbers.size();
   }
 
-  /** The first node has the largest share, and the others divide the remaining CPUs evenly. */
-  private OptionalInt add(long[] largest, int count, long[] detail) {
-    long[][] shares = new long[count][];
-    shares[0] = largest;
-    long left = detail[TaskDetail.PROCESSORS] - largest[cpu] / oneCpu;
-    for (int node = 1; node < count; node++) {
-      long cpus = -Math.floorDiv(-left, count - node);
-      left -= cpus;
-      shares[node] = shares[node - 1];
-      if (shares[node][cpu] != cpus * oneCpu) {
-        shares[node] = largest.clone();
-        for (int resource = 0; resource < largest.length; resource++) {
-          if ((detail[TaskDetail.BY_CPU] >> resource & 1) != 0) {
-            shares[node][resource] = largest[resource] / Math.max(1, largest[cpu] / oneCpu) * cpus;
-          }
-        }
-        shares[node][cpu] = cpus * oneCpu;
-      }
+  /**
+   * The nodes of a partition, or of any in a list such as "short,long". All, where none is known.
+   */
+  BitSet nodesOf(String partitions) {
+    BitSet nodes = new BitSet();
+    if (partitions.isEmpty() || !cluster.hasGroups()) {
+      nodes.set(0, capacity.length);
     }
-    Jobs.Shape shape = new Jobs.Shape(shares, cluster.allowed(detail[TaskDetail.GROUP]));
-    if (!Nodes.find(shape, empty, Nodes.Open.ANY, new int[count])) {
+    for (String partition : StringUtils.split(partitions, ',')) {
+      nodes.or(BitSet.valueOf(ArrayUtils.nullToEmpty(cluster.allowed(Symbols.digest(partition)))));
+    }
+    return nodes;
+  }
+
+  /** The nodes that an outage closed. A node that was added has had none. */
+  BitSet nodesOf(Outage outage) {
+    BitSet listed = new BitSet();
+    outage.nodes().forEach(listed::set);
+    BitSet nodes = new BitSet();
+    for (int node = 0; node < capacity.length; node++) {
+      nodes.set(node, cluster.keepsHistory(node) && listed.get(cluster.origin(node)));
+    }
+    return nodes;
+  }
+
+  int laneOf(String partition, String reservation) {
+    return laneNumbers.computeIfAbsent(
+        List.of(partition, reservation),
+        unused -> {
+          BitSet reserved = new BitSet();
+          outages.stream()
+              .filter(outage -> !reservation.isEmpty() && outage.reservation().equals(reservation))
+              .forEach(outage -> reserved.or(nodesOf(outage)));
+          reserved.and(nodesOf(partition));
+          lanes.add(
+              reserved.isEmpty() ? new Lane(nodesOf(partition), false) : new Lane(reserved, true));
+          return lanes.size() - 1;
+        });
+  }
+
+  /**
+   * Empty for a job that the empty cluster would not take.
+   *
+   * @param listed every share, as a store keeps them; empty if the largest implies the others
+   */
+  OptionalInt numberOf(long[] largest, String listed, long[] detail, int lane) {
+    long nodes = detail[TaskDetail.NODES];
+    long processors = detail[TaskDetail.PROCESSORS];
+    long byCpu = detail[TaskDetail.BY_CPU];
+    if (nodes > capacity.length) {
       return OptionalInt.empty();
     }
-    shapes.add(shape);
+    return numbers.computeIfAbsent(
+        List.of(
+            LongBuffer.wrap(ArrayUtils.addAll(largest, nodes, processors, byCpu, lane)), listed),
+        unused ->
+            add(
+                listed.isEmpty()
+                    ? ImpliedShares.of(largest, (int) nodes, processors, byCpu, cpu, oneCpu)
+                    : UnevenShares.parse(listed),
+                lane));
+  }
+
+  private OptionalInt add(long[][] shares, int lane) {
+    List<Shape.Run> runs = new ArrayList<>();
+    long[] total = new long[shares[0].length];
+    BitSet left = (BitSet) lanes.get(lane).nodes().clone();
+    for (int from = 0, to; from < shares.length; from = to) {
+      long[] share = shares[from];
+      int node = -1;
+      for (to = from; to < shares.length && Arrays.equals(shares[to], share); to++) {
+        do {
+          node = left.nextSetBit(node + 1);
+        } while (node >= 0 && !Shapes.holds(capacity[node], share));
+        if (node < 0) {
+          return OptionalInt.empty();
+        }
+        left.clear(node);
+        Arrays.setAll(total, resource -> total[resource] + share[resource]);
+      }
+      int number = shareNumbers.computeIfAbsent(LongBuffer.wrap(share), key -> shareNumbers.size());
+      runs.add(new Shape.Run(number, share, to - from));
+    }
+    shapes.add(new Shape(runs.toArray(Shape.Run[]::new), shares.length, total, lane));
     return OptionalInt.of(shapes.size() - 1);
   }
 }

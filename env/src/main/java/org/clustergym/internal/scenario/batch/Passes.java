@@ -1,15 +1,16 @@
 package org.clustergym.internal.scenario.batch;
 
-import java.util.Arrays;
 import org.clustergym.internal.sim.EventHeap;
 
-/** At each instant jobs end, then jobs arrive, and then the policy has one pass over the queue. */
+/**
+ * On pooled processors: at each instant jobs end, then jobs arrive, and then the policy has one
+ * pass over the queue.
+ */
 final class Passes implements Protocol {
   private final BatchState state;
   private final Plan plan;
   private final int mostReservations;
   private final EventHeap ends = new EventHeap();
-  private final int[] nodes;
 
   // Room only shrinks within a pass. These hold the last pass in which a job was refused or
   // reserved.
@@ -17,9 +18,6 @@ final class Passes implements Protocol {
   private int[] reservedIn = {};
   private int pass;
   private int reservations;
-
-  /** For each shape, the count of releases at which it last found no nodes at all. */
-  private int[] tooLargeAt = {};
 
   /** The waiting jobs before this position cannot start in this pass. */
   private int tried;
@@ -29,7 +27,6 @@ final class Passes implements Protocol {
     this.state = state;
     this.plan = plan;
     this.mostReservations = mostReservations;
-    nodes = new int[state.nodes == null ? 0 : state.nodes.count()];
   }
 
   @Override
@@ -37,8 +34,6 @@ final class Passes implements Protocol {
     ends.clear();
     refusedIn = new int[state.end - state.first];
     reservedIn = new int[refusedIn.length];
-    tooLargeAt = new int[state.jobs.shapes.size()];
-    Arrays.fill(tooLargeAt, -1);
     pass = 0;
     nextPass();
   }
@@ -52,26 +47,21 @@ final class Passes implements Protocol {
 
   @Override
   public boolean starts(int job) {
-    if (state.jobs.processors[job] > state.freeProcessors
-        || refusedIn[job - state.first] == pass
-        || (state.nodes != null && tooLargeAt[state.jobs.shape[job]] == state.releases)) {
+    if (state.jobs.processors[job] > state.freeProcessors || refusedIn[job - state.first] == pass) {
       return false;
     }
-    if (plan.admits(job, nodes)) {
+    if (plan.admits(job)) {
       return true;
     }
     refusedIn[job - state.first] = pass;
-    if (state.nodes != null && reservations == 0) {
-      tooLargeAt[state.jobs.shape[job]] = state.releases;
-    }
     return false;
   }
 
   @Override
   public void pick(int job) {
     if (starts(job)) {
-      plan.start(job, nodes);
-      state.start(job, nodes);
+      plan.start(job);
+      state.start(job);
       ends.add(state.nowMicros + state.jobs.run[job], job);
     } else if (mostReservations == 0) {
       nextPass();

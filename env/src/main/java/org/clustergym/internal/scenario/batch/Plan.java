@@ -1,15 +1,15 @@
 package org.clustergym.internal.scenario.batch;
 
-/** The reservations of one pass, and what may start without delaying them. */
+/** The reservations of one pass on pooled processors, and what may start without delaying them. */
 interface Plan {
   /** Forgets all reservations. */
   void clear();
 
-  /** Whether a job may start now. If so, and there are nodes, it writes which it would take. */
-  boolean admits(int job, int[] nodes);
+  /** Whether a job may start now. */
+  boolean admits(int job);
 
   /** Is told of a job that it has just admitted, before that starts. */
-  void start(int job, int[] nodes);
+  void start(int job);
 
   /** For a job that it does not admit. */
   void reserve(int job);

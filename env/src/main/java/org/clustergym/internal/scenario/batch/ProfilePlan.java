@@ -31,7 +31,7 @@ final class ProfilePlan implements Plan {
   }
 
   @Override
-  public boolean admits(int job, int[] nodes) {
+  public boolean admits(int job) {
     return state.jobs.processors[job] <= state.freeProcessors
         && (steps == 0 || firstLacking(job, 0) == steps);
   }
@@ -51,7 +51,7 @@ final class ProfilePlan implements Plan {
   }
 
   @Override
-  public void start(int job, int[] nodes) {
+  public void start(int job) {
     if (steps > 0) {
       take(job, 0);
     }

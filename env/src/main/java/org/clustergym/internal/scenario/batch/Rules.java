@@ -23,7 +23,8 @@ final class Rules {
     WFP3,
     SAF_PREDICTED,
     SAF_AGED,
-    MULTIFACTOR;
+    MULTIFACTOR,
+    SITE;
 
     static final Map<String, Rule> BY_NAME =
         Stream.of(values())
@@ -74,6 +75,7 @@ final class Rules {
       }
       case SAF_PREDICTED -> predicted(state.users.of(jobs.user[job]), estimate) * size;
       case SAF_AGED -> wait >= starvingSeconds ? -1 : estimate * size;
+      case SITE -> -(float) protocol.sitePriority(job);
       case MULTIFACTOR ->
           -(Math.min(1, wait / MAX_AGE_S)
               + sizeWeight * size / state.processors

@@ -1,7 +1,5 @@
 package org.clustergym.internal.trace.batch;
 
-import java.util.Set;
-import java.util.stream.Collectors;
 import static java.util.Objects.requireNonNull;
 
 import java.math.BigDecimal;
@@ -12,8 +10,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
+import java.util.stream.Collectors;
 import org.clustergym.InputException;
 import org.clustergym.internal.io.Quantities;
 import org.clustergym.internal.trace.ImportOptions;
@@ -49,7 +49,10 @@ public record BatchFormat(
           "swf", ".*\\.swf", ImportOptions.NAME_FLAGS, (file, options) -> new Swf(file));
   public static final BatchFormat SACCT =
       new BatchFormat(
-          "sacct", "(?!" + SlurmNodes.FILE_NAMES + "|" + SiteFiles.NAMES + ").*", ImportOptions.ALL_FLAGS, Sacct::new);
+          "sacct",
+          "(?!" + SlurmNodes.FILE_NAMES + "|" + SiteFiles.NAMES + ").*",
+          ImportOptions.ALL_FLAGS,
+          Sacct::new);
 
   /** A cluster, and the jobs' own name for each of its resources. */
   private record Matched(CustomCluster cluster, List<String> sources, MachineDetails details) {}
@@ -116,7 +119,8 @@ public record BatchFormat(
           if (beside.isEmpty() && job.total(BatchJob.MEMORY).signum() > 0) {
             sink.irregular("memory_not_simulated");
           }
-          if (slurm.isPresent() && List.of().equals(machines.groups().get(job.facts().partition()))) {
+          if (slurm.isPresent()
+              && List.of().equals(machines.groups().get(job.facts().partition()))) {
             sink.irregular("partition_has_no_listed_node");
           }
           progress.update("Reading jobs", job.line(), -1);

@@ -1,9 +1,9 @@
 package org.clustergym.internal.trace.batch;
 
-import java.util.HashMap;
-import org.clustergym.internal.trace.Table;
 import java.math.BigDecimal;
+import java.util.HashMap;
 import java.util.Map;
+import org.clustergym.internal.trace.Table;
 
 /**
  * A job of a batch system, perhaps on several nodes.
@@ -73,7 +73,8 @@ record BatchJob(
   BatchJob withoutGpuModels() {
     Map<String, BigDecimal> others = new HashMap<>(totals);
     others.keySet().removeIf(BatchJob::isGpuModel);
-    return new BatchJob(id, name, line, arrivalMicros, durationMicros, nodes, others, facts, extras);
+    return new BatchJob(
+        id, name, line, arrivalMicros, durationMicros, nodes, others, facts, extras);
   }
 
   BigDecimal total(String resource) {

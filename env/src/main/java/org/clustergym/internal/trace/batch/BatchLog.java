@@ -1,16 +1,16 @@
 package org.clustergym.internal.trace.batch;
 
-import java.util.Optional;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.clustergym.internal.io.Quantities;
 
 /** One file of a batch system's jobs, as {@link BatchFormat} reads it. */
 interface BatchLog {
   /**
-   * Gives each job, the reason for each other line, and each rule that kept a job. The
-   * first scan is a survey: only from the second on are the durations of unfinished jobs final.
+   * Gives each job, the reason for each other line, and each rule that kept a job. The first scan
+   * is a survey: only from the second on are the durations of unfinished jobs final.
    */
   void scan(Consumer<BatchJob> jobs, Consumer<String> skipped, Consumer<String> irregular);
 

@@ -1,7 +1,7 @@
 package org.clustergym.internal.trace.batch;
 
-import java.util.List;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;

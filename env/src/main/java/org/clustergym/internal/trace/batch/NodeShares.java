@@ -1,21 +1,21 @@
 package org.clustergym.internal.trace.batch;
 
-import java.util.HashMap;
-import java.util.function.Function;
-import org.apache.commons.lang3.StringUtils;
-import org.clustergym.internal.trace.log.MachineDetails;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
 import org.clustergym.internal.trace.TaskDetail;
 import org.clustergym.internal.trace.log.CustomCluster;
+import org.clustergym.internal.trace.log.MachineDetails;
 import org.clustergym.internal.util.Shapes;
 
 /** Divides a job's totals over its nodes, in whole CPUs and GPUs. */
@@ -64,7 +64,9 @@ final class NodeShares {
         partition,
         unused -> {
           List<Integer> members =
-              machines.groups().getOrDefault(StringUtils.substringBefore(partition, ','), List.of());
+              machines
+                  .groups()
+                  .getOrDefault(StringUtils.substringBefore(partition, ','), List.of());
           Map<long[], Integer> sizes =
               new TreeMap<>(Collections.reverseOrder((Comparator<long[]>) Arrays::compare));
           (members.isEmpty()
@@ -72,7 +74,8 @@ final class NodeShares {
                   : members.stream().map(cluster.machines()::get))
               .forEach(
                   each ->
-                      sizes.merge(each.stream().mapToLong(Long::longValue).toArray(), 1, Integer::sum));
+                      sizes.merge(
+                          each.stream().mapToLong(Long::longValue).toArray(), 1, Integer::sum));
           return sizes;
         });
   }

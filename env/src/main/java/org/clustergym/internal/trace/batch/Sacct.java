@@ -1,6 +1,5 @@
 package org.clustergym.internal.trace.batch;
 
-import java.util.Optional;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringWriter;
@@ -11,6 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.apache.commons.io.IOUtils;
@@ -107,7 +107,9 @@ final class Sacct implements BatchLog {
       hidesGpus = !row.hasAny("AllocTRES", "ReqTRES", "AllocGRES", "ReqGRES");
       survey.showsEligible = row.hasAny("Eligible");
       survey.showsReservations = row.hasAny("Reservation");
-      survey.hasLocalDates = fields.value(row.column("Submit"), Times::moment, TIME_FIX).form() == Times.Form.LOCAL_DATE;
+      survey.hasLocalDates =
+          fields.value(row.column("Submit"), Times::moment, TIME_FIX).form()
+              == Times.Form.LOCAL_DATE;
     }
     String state = row.text("State").toUpperCase(Locale.ROOT);
     long[] submits = readings(row, fields.column("Submit"));
@@ -182,7 +184,9 @@ final class Sacct implements BatchLog {
             row.extras(
                 running
                     ? BatchJob.State.RUNNING
-                    : state.startsWith("PREEMPTED") ? BatchJob.State.PREEMPTED : BatchJob.State.ENDED,
+                    : state.startsWith("PREEMPTED")
+                        ? BatchJob.State.PREEMPTED
+                        : BatchJob.State.ENDED,
                 Table.BLANK)));
   }
 
@@ -201,7 +205,8 @@ final class Sacct implements BatchLog {
   private void readPending(SacctRow row, String id, long[] submits, Consumer<BatchJob> jobs) {
     PendingTasks tasks = row.fields().parsed(row.column("JobID", "JobIDRaw"), PendingTasks::of);
     boolean ineligible = row.hasAny("Eligible") && row.lacks("Eligible");
-    boolean held = StringUtils.startsWithAny(row.text("Reason"), "Dependency", "JobHeld", "BeginTime");
+    boolean held =
+        StringUtils.startsWithAny(row.text("Reason"), "Dependency", "JobHeld", "BeginTime");
     // An array's limit on its running tasks makes the others ineligible, but only for now.
     if (ineligible ? held || tasks.limit() == Table.BLANK : held && !row.hasAny("Eligible")) {
       return;

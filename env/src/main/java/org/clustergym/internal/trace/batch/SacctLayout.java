@@ -77,7 +77,15 @@ final class SacctLayout {
       case "ReqMem" -> "|[\\d.]+[KMGTP]?[cn?]?";
       case "Timelimit", "TimelimitRaw" -> "INVALID|UNLIMITED|Partition_Limit|[\\d:.-]*";
       case "Reason" -> "|[A-Z][\\w ,:\\[\\]-]*";
-      case "User", "Partition", "Cluster", "Account", "QOS", "Reservation", "AllocGRES", "ReqGRES" -> "\\S*";
+      case "User",
+          "Partition",
+          "Cluster",
+          "Account",
+          "QOS",
+          "Reservation",
+          "AllocGRES",
+          "ReqGRES" ->
+          "\\S*";
       default -> "|[\\d.]+[KM]?";
     };
   }

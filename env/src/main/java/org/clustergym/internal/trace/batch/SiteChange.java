@@ -32,13 +32,10 @@ public final class SiteChange {
   private final Map<String, Map<String, String>> partitions = new TreeMap<>();
   private final Map<String, Map<String, String>> qos = new TreeMap<>();
   private final List<Association> associations;
-  private final List<Changed> changed = new ArrayList<>();
-
-  /** A setting that now has another value. {@code typed} is its key as the user wrote it. */
-  public record Changed(String typed, SlurmKey key) {}
+  private final List<SlurmKey> changed = new ArrayList<>();
 
   /** The site after some changes, and which settings they gave another value. */
-  public record Result(SlurmSite site, List<Changed> changed) {}
+  public record Result(SlurmSite site, List<SlurmKey> changed) {}
 
   private SiteChange(SlurmSite site) {
     config = new TreeMap<>(site.config());
@@ -83,17 +80,16 @@ public final class SiteChange {
     if (typed.equalsIgnoreCase(SlurmKey.SCHEDULER_PARAMETERS)) {
       set(value);
     } else if (!typed.contains(".")) {
-      put(typed, key(typed, Scope.CONFIG, Scope.SCHEDULER), List.of(config), value);
+      put(key(typed, Scope.CONFIG, Scope.SCHEDULER), List.of(config), value);
     } else {
       String kind = StringUtils.substringBefore(typed, '.').toLowerCase(Locale.ROOT);
       String owner = StringUtils.substringBeforeLast(StringUtils.substringAfter(typed, '.'), ".");
       String name = StringUtils.substringAfterLast(typed, '.');
       switch (kind) {
-        case "partition" ->
-            put(typed, key(name, Scope.PARTITION), named(kind, owner, partitions), value);
-        case "qos" -> put(typed, key(name, Scope.QOS), named("QOS", owner, qos), value);
+        case "partition" -> put(key(name, Scope.PARTITION), named(kind, owner, partitions), value);
+        case "qos" -> put(key(name, Scope.QOS), named("QOS", owner, qos), value);
         case "account", "user" ->
-            put(typed, key(name, Scope.ASSOCIATION), associationsOf(kind, owner), value);
+            put(key(name, Scope.ASSOCIATION), associationsOf(kind, owner), value);
         default -> throw Names.unknown("owner of a setting", kind, OWNERS);
       }
     }
@@ -145,7 +141,7 @@ public final class SiteChange {
     return (association.user().isEmpty() ? "" : association.user() + "@") + association.account();
   }
 
-  private void put(String typed, SlurmKey key, List<Map<String, String>> owners, String value) {
+  private void put(SlurmKey key, List<Map<String, String>> owners, String value) {
     boolean differs = false;
     for (Map<String, String> values : owners) {
       String before = key.in(values);
@@ -159,7 +155,7 @@ public final class SiteChange {
       }
     }
     if (differs) {
-      changed.add(new Changed(typed, key));
+      changed.add(key);
     }
   }
 

@@ -26,6 +26,7 @@ final class SiteClock {
 
   /** How long after the log's last moment that date is, if both are read as UTC. */
   private final @Nullable Long exportLagMicros;
+
   private boolean guessed;
 
   SiteClock(@Nullable ZoneId zone, JobSurvey log, SiteFiles files) {

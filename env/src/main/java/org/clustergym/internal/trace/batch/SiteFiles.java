@@ -20,7 +20,8 @@ import org.clustergym.internal.trace.batch.SlurmSite.Association;
 /** The files beside a Slurm log that give the site's configuration, partitions and accounting. */
 final class SiteFiles {
   /** The names of all the files that describe a site. */
-  static final String NAMES = "(?:config|partition|qos|assoc|reservation|event)s?\\.txt|slurm\\.conf";
+  static final String NAMES =
+      "(?:config|partition|qos|assoc|reservation|event)s?\\.txt|slurm\\.conf";
 
   private final List<Path> beside;
   private final Set<String> clusters;
@@ -43,7 +44,9 @@ final class SiteFiles {
         .ifPresent(this::takeConfig);
     this.clusters = setting("ClusterName").isEmpty() ? clusters : Set.of(setting("ClusterName"));
     for (SlurmRecord partition :
-        file("partition").map(found -> SlurmRecord.blocks(found, "PartitionName")).orElse(List.of())) {
+        file("partition")
+            .map(found -> SlurmRecord.blocks(found, "PartitionName"))
+            .orElse(List.of())) {
       partitions.put(partition.text("PartitionName"), partition);
     }
     rows("qos", "Name").forEach(row -> qos.put(lower(row, "Name"), row));

@@ -79,7 +79,8 @@ final class SlurmImport {
             .filter(log.gpuModels::containsKey)
             .sorted(Comparator.comparing(model -> -log.gpuModels.getOrDefault(model, 0L)))
             .toList();
-    List<String> kept = used.stream().limit(Math.max(0, CustomTask.MAX_RESOURCES - others)).toList();
+    List<String> kept =
+        used.stream().limit(Math.max(0, CustomTask.MAX_RESOURCES - others)).toList();
     if (kept.size() < used.size()) {
       gaps.add(
           "A store has no room for more resources, so jobs of %s may take any GPU."
@@ -99,7 +100,8 @@ final class SlurmImport {
     for (SlurmNode node : listed) {
       for (String partition :
           node.partitions.isEmpty() || log.partitions.isEmpty() ? Set.of("") : node.partitions) {
-        Map<String, BigDecimal> totals = byPartition.computeIfAbsent(partition, p -> new HashMap<>());
+        Map<String, BigDecimal> totals =
+            byPartition.computeIfAbsent(partition, p -> new HashMap<>());
         node.amounts.forEach((name, amount) -> totals.merge(name, amount, BigDecimal::add));
       }
     }
@@ -178,7 +180,6 @@ final class SlurmImport {
     anyUneven |= !share.listed().isEmpty();
     if (pending) {
       sink.row(Table.PENDING_JOBS, ArrayUtils.addAll(detail, row));
-      sink.irregular("pending_at_the_export");
     } else {
       sink.row(Table.SLURM_JOBS, row);
     }
@@ -207,7 +208,10 @@ final class SlurmImport {
               settings.associations(),
               closed.outages,
               gaps,
-              files.dated("BOOT_TIME").map(at -> clock.roughly(at, at.text("BOOT_TIME"))).orElse(0L),
+              files
+                  .dated("BOOT_TIME")
+                  .map(at -> clock.roughly(at, at.text("BOOT_TIME")))
+                  .orElse(0L),
               log.endMicros));
     }
   }

@@ -1,8 +1,8 @@
 package org.clustergym.internal.trace.batch;
 
-import java.util.List;
 import java.math.BigDecimal;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;

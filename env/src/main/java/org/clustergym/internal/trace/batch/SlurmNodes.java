@@ -1,32 +1,27 @@
 package org.clustergym.internal.trace.batch;
 
 import static java.util.Objects.requireNonNull;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.commons.lang3.math.NumberUtils;
 import org.clustergym.InputException;
 import org.clustergym.internal.io.CsvRow;
 import org.clustergym.internal.io.Lines;
-import org.clustergym.internal.io.Quantities;
 import org.clustergym.internal.trace.ImportOptions;
 import org.clustergym.internal.trace.PartFiles;
-import org.clustergym.internal.trace.log.CustomCluster;
 import org.clustergym.internal.trace.log.MachinesFile;
 import org.clustergym.trace.TraceSink;
+import org.jspecify.annotations.Nullable;
 
 /** A cluster as {@code scontrol show nodes} or {@code sinfo --Node} prints it. */
 final class SlurmNodes {
@@ -189,8 +184,7 @@ final class SlurmNodes {
         Stream.concat(Stream.of("id"), columns.stream().map(options::renamed)).toList();
     return new MachinesFile(
         file,
-        (rows, skipped) ->
-            nodes.values().forEach(node -> rows.accept(row(node, names, columns))),
+        (rows, skipped) -> nodes.values().forEach(node -> rows.accept(row(node, names, columns))),
         sink);
   }
 

@@ -140,7 +140,8 @@ record SlurmRecord(Path file, long line, Map<String, String> fields) {
     Map<String, String> values = new TreeMap<>();
     fields
         .keySet()
-        .forEach(name -> SlurmKey.named(scope, name).ifPresent(key -> put(key, text(name), values)));
+        .forEach(
+            name -> SlurmKey.named(scope, name).ifPresent(key -> put(key, text(name), values)));
     return values;
   }
 

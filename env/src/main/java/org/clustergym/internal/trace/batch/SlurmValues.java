@@ -20,7 +20,8 @@ import org.clustergym.internal.trace.Table;
 public final class SlurmValues {
   private static final Pattern TIME =
       Pattern.compile("(?:(\\d{1,5})-)?(\\d{1,8})(?::(\\d{1,6}))?(?::(\\d{1,6}))?");
-  private static final Pattern AMOUNT = Pattern.compile("(?i)(\\d{1,15}(?:\\.\\d{0,15})?)([KMGTP]?)");
+  private static final Pattern AMOUNT =
+      Pattern.compile("(?i)(\\d{1,15}(?:\\.\\d{0,15})?)([KMGTP]?)");
   private static final BigDecimal MEBI = BigDecimal.valueOf(1 << 20);
   private static final String MEMORY = "mem";
 
@@ -57,7 +58,8 @@ public final class SlurmValues {
         case WORDS -> String.join(",", words(text));
         case NAME -> lower;
         case YES_OR_NO ->
-            StringUtils.equalsAny(oneOf(lower, "yes", "no", "true", "false", "1", "0"), "yes", "true", "1")
+            StringUtils.equalsAny(
+                    oneOf(lower, "yes", "no", "true", "false", "1", "0"), "yes", "true", "1")
                 ? "YES"
                 : "NO";
         case PRIORITY_PLUGIN -> oneOf(lower, "priority/multifactor", "priority/basic");
@@ -128,7 +130,9 @@ public final class SlurmValues {
         seconds % 60);
   }
 
-  /** A list such as cpu=4,mem=8G, by Slurm's names. Memory is in bytes, and -1 takes an item out. */
+  /**
+   * A list such as cpu=4,mem=8G, by Slurm's names. Memory is in bytes, and -1 takes an item out.
+   */
   public static SortedMap<String, BigDecimal> tres(String text) {
     SortedMap<String, BigDecimal> amounts = new TreeMap<>();
     for (String item : StringUtils.split(text, ',')) {

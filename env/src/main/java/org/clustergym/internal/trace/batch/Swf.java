@@ -1,6 +1,5 @@
 package org.clustergym.internal.trace.batch;
 
-import org.clustergym.internal.io.Encoding;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -16,6 +15,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.InputException;
+import org.clustergym.internal.io.Encoding;
 import org.clustergym.internal.io.Lines;
 import org.clustergym.internal.io.NumberStyle;
 import org.clustergym.internal.io.Quantities;
@@ -148,7 +148,7 @@ final class Swf implements BatchLog {
                   0,
                   Map.of(BatchJob.CPU, cpus, BatchJob.MEMORY, bytes),
                   new BatchJob.Facts(
- Encoding.requireDecoded(fields[ID], InputException::new),
+                      Encoding.requireDecoded(fields[ID], InputException::new),
                       micros(fields[REQUESTED_TIME]),
                       named(fields[USER]),
                       named(fields[PARTITION]),
@@ -156,7 +156,7 @@ final class Swf implements BatchLog {
                       (long)
                           Math.ceil(
                               Math.max(run.processors, number(fields[REQUESTED_PROCESSORS])))),
- BatchJob.Extras.NONE));
+                  BatchJob.Extras.NONE));
         });
   }
 

@@ -1,0 +1,68 @@
+package org.clustergym.internal.scenario.batch;
+
+import java.util.Map;
+import org.clustergym.internal.sim.Memento;
+import org.clustergym.internal.trace.Table;
+import org.clustergym.internal.trace.batch.SlurmKey;
+
+/**
+ * How jobs on nodes may overtake a blocked one.
+ *
+ * @param reservations the most jobs of one partition that get a reservation in a pass
+ * @param intervalMicros the least time between two passes of the site's backfill scheduler
+ * @param windowMicros how far ahead a reservation may begin
+ * @param resolutionMicros what the times of a reservation are rounded down to
+ * @param depth the most jobs that such a pass tries, in all and of one user or partition
+ * @param perArray the most tasks of one array that get a reservation in it
+ */
+record Backfill(
+    Mode mode,
+    long reservations,
+    long intervalMicros,
+    long windowMicros,
+    long resolutionMicros,
+    long depth,
+    long perUser,
+    long perPartition,
+    long perArray)
+    implements Memento.Fixed {
+  static final long ANY = Long.MAX_VALUE;
+
+  enum Mode {
+    EASY,
+    NONE,
+    CONSERVATIVE,
+    /** Slurm's main scheduler at each event, and its backfill scheduler now and then. */
+    SITE
+  }
+
+  /** One pass of this kind at each event, over the whole queue. */
+  static Backfill of(Mode mode, int reservations) {
+    return new Backfill(
+        mode, mode == Mode.CONSERVATIVE ? reservations : 1, ANY, ANY, 1, ANY, ANY, ANY, ANY);
+  }
+
+  static Backfill ofSite(Map<String, String> config) {
+    if (SlurmKey.SCHEDULER_TYPE.in(config).equals("sched/builtin")) {
+      return new Backfill(Mode.SITE, 1, ANY, ANY, 1, ANY, ANY, ANY, ANY);
+    }
+    return new Backfill(
+        Mode.SITE,
+        ANY,
+        SlurmKey.BACKFILL_INTERVAL.count(config) * Table.MICROS_PER_SECOND,
+        SlurmKey.BACKFILL_WINDOW.count(config) * 60 * Table.MICROS_PER_SECOND,
+        SlurmKey.BACKFILL_RESOLUTION.count(config) * Table.MICROS_PER_SECOND,
+        SlurmKey.BACKFILL_DEPTH.count(config),
+        anyIfZero(SlurmKey.BACKFILL_PER_USER.count(config)),
+        anyIfZero(SlurmKey.BACKFILL_PER_PARTITION.count(config)),
+        Math.max(1, SlurmKey.BACKFILL_PER_ARRAY.count(config)));
+  }
+
+  private static long anyIfZero(long count) {
+    return count == 0 ? ANY : count;
+  }
+
+  boolean isSites() {
+    return mode == Mode.SITE;
+  }
+}

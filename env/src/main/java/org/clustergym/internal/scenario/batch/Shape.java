@@ -1,0 +1,22 @@
+package org.clustergym.internal.scenario.batch;
+
+import java.util.stream.Stream;
+import org.clustergym.internal.sim.Memento;
+
+/**
+ * What a job takes of the nodes.
+ *
+ * @param runs its nodes, in groups that each give the same share. The hardest to place is first
+ * @param total over all its nodes, by resource
+ * @param lane the number of the set of nodes that it may use: its partition, or its reservation
+ */
+@SuppressWarnings("ArrayRecordComponent") // Never compared, nor is a run.
+record Shape(Run[] runs, int nodes, long[] total, int lane) implements Memento.Fixed {
+  /** So many nodes that each give this share. Equal shares have one number. */
+  record Run(int shareNumber, long[] share, int nodes) implements Memento.Fixed {}
+
+  /** The most that it takes of a resource on one node. */
+  long largest(int resource) {
+    return Stream.of(runs).mapToLong(run -> run.share[resource]).max().orElseThrow();
+  }
+}

@@ -112,6 +112,11 @@ final class Replayer {
     }
   }
 
+  /** Throws what playing it would for a bad setting. */
+  void requireLoads(Question question) {
+    load(question.settings(unchanged.config(), source));
+  }
+
   /** The unchanged scenario is loaded already, and has refused any job that can never run. */
   private Scenario load(Map<String, Object> settings) {
     Map<String, String> other = unchanged.config().with(settings).asText();

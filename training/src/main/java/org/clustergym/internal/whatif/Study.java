@@ -1,5 +1,6 @@
 package org.clustergym.internal.whatif;
 
+import java.util.stream.Stream;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -144,8 +145,12 @@ public final class Study {
     for (String policy : request.questions.stream().map(Question::policy).distinct().toList()) {
       var unused = PolicyNames.factory(policy, replayer.unchanged);
     }
-    if (request.fewestNodes != null) {
-      FewestNodes.poolsOf(replayer);
+    Question baseline = request.questions.get(0);
+    request.questions.stream()
+        .flatMap(each -> Stream.of(baseline.withNodes(each.nodes()), baseline.withChange(each.change())))
+        .distinct()
+        .forEach(replayer::requireLoads);
+    if (request.fewestNodes != null) { FewestNodes.poolsOf(replayer);
     }
   }
 

@@ -3,7 +3,10 @@ package org.clustergym.internal.cli;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.clustergym.InputException;
 import org.clustergym.cli.Subcommand;
 import org.clustergym.env.Scenario;
@@ -105,9 +108,9 @@ final class WhatIfCommand implements Subcommand {
 
   @Option(
       names = "--limit",
-      paramLabel = "M",
+      paramLabel = "M[=X]",
       description =
-          "A measure that --recommend must not make worse (default: size_weighted_wait_s). Repeatable.")
+          "A measure that --recommend must not make worse, or over X times as large (default: size_weighted_wait_s). Repeatable.")
   private List<String> limits = new ArrayList<>();
 
   @Option(
@@ -170,11 +173,18 @@ final class WhatIfCommand implements Subcommand {
     if (recommend == null && !limits.isEmpty()) {
       throw new InputException("--limit goes with --recommend. Add that, or leave it out");
     }
+    Map<String, Double> factors = new LinkedHashMap<>();
     // A mean can always be lowered by starving the large jobs.
-    return recommend == null
-        ? null
-        : new Study.Goal(
-            recommend, limits.isEmpty() ? List.of(Outcome.SIZE_WEIGHTED_WAIT.name()) : limits);
+    for (String limit : limits.isEmpty() ? List.of(Outcome.SIZE_WEIGHTED_WAIT.name()) : limits) {
+      String[] parts = limit.split("=", 2);
+      double factor = parts.length == 1 ? 1 : NumberUtils.toDouble(parts[1]);
+      if (!(factor >= 1)) {
+        throw new InputException(
+            "--limit has '%s'. Give a factor from 1 up, as in max_wait_s=1.5".formatted(limit));
+      }
+      factors.put(parts[0], factor);
+    }
+    return recommend == null ? null : new Study.Goal(recommend, factors);
   }
 
   /** Without the flags that leave the answer as it is. */

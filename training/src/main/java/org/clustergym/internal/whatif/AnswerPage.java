@@ -15,6 +15,7 @@ final class AnswerPage {
 
   private static final int MOST_GROUPS = 12;
   private static final int MOST_PENDING = 100;
+  private static final int MOST_SETTINGS = 50;
 
   private final Study study;
   private final Answer answer;
@@ -146,13 +147,15 @@ final class AnswerPage {
   private void setup() {
     text("h2", "", "The cluster");
     list(setup.cluster());
-    text("h2", "", "The unchanged replay's settings");
+    html.append(setup.settings().size() <= MOST_SETTINGS ? "<details open>" : "<details>");
+    text("summary", "", "The unchanged replay's settings");
     text(
         "pre",
         "",
         setup.settings().entrySet().stream()
             .map(each -> each.getKey() + "=" + each.getValue())
             .collect(Collectors.joining("\n")));
+    html.append("</details>\n");
     text("h2", "", "The command");
     text("pre", "", setup.command());
     text("p", "note", "jobs.csv, beside this page, has each job's wait in each case.");

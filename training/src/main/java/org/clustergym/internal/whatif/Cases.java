@@ -79,9 +79,7 @@ final class Cases {
           question.nodes().isEmpty()
               ? "a capacity of %s rounds to the same cluster".formatted(question.capacity())
               : "leaves the cluster as it is");
-    } else if (!question.change().isEmpty()
-        && played.ownSettings().equals(unchanged.ownSettings())) {
-      changes.add("leaves the scheduler's settings as they are");
+
     } else if (!question.equals(unchanged.question())
         && jobs.rows().allMatch(row -> played.waitSeconds(row) == unchanged.waitSeconds(row))) {
       changes.add("changes no job's wait");

@@ -24,7 +24,6 @@ record Played(
     int leftOut,
     String backfill,
     List<String> changes,
-    Map<String, String> ownSettings,
     Capacity capacity) {
   static final String SCORE = "score";
 

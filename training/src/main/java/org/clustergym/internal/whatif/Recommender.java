@@ -83,7 +83,9 @@ final class Recommender {
   }
 
   private List<String> watched() {
-    return Stream.concat(Stream.of(goal.measure()), goal.limits().stream()).distinct().toList();
+    return Stream.concat(Stream.of(goal.measure()), goal.limits().keySet().stream())
+        .distinct()
+        .toList();
   }
 
   Answer.Recommendation search(Workers workers, Progress progress) {
@@ -135,7 +137,10 @@ final class Recommender {
 
   private void tryAll(List<Map<String, String>> asked, Workers workers, Progress progress) {
     List<Map<String, String>> fresh =
-        asked.stream().distinct().filter(weights -> !tried.containsKey(weights)).toList();
+        asked.stream()
+            .distinct()
+            .filter(weights -> !tried.containsKey(weights) && matters(weights))
+            .toList();
     AtomicInteger done = new AtomicInteger(tried.size());
     List<Map<String, Double>> measures =
         Study.sideBySide(
@@ -148,6 +153,18 @@ final class Recommender {
             });
     for (int i = 0; i < fresh.size(); i++) {
       tried.put(fresh.get(i), measures.get(i));
+    }
+  }
+
+  /**
+   * The source refuses a change that bears on no job, such as the sign of a factor of no weight.
+   */
+  private boolean matters(Map<String, String> weights) {
+    try {
+      return lines(weights).isEmpty()
+          || !replayer.source.settingsForChange(String.join(",", lines(weights))).isEmpty();
+    } catch (InputException changesNothing) {
+      return false;
     }
   }
 
@@ -182,7 +199,9 @@ final class Recommender {
   }
 
   private boolean withinLimits(Map<String, Double> own, Map<String, Double> before) {
-    return goal.limits().stream().allMatch(limit -> of(own, limit) <= of(before, limit));
+    return goal.limits().entrySet().stream()
+        .allMatch(
+            limit -> of(own, limit.getKey()) <= limit.getValue() * of(before, limit.getKey()));
   }
 
   private boolean improves(Map<String, Double> own, Map<String, Double> before) {

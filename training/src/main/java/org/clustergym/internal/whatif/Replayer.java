@@ -86,7 +86,7 @@ final class Replayer {
       try {
         leftOut = tally.play(scenario, 0, 1);
         if (replays > 1) {
-          settings.replace(ReplaySource.JITTER, log.jitterSeconds());
+          settings.put(ReplaySource.JITTER, log.jitterSeconds());
           tally.play(load(settings), 1, replays);
         }
       } catch (TimeSplit.Empty noJobCanRun) {
@@ -105,7 +105,6 @@ final class Replayer {
           leftOut,
           scenario.config().asText().getOrDefault(Question.BACKFILL, ""),
           played.alterations(),
-          played.ownSettings(),
           Capacity.of(played));
     } finally {
       room.release();

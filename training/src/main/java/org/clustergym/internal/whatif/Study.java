@@ -1,6 +1,5 @@
 package org.clustergym.internal.whatif;
 
-import java.util.stream.Stream;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -14,6 +13,7 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.atomic.DoubleAdder;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.clustergym.InputException;
 import org.clustergym.env.Scenario;
 import org.clustergym.internal.evaluation.Episodes;
@@ -40,8 +40,8 @@ public final class Study {
   /** The wait that this percentile of the jobs must stay within. */
   public record Limit(double seconds, double percentile) {}
 
-  /** The measure to lower, and those that must be no worse than now. */
-  public record Goal(String measure, List<String> limits) {}
+  /** The measure to lower, and others with the factor by which each may grow. */
+  public record Goal(String measure, Map<String, Double> limits) {}
 
   /**
    * What the user asks.
@@ -147,10 +147,12 @@ public final class Study {
     }
     Question baseline = request.questions.get(0);
     request.questions.stream()
-        .flatMap(each -> Stream.of(baseline.withNodes(each.nodes()), baseline.withChange(each.change())))
+        .flatMap(
+            each -> Stream.of(baseline.withNodes(each.nodes()), baseline.withChange(each.change())))
         .distinct()
         .forEach(replayer::requireLoads);
-    if (request.fewestNodes != null) { FewestNodes.poolsOf(replayer);
+    if (request.fewestNodes != null) {
+      FewestNodes.poolsOf(replayer);
     }
   }
 

@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * How near the unchanged replay comes to the waits that the log recorded. Errors can cancel in the
@@ -83,7 +84,7 @@ final class Fidelity {
     }
   }
 
-  /** {@code byChance} lets a group match if the record lies among the moved replays. */
+  /** {@code byChance} measures from the range of the moved replays, as a small group is noisy. */
   private List<Answer.Group> compare(Grouping grouping, double slightSeconds, boolean byChance) {
     Grouping.Sums recorded = known(grouping, row -> jobs.recordedWaitSeconds[row]);
     Grouping.Sums replayed = known(grouping, unchanged::waitSeconds);
@@ -96,18 +97,18 @@ final class Fidelity {
         .mapToObj(
             group -> {
               double real = recorded.mean(group);
+              double allowed = Math.max(slightSeconds, TOLERANCE * real + LATENCY_SECONDS);
               DoubleSummaryStatistics range =
-                  moved.stream().mapToDouble(sums -> sums.mean(group)).summaryStatistics();
-              boolean near =
-                  Math.abs(replayed.mean(group) - real)
-                      <= Math.max(slightSeconds, TOLERANCE * real + LATENCY_SECONDS);
+                  Stream.concat(Stream.of(replayed), moved.stream())
+                      .mapToDouble(sums -> sums.mean(group))
+                      .summaryStatistics();
               return new Answer.Group(
                   grouping.by,
                   grouping.names.get(group),
                   recorded.counts[group],
                   real,
                   replayed.mean(group),
-                  !near && (real < range.getMin() || real > range.getMax()));
+                  real < range.getMin() - allowed || real > range.getMax() + allowed);
             })
         .toList();
   }
@@ -147,13 +148,13 @@ final class Fidelity {
 
   private String judgement(Answer.Group all) {
     if (all.off()) {
-      return "That is too far off to trust: the real scheduler had rules, limits or outages that the replay lacks.";
+      return "That is too far off to trust. The real scheduler may have had rules, limits or outages that the replay lacks.";
     } else if (!groupsMatch) {
       return "The means agree, but too many groups of jobs do not, so the replay is not trusted.";
     } else if (!unmodelled.isEmpty()) {
       return "The waits agree, but the replay may lack rules that a change would bring into play, so it is not trusted.";
     }
-    return "That is within a quarter, also by size, partition and period, so the cases are a fair guide."
+    return "They match, also by size, partition and period, so the cases are a fair guide."
         + (all.meanWaitS() < LATENCY_SECONDS
             ? " Hardly any job waited, though, so the match is a weak test."
             : "");

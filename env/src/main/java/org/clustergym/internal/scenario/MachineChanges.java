@@ -1,6 +1,7 @@
 package org.clustergym.internal.scenario;
 
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -253,17 +254,27 @@ final class MachineChanges {
     }
     List<LogMachine> spare = some.stream().sorted(order()).toList();
     int excess = some.size() - (int) wanted;
-    for (Function<LogMachine, List<?>> key :
-        List.<Function<LogMachine, List<?>>>of(this::kindOf, each -> poolsOf.get(each.origin()))) {
+    for (int detail = 3; detail > 0; detail--) {
+      int traits = detail;
       Set<List<?>> seen = new HashSet<>();
       List<LogMachine> repeated =
-          spare.stream().filter(each -> !seen.add(key.apply(each))).toList();
+          spare.stream().filter(each -> !seen.add(traitsOf(each).subList(0, traits))).toList();
       if (repeated.size() >= excess) {
         spare = repeated;
         break;
       }
     }
     remove(evenly(spare, excess));
+  }
+
+  /** The most telling first. Machines of one model differ in the later digits of their amounts. */
+  private List<?> traitsOf(LogMachine machine) {
+    return List.of(
+        poolsOf.get(machine.origin()),
+        groupsOf.get(machine.origin()),
+        machine.amounts().stream()
+            .map(amount -> new BigDecimal(amount, new MathContext(2)))
+            .toList());
   }
 
   private void add(List<LogMachine> models, long count, Function<LogMachine, LogMachine> copy) {

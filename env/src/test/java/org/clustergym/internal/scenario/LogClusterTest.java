@@ -92,6 +92,22 @@ class LogClusterTest {
   }
 
   @Test
+  void aFactorShrinksAPoolWhoseMachinesDifferSlightlyLikeAnyOther(@TempDir Path folder) {
+    new LogFolder(folder)
+        .write(
+            "machines.csv",
+            "id,cpu,partition\n"
+                + LogFolder.rows(20, i -> "a%d,%d,a\nb%1$d,4000,b".formatted(i, 8000 + i)))
+        .write("tasks.csv", "id,submit,duration,cpu\nx,0,1,1\n")
+        .importAs("csv", "machines-alike");
+    Scenario halved =
+        Scenario.load(
+            "Custom-v0", Map.of("workload.trace", "machines-alike", "cluster.add", "x0.5"));
+    assertThat(((ReplaySource) halved.source()).cluster().pools().values().stream().map(List::size))
+        .containsExactly(10, 10);
+  }
+
+  @Test
   void addedMachinesAndPoolsOfAFixedSizeHaveNoHistory() {
     LogCluster cluster = cluster(0, "gpu=+1 fat==2");
     assertThat(IntStream.range(0, cluster.machines()).filter(cluster::keepsHistory)).hasSize(4);

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
 import org.clustergym.InputException;
 import org.clustergym.internal.scenario.LogCluster;
 import org.clustergym.internal.sim.Outcome;
@@ -41,6 +42,13 @@ final class FewestNodes {
     if (replayer.source.pooledProcessors().isPresent() || pools.isEmpty()) {
       throw new InputException(
           "--fewest-nodes needs a log whose nodes have names, and are not pooled. Try several values of --capacity");
+    }
+    for (String name : pools.keySet()) {
+      if (StringUtils.containsAny(name, ",; ")) {
+        throw new InputException(
+            "--fewest-nodes cannot size '%s', whose name has a space, comma or semicolon. Rename it in the log"
+                .formatted(name));
+      }
     }
     if (pools.size() > MAX_POOLS) {
       throw new InputException(

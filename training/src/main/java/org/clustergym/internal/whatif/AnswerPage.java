@@ -123,7 +123,7 @@ final class AnswerPage {
       text(
           "p",
           "note",
-          "If no others are submitted. pending.csv, beside this page, has all %,d."
+          "Later jobs may overtake them, so these are estimates. pending.csv, beside this page, has all %,d."
               .formatted(answer.pending().size()));
       table(Tables.pending(answer, MOST_PENDING));
     }

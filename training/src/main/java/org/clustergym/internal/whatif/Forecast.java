@@ -7,7 +7,7 @@ import org.clustergym.internal.evaluation.Estimate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * When the jobs that were pending at the export are expected to start, if no others come.
+ * When the jobs that were pending at the export are expected to start.
  *
  * @param exportSeconds from the first submission
  * @param firstSubmitS in Unix time; null if the log has no dates

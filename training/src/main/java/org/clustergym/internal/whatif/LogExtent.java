@@ -47,7 +47,11 @@ record LogExtent(long jobs, int rows, double spanSeconds, double jitterSeconds) 
 
   /** A log with enough weeks gets its intervals from those, and needs one replay. */
   int usualReplays() {
-    return spanSeconds >= (Noise.LEAST_WEEKS - 1) * Periods.WEEK_SECONDS || jobs > MOST_JOBS_MOVED
+    return spanSeconds >= (Noise.LEAST_WEEKS - 1) * Periods.WEEK_SECONDS ? 1 : affordableReplays();
+  }
+
+  int affordableReplays() {
+    return jobs > MOST_JOBS_MOVED
         ? 1
         : (int) Math.max(LEAST_REPLAYS, Math.min(MOST_REPLAYS, JOBS_REPLAYED / jobs));
   }

@@ -120,7 +120,7 @@ public final class Study {
     playFrom(entries);
 
     periods = Periods.of(jobs.lastSubmitSeconds(), firstSubmitSeconds());
-    answer = compare(entries, advice, request.command);
+    answer = compare(entries, advice, request);
   }
 
   public Answer answer() {
@@ -220,7 +220,7 @@ public final class Study {
   }
 
   private Answer compare(
-      List<Entry> entries, Answer.@Nullable Recommendation advice, String command) {
+      List<Entry> entries, Answer.@Nullable Recommendation advice, Request request) {
     Played unchanged = played.get(0);
     OptionalLong export = replayer.source.exportMicros();
     double spanSeconds =
@@ -248,7 +248,7 @@ public final class Study {
         fidelity.verdict(),
         unmodelled,
         new Answer.Setup(
-            command,
+            request.command,
             cluster(),
             settings(),
             periods.firstSubmitS(),
@@ -258,15 +258,17 @@ public final class Study {
         fidelity.groups(),
         cases,
         advice,
-        pending(spanSeconds));
+        pending(
+            spanSeconds,
+            Objects.requireNonNullElse(request.replays, replayer.log.affordableReplays())));
   }
 
-  private List<Answer.Pending> pending(double exportSeconds) {
+  private List<Answer.Pending> pending(double exportSeconds, int draws) {
     Map<String, Object> settings = replayer.source.settingsForForecast();
     Played forecast =
         jobs.pending.isEmpty() || settings.isEmpty()
             ? played.get(0)
-            : replayer.play(played.get(0).question(), settings, replays);
+            : replayer.play(played.get(0).question(), settings, draws);
     return new Forecast(jobs, forecast, exportSeconds, periods.firstSubmitS()).pending();
   }
 

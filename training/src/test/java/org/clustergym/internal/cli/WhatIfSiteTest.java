@@ -132,6 +132,21 @@ class WhatIfSiteTest {
   }
 
   @Test
+  void aPendingJobIsOvertakenByJobsLikeThoseThatHaveOvertakenItSoFar() {
+    // Small jobs go first, and one is always running. The last would end a minute after the export.
+    importSite(
+        BY_AGE + "PriorityWeightJobSize = 100000\nPriorityFavorSmall = YES\n",
+        LogFolder.rows(120, i -> ran(i, 60 * i, 0, 2, 1).strip())
+            + "120|u|p|%d|%1$d|Unknown|60|2|RUNNING|cpu=1,node=1|cpu=1,node=1\n"
+                .formatted(MARCH_2024 + 7200)
+            + "999|u|p|%d|Unknown|Unknown|0|10|PENDING||cpu=4,node=1\n"
+                .formatted(MARCH_2024 + 5460));
+    // It has waited 30 minutes, and so jobs keep coming for as long.
+    Answer.Pending large = ask("--replays 5").pending().get(0);
+    assertThat(Objects.requireNonNull(large.startInS()).value()).isCloseTo(1800 + 90, within(60.0));
+  }
+
+  @Test
   void aGainThatHangsOnWhoCameFirstIsWithinNoise() {
     // The short job comes just as the node is freed. A moment later, the long one has taken it.
     importSite(BY_AGE, ran(1, 0, 0, 10, 4) + ran(2, 100, 500, 100, 4) + ran(3, 600, 6000, 1, 4));

@@ -106,6 +106,9 @@ final class BatchSource implements LogSource, ReplaySource {
           (seed, position, into) -> into.load(synthetic(jobs, seed), 0, jobs.count()));
     }
     TimeSplit range = range(split).orElseThrow();
+    if (config.flag(FurtherArrivals.SETTING)) {
+      return continued(log.orElseThrow().jobs, range);
+    }
     return dynamics(
         (int) range.episodeJobs(),
         (seed, position, into) ->
@@ -113,6 +116,21 @@ final class BatchSource implements LogSource, ReplaySource {
                 log.orElseThrow().jobs,
                 (int) range.draw(new Rng(seed)),
                 (int) range.episodeJobs()));
+  }
+
+  private Dynamics continued(Jobs jobs, TimeSplit range) {
+    if (site.isEmpty() || exportMicros().isEmpty() || range.episodeJobs() < jobs.count()) {
+      throw new InputException(
+          FurtherArrivals.SETTING
+              + " goes on from the export of a Slurm log. Use a store from import sacct, and the split all");
+    }
+    long export = JobsOfLog.atLoad(exportMicros().getAsLong(), load);
+    return dynamics(
+        2 * jobs.count(),
+        (seed, position, into) -> {
+          Jobs all = FurtherArrivals.after(jobs, export, new Rng(seed));
+          into.load(all, 0, all.count());
+        });
   }
 
   private Jobs synthetic(Jobs jobs, long seed) {
@@ -272,7 +290,14 @@ final class BatchSource implements LogSource, ReplaySource {
 
   @Override
   public Map<String, Object> settingsForForecast() {
-    return site.isEmpty() ? Map.of() : Map.of(SiteReplay.AS_RECORDED, true);
+    return site.isEmpty()
+        ? Map.of()
+        : Map.of(
+            SiteReplay.AS_RECORDED,
+            true,
+            FurtherArrivals.SETTING,
+            exportMicros().isPresent()
+                && log.orElseThrow().jobs.count() >= FurtherArrivals.LEAST_JOBS);
   }
 
   @Override

@@ -3,6 +3,7 @@ package org.clustergym.internal.scenario.batch;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.clustergym.internal.sim.Memento;
 import org.clustergym.internal.util.Rng;
 
@@ -80,6 +81,24 @@ final class Jobs implements Memento.Fixed {
       copy.submit[job] += delay;
     }
     Arrays.sort(copy.submit, first, first + count);
+    return copy;
+  }
+
+  /** New columns with these jobs on nodes. A job that is pending keeps its position. */
+  Jobs select(int[] jobs) {
+    UnaryOperator<long[]> longs =
+        column -> Arrays.stream(jobs).mapToLong(job -> column[job]).toArray();
+    UnaryOperator<int[]> ints = column -> Arrays.stream(jobs).map(job -> column[job]).toArray();
+    Jobs copy = new Jobs(this);
+    copy.submit = longs.apply(submit);
+    copy.run = longs.apply(run);
+    copy.estimate = longs.apply(estimate);
+    copy.processors = ints.apply(processors);
+    copy.user = ints.apply(user);
+    copy.recordedWait = longs.apply(recordedWait);
+    copy.shape = ints.apply(shape);
+    copy.standing = ints.apply(standing);
+    copy.array = longs.apply(array);
     return copy;
   }
 

@@ -32,11 +32,11 @@ record Ledger(BatchState state, Optional<JobsOfLog> log) {
 
   /** Over the jobs whose start the log gives. */
   Optional<Outcome> recorded() {
+    long[] waits = state.jobs.recordedWait;
     return log.filter(
             known ->
-                IntStream.range(state.first, state.end)
-                    .anyMatch(job -> known.recordedWait(job) != Table.BLANK))
-        .map(known -> measure(state.end, known::recordedWait, state.end - state.first));
+                IntStream.range(state.first, state.end).anyMatch(job -> waits[job] != Table.BLANK))
+        .map(known -> measure(state.end, job -> waits[job], state.end - state.first));
   }
 
   private Outcome measure(int end, IntToLongFunction waitMicros, int started) {
@@ -72,7 +72,9 @@ record Ledger(BatchState state, Optional<JobsOfLog> log) {
 
   void forEachWork(Consumer<Work> each) {
     Optional<IntFunction<JobsOfLog.Named>> names = log.map(JobsOfLog::newNames);
-    for (int i = state.first; i < state.arrivedEnd(); i++) {
+    // Further arrivals are not the log's.
+    int end = Math.min(state.arrivedEnd(), log.map(known -> known.jobs.count()).orElse(state.end));
+    for (int i = state.first; i < end; i++) {
       int job = i;
       Optional<JobsOfLog.Named> named = names.map(of -> of.apply(job));
       long recorded = log.map(known -> known.recordedWait(job)).orElse(Table.BLANK);

@@ -139,6 +139,7 @@ final class NodeCluster {
     EventHeap starts = new EventHeap();
     IntStream.range(state.first, state.end)
         .filter(job -> !state.jobs.pending.get(job))
+        .filter(job -> waits[job] != Table.BLANK || state.jobs.submit[job] <= untilMicros)
         .forEach(job -> starts.add(state.jobs.submit[job] + Math.max(0, waits[job]), job));
     while (state.nowMicros < untilMicros || starts.firstMicros() != Long.MAX_VALUE) {
       long next = Math.min(nextEventMicros(), starts.firstMicros());

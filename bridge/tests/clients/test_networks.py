@@ -29,7 +29,7 @@ import org.clustergym.env.*;
 class Scores {
   public static void main(String[] ids) {
     for (String id : ids) {
-      Scenario scenario = Scenario.load(id, Map.of("cluster.machines", 4));
+      Scenario scenario = Scenario.load(id, Map.of("cluster.machines", 4)).withFixedShape();
       Env env = scenario.newEnv("train");
       Policy policy = Policies.create("pretrained", scenario, env.spec());
       List<String> steps = new ArrayList<>();

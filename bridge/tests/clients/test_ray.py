@@ -1,4 +1,5 @@
 import os
+import secrets
 import subprocess
 import sys
 
@@ -6,6 +7,8 @@ import pytest
 
 # Before Ray is imported. With clusters "off", as on Windows and macOS, it stays on loopback.
 os.environ.update(RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0")
+# A new process expects a cluster that takes a token.
+os.environ.update(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex(32))
 
 import ray
 from ray.cluster_utils import Cluster

@@ -106,8 +106,6 @@ class PinnedEpisodesTest {
 
   private static void add(Result.Episode result, MessageDigest into) {
     Map<String, Double> all = new TreeMap<>(result.details());
-    // Measures that the hashes are older than. Each has a test of its own.
-    all.keySet().removeAll(List.of("max_wait_s", "energy_kwh", "busy_machines", "waiting_tasks"));
     all.putAll(
         Map.of(
             "score",

@@ -35,7 +35,7 @@ import org.clustergym.internal.util.Names;
  * they are and on their names, never on their order in the log.
  */
 final class MachineChanges {
-  private static final Pattern ENTRY = Pattern.compile("(?:\\[[^]]*]|[^,; ])+");
+  private static final Pattern ENTRY = Pattern.compile("(?:\\[[^]]*]|[^,; ])++");
   private static final Pattern FACTOR = Pattern.compile("x([\\d.]+)");
   private static final Pattern COUNT =
       Pattern.compile(

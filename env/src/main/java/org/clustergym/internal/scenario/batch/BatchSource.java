@@ -297,7 +297,8 @@ final class BatchSource implements LogSource, ReplaySource {
             true,
             FurtherArrivals.SETTING,
             exportMicros().isPresent()
-                && log.orElseThrow().jobs.count() >= FurtherArrivals.LEAST_JOBS);
+                && range(TimeSplit.ALL).orElseThrow().episodeJobs()
+                    >= Math.max(FurtherArrivals.LEAST_JOBS, log.orElseThrow().jobs.count()));
   }
 
   @Override

@@ -24,7 +24,13 @@ public final class SlurmJob {
   /** How many tasks of its array may run at once; blank if the log shows no such limit. */
   public static final int ARRAY_LIMIT = 7;
 
-  public static final int WIDTH = 8;
+  /** How long before its arrival it was submitted, as it waited for another job or was held. */
+  public static final int HELD = 8;
+
+  /** The fewest nodes that it asked for, if its CPUs may be on any number of them; else blank. */
+  public static final int LEAST_NODES = 9;
+
+  public static final int WIDTH = 10;
 
   private SlurmJob() {}
 }

@@ -46,8 +46,7 @@ final class ConservativeNodePlan implements NodePlan, NodeSearch.Candidates {
     // Slurm also keeps a job off a node that is reserved from the very second of its end.
     toMicros = micros + request.micros + (settings.isSites() ? 1 : 0);
     passed = stepsPassed;
-    return search.find(
-        request, micros, passed == 0 ? NodeSearch.NOW : steps.micros(passed - 1), confined, this);
+    return search.find(request, micros, confined, this);
   }
 
   @Override
@@ -57,7 +56,13 @@ final class ConservativeNodePlan implements NodePlan, NodeSearch.Candidates {
   }
 
   @Override
+  public long dueByMicros() {
+    return passed == 0 ? NodeSearch.NOW : steps.micros(passed - 1);
+  }
+
+  @Override
   public void start(Request request) {
+    search.settle(request, this);
     version++;
   }
 
@@ -79,9 +84,10 @@ final class ConservativeNodePlan implements NodePlan, NodeSearch.Candidates {
     for (int first = 0; search.packs && !find(request, micros, first, null); ) {
       first++;
     }
+    search.settle(request, this);
     long from = rounded(micros);
     long to = Math.max(from + 1, rounded(micros + request.micros));
-    timeline.close(from, to, search.chosen, request.shape.nodes());
+    timeline.close(from, to, search.chosen, search.count);
     return micros;
   }
 

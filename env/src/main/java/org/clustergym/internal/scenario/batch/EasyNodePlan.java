@@ -24,6 +24,9 @@ final class EasyNodePlan implements NodePlan, NodeSearch.Candidates {
 
   private long toMicros;
 
+  /** Whether it may take more of a node than its share, and so keeps off the promised ones. */
+  private boolean flexible;
+
   EasyNodePlan(BatchState state, NodeSearch search) {
     this.state = state;
     this.search = search;
@@ -38,34 +41,36 @@ final class EasyNodePlan implements NodePlan, NodeSearch.Candidates {
   @Override
   public boolean admits(Request request, long @Nullable [] confined) {
     fromMicros = NodeSearch.NOW;
+    flexible = request.shape.tasks() > 0;
     toMicros = state.nowMicros + request.micros;
-    return search.find(request, state.nowMicros, fromMicros, confined, this);
+    return search.find(request, state.nowMicros, confined, this);
   }
 
   @Override
   public void narrow(Shape.Run run, long[] nodes, int enough) {
     if (fromMicros != NodeSearch.NOW) {
-      search.pool.room(run).readyBy(fromMicros, scratch);
-      NodeSets.retainAll(nodes, scratch);
+      search.pool.room(run).retainReadyBy(fromMicros, nodes);
       return;
     }
     NodeSets.retainAll(nodes, search.pool.room(run).now());
     for (Promise promise : promises) {
-      if (toMicros > promise.fromMicros && !Shapes.holds(promise.spare, run.share())) {
+      if (toMicros > promise.fromMicros && (flexible || !Shapes.holds(promise.spare, run.share()))) {
         NodeSets.remove(nodes, promise.node);
       }
     }
   }
 
   @Override
+  public long dueByMicros() {
+    return fromMicros;
+  }
+
+  @Override
   public void start(Request request) {
-    int at = 0;
-    for (Shape.Run run : request.shape.runs()) {
-      for (int end = at + run.nodes(); at < end; at++) {
-        for (Promise promise : promises) {
-          if (promise.node == search.chosen[at] && toMicros > promise.fromMicros) {
-            NodePool.add(promise.spare, run.share(), -1);
-          }
+    for (Promise promise : promises) {
+      for (int i = 0; toMicros > promise.fromMicros && i < search.count; i++) {
+        if (promise.node == search.chosen[i]) {
+          NodePool.add(promise.spare, search.shares[i], -1);
         }
       }
     }
@@ -78,18 +83,15 @@ final class EasyNodePlan implements NodePlan, NodeSearch.Candidates {
     for (Shape.Run run : request.shape.runs()) {
       fromMicros = Math.max(fromMicros, search.pool.room(run).whenReady(run.nodes(), scratch));
     }
-    // That moment does, unless the shares differ or the site has reserved some of the nodes.
-    while (fromMicros != NO_PLACE && !search.find(request, fromMicros, fromMicros, null, this)) {
+    // That moment does, unless the shares vary or the site has reserved some of the nodes.
+    while (fromMicros != NO_PLACE && !search.find(request, fromMicros, null, this)) {
       fromMicros =
           Math.min(search.pool.firstDueAfter(fromMicros), search.outages.nextReopening(fromMicros));
     }
-    int at = 0;
-    for (Shape.Run run : request.shape.runs()) {
-      for (int end = at + run.nodes(); fromMicros != NO_PLACE && at < end; at++) {
-        long[] spare = search.pool.freeBy(search.chosen[at], fromMicros).clone();
-        NodePool.add(spare, run.share(), -1);
-        promises.add(new Promise(search.chosen[at], fromMicros, spare));
-      }
+    for (int i = 0; fromMicros != NO_PLACE && i < search.count; i++) {
+      long[] spare = search.pool.freeBy(search.chosen[i], fromMicros).clone();
+      NodePool.add(spare, search.shares[i], -1);
+      promises.add(new Promise(search.chosen[i], fromMicros, spare));
     }
     return fromMicros;
   }

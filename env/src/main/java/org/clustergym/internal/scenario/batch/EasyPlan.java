@@ -41,7 +41,7 @@ final class EasyPlan implements Plan {
 
   @Override
   public void reserve(int job) {
-    spare = state.freeProcessors - state.jobs.processors[job];
+    spare = (long) state.freeProcessors - state.jobs.processors[job];
     int next = 0;
     do {
       shadowMicros = Math.max(state.nowMicros, state.dueMicros(state.running.get(next)));

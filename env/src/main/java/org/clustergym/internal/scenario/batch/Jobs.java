@@ -38,6 +38,9 @@ final class Jobs implements Memento.Fixed {
   /** The id of each one's array, or blank. */
   long[] array = {};
 
+  /** How long before its arrival each was submitted. */
+  long[] held = {};
+
   Jobs(int count) {
     submit = new long[count];
     run = new long[count];
@@ -60,6 +63,7 @@ final class Jobs implements Memento.Fixed {
     shapes = of.shapes;
     standing = of.standing;
     array = of.array;
+    held = of.held;
   }
 
   int count() {

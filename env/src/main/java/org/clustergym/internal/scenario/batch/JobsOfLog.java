@@ -93,6 +93,7 @@ final class JobsOfLog implements Memento.Fixed {
     if (!shapes.isEmpty()) {
       jobs.shape = small.apply(LogRows.SHAPE);
       jobs.standing = small.apply(LogRows.SUBMITTER);
+      jobs.held = column.apply(LogRows.HELD).map(micros -> atLoad(micros, load)).toArray();
       jobs.array = column.apply(LogRows.ARRAY).toArray();
     }
     Map<Long, Integer> users = new HashMap<>();

@@ -59,6 +59,19 @@ final class LimitCounters {
     return allowed;
   }
 
+  /** Whether a job may take so many nodes, which for a flexible one are more than it asked for. */
+  boolean allowsNodes(JobQueue queue, int nodes) {
+    for (int i = 0; nodes > queue.request.shape.nodes() && i < queue.charges.length; i++) {
+      Standing.Limit limit = queue.standing.limits().get(i);
+      if (limit.resource() == Standing.NODES
+          && used[limit.counter()] > 0
+          && used[limit.counter()] + nodes > limit.most()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   private NodesInUse nodesInUse(Standing.Limit limit, JobQueue queue) {
     int pool = queue.request.lane.pool();
     return inUse.computeIfAbsent(

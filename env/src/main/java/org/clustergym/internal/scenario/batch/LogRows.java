@@ -33,6 +33,7 @@ final class LogRows {
   static final int SHAPE = 8;
   static final int SUBMITTER = 9;
   static final int ARRAY = 10;
+  static final int HELD = 11;
 
   static final long ENDED = 0;
   static final long RUNNING = 1;
@@ -44,7 +45,7 @@ final class LogRows {
   /** The shape of a job that the empty cluster would not take. */
   static final int TOO_LARGE = -1;
 
-  final LongRows rows = new LongRows(ARRAY + 1);
+  final LongRows rows = new LongRows(HELD + 1);
   final List<Submitter> submitters = new ArrayList<>();
 
   private final Symbols symbols;
@@ -117,9 +118,10 @@ final class LogRows {
     int row = rows.size() - 1;
     String partition = symbols.name(detail[TaskDetail.GROUP]);
     int lane = on.laneOf(partition, symbols.name(slurm[SlurmJob.RESERVATION]));
-    rows.set(row, SHAPE, on.numberOf(largest, listed, detail, lane).orElse(TOO_LARGE));
+    rows.set(row, SHAPE, on.numberOf(largest, listed, detail, lane, slurm[SlurmJob.LEAST_NODES]).orElse(TOO_LARGE));
     long array = slurm[SlurmJob.ARRAY];
     rows.set(row, ARRAY, array);
+    rows.set(row, HELD, Math.max(0, slurm[SlurmJob.HELD]));
     // The tasks that have ended became eligible under the limit, so their arrivals show it.
     long arrayLimit =
         rows.get(row, STATE) == ENDED ? Table.BLANK : arrayLimits.getOrDefault(array, Table.BLANK);

@@ -33,7 +33,7 @@ final class NodeCluster {
             .toArray(PoolPass[]::new);
     waiting = new WaitingJobs(state, site);
     limits = new LimitCounters(site);
-    priorities = new PriorityClock(site, state.nowMicros);
+    priorities = new PriorityClock(state, site);
     followsPriorities = site.rules().backfill().isSites();
     placed = new int[state.end - state.first][];
     Arrays.fill(placed, NO_NODES);
@@ -105,9 +105,10 @@ final class NodeCluster {
 
   private void place(int job) {
     JobQueue queue = waiting.queueOf(job);
-    int[] nodes = Arrays.copyOf(poolOf(queue).search.chosen, queue.request.shape.nodes());
+    NodeSearch search = poolOf(queue).search;
+    int[] nodes = Arrays.copyOf(search.chosen, search.count);
     placed[job - state.first] = nodes;
-    poolOf(queue).nodes.place(job, nodes);
+    poolOf(queue).nodes.place(job, nodes, search.shares);
     limits.count(queue, nodes, 1);
   }
 

@@ -25,6 +25,10 @@ final class NodePasses implements Protocol {
   // Of the pass in hand.
   private long pass;
   private boolean periodic;
+
+  /** Whether it may stop before every waiting job has had a turn. */
+  private boolean isShallow;
+
   private long mostReservations;
   private int reservations;
   private long shadowMicros;
@@ -94,6 +98,7 @@ final class NodePasses implements Protocol {
   private boolean open(boolean isPeriodic) {
     pass++;
     periodic = isPeriodic;
+    isShallow = periodic && state.waiting.size() > Math.min(backfill.depth(), backfill.perUser());
     mostReservations = backfill.isSites() && !periodic ? 1 : backfill.reservations();
     reservations = 0;
     tries = 0;
@@ -154,7 +159,7 @@ final class NodePasses implements Protocol {
     }
     long[] confined = cluster.limits.confinement(queue);
     if (pool.plan.admits(request, confined)) {
-      return true;
+      return confined != null || cluster.limits.allowsNodes(queue, pool.search.count);
     }
     request.refusedIn = confined == null ? pass : request.refusedIn;
     return false;
@@ -255,9 +260,9 @@ final class NodePasses implements Protocol {
     return NO_JOB;
   }
 
-  /** Whether a pool's jobs bear on the pass. Those that cannot start still use up its depth. */
+  /** Whether a pool's jobs bear on the pass. Those that cannot start may still use up its depth. */
   private boolean counts(PoolPass pool) {
-    return pool.live || periodic;
+    return pool.live || isShallow;
   }
 
   private void rank(IntToDoubleFunction rule) {
@@ -303,7 +308,7 @@ final class NodePasses implements Protocol {
 
   @Override
   public double sitePriority(int job) {
-    return cluster.priorities.of(cluster.waiting.queueOf(job), state.jobs.submit[job]);
+    return cluster.priorities.of(cluster.waiting.queueOf(job), job);
   }
 
   @Override

@@ -11,14 +11,14 @@ interface NodePlan {
   void clear();
 
   /**
-   * Whether a request may start now. If so, {@link NodeSearch#chosen} has its nodes.
+   * Whether a request may start now. If so, {@link NodeSearch#chosen} has nodes for it.
    *
    * @param confined the only nodes that it may take; null for any of its lane
    */
   boolean admits(Request request, long @Nullable [] confined);
 
-  /** Is told of a request that it has just admitted, before that starts. */
-  default void start(Request request) {}
+  /** Is told of a request that it has just admitted, and settles its nodes. */
+  void start(Request request);
 
   /** Keeps room for a request that it does not admit. Returns from when, or {@link #NO_PLACE}. */
   long reserve(Request request);

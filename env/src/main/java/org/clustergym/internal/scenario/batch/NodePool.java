@@ -58,23 +58,19 @@ final class NodePool {
     scratch = new long[size == 0 ? 0 : capacity[0].length];
   }
 
-  /** Puts a job that has started on its nodes, which are in the order of its shape's runs. */
-  void place(int job, int[] nodes) {
+  /** Puts a job that has started on its nodes, each with its share. */
+  void place(int job, int[] nodes, long[][] shares) {
     long due = state.dueMicros(job);
-    int at = 0;
-    for (Shape.Run run : state.jobs.shapeOf(job).runs()) {
-      for (int i = 0; i < run.nodes(); i++) {
-        int node = nodes[at++];
-        Tenant added = new Tenant(job, due, run.share());
-        Tenant before = null;
-        for (added.next = tenants[node];
-            added.next != null && added.next.dueMicros < due;
-            added.next = added.next.next) {
-          before = added.next;
-        }
-        link(node, before, added);
-        change(node, run.share(), -1);
+    for (int i = 0; i < nodes.length; i++) {
+      Tenant added = new Tenant(job, due, shares[i]);
+      Tenant before = null;
+      for (added.next = tenants[nodes[i]];
+          added.next != null && added.next.dueMicros < due;
+          added.next = added.next.next) {
+        before = added.next;
       }
+      link(nodes[i], before, added);
+      change(nodes[i], shares[i], -1);
     }
     state.insertByDue(running, job);
   }

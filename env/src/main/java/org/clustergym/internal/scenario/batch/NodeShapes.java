@@ -1,5 +1,10 @@
 package org.clustergym.internal.scenario.batch;
 
+import java.util.stream.Stream;
+import java.util.stream.LongStream;
+import org.clustergym.internal.trace.SlurmJob;
+import org.clustergym.internal.trace.Table;
+import org.clustergym.internal.trace.log.CustomCluster;
 import java.math.BigDecimal;
 import java.nio.LongBuffer;
 import java.util.ArrayList;
@@ -115,28 +120,56 @@ final class NodeShapes {
    * Empty for a job that the empty cluster would not take.
    *
    * @param listed every share, as a store keeps them; empty if the largest implies the others
+   * @param leastNodes as {@link SlurmJob#LEAST_NODES}
    */
-  OptionalInt numberOf(long[] largest, String listed, long[] detail, int lane) {
+  OptionalInt numberOf(long[] largest, String listed, long[] detail, int lane, long leastNodes) {
     long nodes = detail[TaskDetail.NODES];
     long processors = detail[TaskDetail.PROCESSORS];
     long byCpu = detail[TaskDetail.BY_CPU];
-    if (nodes > capacity.length) {
+    if (nodes > CustomCluster.MAX_MACHINES || (nodes > capacity.length && leastNodes == Table.BLANK)) {
       return OptionalInt.empty();
     }
+    long[] key = ArrayUtils.addAll(largest, nodes, processors, byCpu, lane, leastNodes);
     return numbers.computeIfAbsent(
-        List.of(
-            LongBuffer.wrap(ArrayUtils.addAll(largest, nodes, processors, byCpu, lane)), listed),
-        unused ->
-            add(
-                listed.isEmpty()
-                    ? ImpliedShares.of(largest, (int) nodes, processors, byCpu, cpu, oneCpu)
-                    : UnevenShares.parse(listed),
-                lane));
+        List.of(LongBuffer.wrap(key), listed),
+        unused -> {
+          long[][] shares =
+              listed.isEmpty()
+                  ? ImpliedShares.of(largest, (int) nodes, processors, byCpu, cpu, oneCpu)
+                  : UnevenShares.parse(listed);
+          long[] total = new long[largest.length];
+          Stream.of(shares).forEach(share -> NodePool.add(total, share, 1));
+          return leastNodes == Table.BLANK
+              ? add(shares, total, lane)
+              : addFlexible(processors, (int) leastNodes, total, lane);
+        });
   }
 
-  private OptionalInt add(long[][] shares, int lane) {
+  private OptionalInt addFlexible(long tasks, int leastNodes, long[] total, int lane) {
+    long[] share = LongStream.of(total).map(amount -> amount / tasks).toArray();
+    long held =
+        lanes.get(lane).nodes().stream()
+            .mapToLong(node -> NodeSearch.copies(share, capacity[node]))
+            .sum();
+    return held < tasks
+        ? OptionalInt.empty()
+        : add(new Shape(new Shape.Run[] {run(share, 1)}, leastNodes, total, lane, tasks));
+  }
+
+  private Shape.Run run(long[] share, int nodes) {
+    return new Shape.Run(
+        shareNumbers.computeIfAbsent(LongBuffer.wrap(share), unused -> shareNumbers.size()),
+        share,
+        nodes);
+  }
+
+  private OptionalInt add(Shape shape) {
+    shapes.add(shape);
+    return OptionalInt.of(shapes.size() - 1);
+  }
+
+  private OptionalInt add(long[][] shares, long[] total, int lane) {
     List<Shape.Run> runs = new ArrayList<>();
-    long[] total = new long[shares[0].length];
     BitSet left = (BitSet) lanes.get(lane).nodes().clone();
     for (int from = 0, to; from < shares.length; from = to) {
       long[] share = shares[from];
@@ -149,12 +182,9 @@ final class NodeShapes {
           return OptionalInt.empty();
         }
         left.clear(node);
-        Arrays.setAll(total, resource -> total[resource] + share[resource]);
       }
-      int number = shareNumbers.computeIfAbsent(LongBuffer.wrap(share), key -> shareNumbers.size());
-      runs.add(new Shape.Run(number, share, to - from));
+      runs.add(run(share, to - from));
     }
-    shapes.add(new Shape(runs.toArray(Shape.Run[]::new), shares.length, total, lane));
-    return OptionalInt.of(shapes.size() - 1);
+    return add(new Shape(runs.toArray(Shape.Run[]::new), shares.length, total, lane, 0));
   }
 }

@@ -11,11 +11,13 @@ import org.clustergym.internal.trace.batch.SlurmValues;
  * The weights of Slurm's multifactor priority. Under priority/basic all are 0. A setting that has
  * no effect has a fixed value, so two of these are equal if they give the same priorities.
  *
+ * @param bySubmission whether it is priority/basic
  * @param periodMicros how often Slurm works out ages and fair shares; 0 if neither counts
  * @param nodes the cluster's, as are {@code processors}
  * @param cpus the cluster's amount of the resource {@code cpu}
  */
 record Priorities(
+    boolean bySubmission,
     long ageWeight,
     long maxAgeMicros,
     long sizeWeight,
@@ -37,6 +39,7 @@ record Priorities(
     long share = weight(SlurmKey.WEIGHT_FAIR_SHARE, config);
     boolean classic = share > 0 && flags.contains("NO_FAIR_TREE");
     return new Priorities(
+        !isMultifactor(config),
         age,
         age == 0 ? 1 : Math.max(1, micros(SlurmKey.MAX_AGE, config)),
         size,

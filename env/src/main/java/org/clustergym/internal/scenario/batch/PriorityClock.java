@@ -1,5 +1,6 @@
 package org.clustergym.internal.scenario.batch;
 
+import org.clustergym.internal.util.Search;
 import java.util.Arrays;
 
 /**
@@ -7,6 +8,10 @@ import java.util.Arrays;
  * each period, and they stand still in between.
  */
 final class PriorityClock {
+  /** Under priority/basic, priorities count down from here. A float holds each of them exactly. */
+  private static final double FIRST_BY_SUBMISSION = 1 << 24;
+
+  private final BatchState state;
   private final Priorities settings;
   private final ShareTree tree;
   private final long bootMicros;
@@ -22,7 +27,8 @@ final class PriorityClock {
 
   private long calculatedMicros;
 
-  PriorityClock(Site site, long nowMicros) {
+  PriorityClock(BatchState state, Site site) {
+    this.state = state;
     settings = site.rules().priorities();
     tree = site.rules().tree();
     bootMicros = site.bootMicros();
@@ -31,7 +37,7 @@ final class PriorityClock {
     rates = new double[usage.length];
     runningJobs = new int[usage.length];
     offsets = new double[usage.length];
-    calculatedMicros = settings.periodMicros() == 0 ? nowMicros : periodAt(nowMicros);
+    calculatedMicros = settings.periodMicros() == 0 ? state.nowMicros : periodAt(state.nowMicros);
     calculateFactors();
   }
 
@@ -86,10 +92,20 @@ final class PriorityClock {
     }
   }
 
-  double of(JobQueue queue, long submitMicros) {
+  /** A waiting job's priority. */
+  double of(JobQueue queue, int job) {
+    Jobs jobs = state.jobs;
+    if (settings.bySubmission()) {
+      long submitted = jobs.submit[job] - jobs.held[job];
+      // A job that was held goes just before the first that arrived after it was submitted.
+      return jobs.held[job] == 0
+          ? FIRST_BY_SUBMISSION - 2.0 * (job - state.first) - 1
+          : FIRST_BY_SUBMISSION
+              - 2.0 * Search.first(job - state.first, i -> jobs.submit[state.first + i] > submitted);
+    }
     return settings.of(
         queue.fixedPriority,
-        calculatedMicros - submitMicros,
+        calculatedMicros - jobs.submit[job],
         usage.length == 0 ? 0 : factors[queue.standing.association()]);
   }
 }

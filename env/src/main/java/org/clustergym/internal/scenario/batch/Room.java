@@ -12,6 +12,7 @@ final class Room {
   private final NodePool pool;
   private final long[] share;
   private final long[] now;
+  private final long[] scratch;
   private int nowCount;
   private long nowChanges = -1;
 
@@ -34,6 +35,7 @@ final class Room {
     this.pool = pool;
     this.share = share;
     now = new long[NodeSets.words(pool.size)];
+    scratch = new long[now.length];
   }
 
   /** The nodes that have room now. */
@@ -113,11 +115,12 @@ final class Room {
     return Long.MAX_VALUE;
   }
 
-  /** Writes the nodes that are ready by a moment. */
-  void readyBy(long micros, long[] into) {
+  /** Takes out of a set the nodes that are not ready by a moment. */
+  void retainReadyBy(long micros, long[] nodes) {
     sort();
-    Arrays.fill(into, 0);
-    sweep(0, micros, into);
+    Arrays.fill(scratch, 0);
+    sweep(0, micros, scratch);
+    NodeSets.retainAll(nodes, scratch);
   }
 
   private int sweep(int from, long micros, long[] into) {

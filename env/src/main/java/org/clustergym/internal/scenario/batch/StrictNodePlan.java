@@ -8,13 +8,11 @@ final class StrictNodePlan implements NodePlan, NodeSearch.Candidates {
   private final BatchState state;
   private final NodeSearch search;
   private final long[] heldBack;
-  private final long[] open;
 
   StrictNodePlan(BatchState state, NodeSearch search) {
     this.state = state;
     this.search = search;
     heldBack = new long[NodeSets.words(search.pool.size)];
-    open = new long[heldBack.length];
   }
 
   @Override
@@ -24,7 +22,12 @@ final class StrictNodePlan implements NodePlan, NodeSearch.Candidates {
 
   @Override
   public boolean admits(Request request, long @Nullable [] confined) {
-    return search.find(request, state.nowMicros, NodeSearch.NOW, confined, this);
+    return search.find(request, state.nowMicros, confined, this);
+  }
+
+  @Override
+  public void start(Request request) {
+    search.settle(request, this);
   }
 
   @Override
@@ -36,13 +39,8 @@ final class StrictNodePlan implements NodePlan, NodeSearch.Candidates {
   /** A job that waits for an outage to end is passed over. */
   @Override
   public long reserve(Request request) {
-    search.outages.open(request.lane, state.nowMicros, state.nowMicros + request.micros, open);
-    if (!Arrays.equals(open, request.lane.nodes())) {
-      for (Shape.Run run : request.shape.runs()) {
-        if (search.pool.room(run).whenReady(run.nodes(), open) == Long.MAX_VALUE) {
-          return NO_PLACE;
-        }
-      }
+    if (!search.isPossible(request, state.nowMicros)) {
+      return NO_PLACE;
     }
     NodeSets.addAll(heldBack, request.lane.nodes());
     return state.nowMicros;

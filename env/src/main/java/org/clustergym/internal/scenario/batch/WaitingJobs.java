@@ -1,5 +1,6 @@
 package org.clustergym.internal.scenario.batch;
 
+import org.clustergym.internal.trace.Table;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -11,7 +12,7 @@ import org.clustergym.internal.sim.Memento;
 final class WaitingJobs {
   private record RequestKey(int shape, long estimate) implements Memento.Fixed {}
 
-  private record QueueKey(RequestKey request, int standing, long array) implements Memento.Fixed {}
+  private record QueueKey(RequestKey request, int standing, long array, long heldSince) implements Memento.Fixed {}
 
   private final BatchState state;
   private final Site site;
@@ -51,7 +52,9 @@ final class WaitingJobs {
   private QueueKey keyOf(int job) {
     Jobs jobs = state.jobs;
     return new QueueKey(
-        new RequestKey(jobs.shape[job], jobs.estimate[job]), jobs.standing[job], jobs.array[job]);
+        new RequestKey(jobs.shape[job], jobs.estimate[job]), jobs.standing[job], jobs.array[job],
+ // A job that was held may have been submitted before those that arrived earlier.
+ jobs.held[job] > 0 && site.rules().priorities().bySubmission() ? jobs.submit[job] - jobs.held[job] : Table.BLANK);
   }
 
   JobQueue add(int job) {

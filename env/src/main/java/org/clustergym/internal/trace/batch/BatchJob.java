@@ -45,6 +45,8 @@ record BatchJob(
    * @param reason why it last waited, in Slurm's word
    * @param anyGpuModel whether the log shows that it asked for no model of GPU
    * @param arrayLimit how many tasks of its array may run at once, or blank
+   * @param heldMicros the time from its submission to its arrival
+   * @param askedNodes the fewest that it would have taken; 0 if the log does not say
    */
   record Extras(
       State state,
@@ -54,8 +56,10 @@ record BatchJob(
       String reservation,
       String reason,
       boolean anyGpuModel,
-      long arrayLimit) {
-    static final Extras NONE = new Extras(State.ENDED, "", "", "", "", "", false, Table.BLANK);
+      long arrayLimit,
+      long heldMicros,
+      int askedNodes) {
+    static final Extras NONE = new Extras(State.ENDED, "", "", "", "", "", false, Table.BLANK, 0, 0);
   }
 
   /** The duration of a job whose run time the log does not give. */

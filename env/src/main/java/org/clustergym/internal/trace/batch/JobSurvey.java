@@ -22,6 +22,9 @@ final class JobSurvey {
 
   final MemoryEvidence memory = new MemoryEvidence();
 
+  /** The requests that Slurm has spread over more nodes than they asked for, with their users. */
+  private final Set<List<Object>> spread = new HashSet<>();
+
   long startMicros = Long.MAX_VALUE;
   long endMicros;
   long preempted;
@@ -49,14 +52,29 @@ final class JobSurvey {
         .filter(BatchJob::isGpuModel)
         .forEach(model -> gpuModels.merge(model, 1L, Long::sum));
     memory.add(job);
+    if (extras.askedNodes() > 0
+        && extras.askedNodes() < job.nodes()
+        && Set.of(BatchJob.CPU, BatchJob.MEMORY).containsAll(job.totals().keySet())) {
+      spread.add(request(job));
+    }
     preempted += extras.state() == BatchJob.State.PREEMPTED ? 1 : 0;
     heterogeneous += job.facts().id().contains("+") ? 1 : 0;
     showsAccounts |= !extras.account().isEmpty();
     hasExtras |=
         showsAccounts
+            || !spread.isEmpty()
             || !qos.isEmpty()
             || !reservations.isEmpty()
             || extras.state() == BatchJob.State.PENDING;
+  }
+
+  private static List<Object> request(BatchJob job) {
+    return List.of(job.facts().user(), job.extras().askedNodes(), job.totals());
+  }
+
+  /** Whether a job asked for tasks, wherever they are, as with sbatch --ntasks alone. */
+  boolean isFlexible(BatchJob job) {
+    return !spread.isEmpty() && spread.contains(request(job));
   }
 
   private static void addUnlessEmpty(Set<String> names, String name) {

@@ -187,7 +187,12 @@ final class Sacct implements BatchLog {
                     : state.startsWith("PREEMPTED")
                         ? BatchJob.State.PREEMPTED
                         : BatchJob.State.ENDED,
-                Table.BLANK)));
+                Table.BLANK,
+ held(arrival, submits))));
+  }
+
+  private static long held(long arrival, long[] submits) {
+    return Math.max(0, arrival - submits[submits.length - 1]);
   }
 
   private static BatchJob.Facts facts(
@@ -218,7 +223,7 @@ final class Sacct implements BatchLog {
       return;
     }
     long arrival = ineligible ? logEndMicros : arrival(row, submits, NO_TIME);
-    BatchJob.Extras extras = row.extras(BatchJob.State.PENDING, tasks.limit());
+    BatchJob.Extras extras = row.extras(BatchJob.State.PENDING, tasks.limit(), held(arrival, submits));
     for (String task : tasks.ids()) {
       jobs.accept(
           new BatchJob(

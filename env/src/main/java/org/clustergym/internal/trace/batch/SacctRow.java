@@ -53,6 +53,7 @@ record SacctRow(CsvRow fields) {
           .dataWhereFilled("Submit");
 
   private static final String GPU_MODEL = "gres/gpu:";
+  private static final Pattern ASKED_NODES = Pattern.compile("(?:^|,)node=(\\d{1,9})(?:,|$)");
   private static final Pattern MEMORY = Pattern.compile("(?i)([\\d.]+[KMGTP]?)([cn?]?)");
   private static final Pattern REMARK = Pattern.compile("\\([^()]*\\)");
   private static final Pattern GRES_COUNT = Pattern.compile("\\d+[kmgt]?");
@@ -178,8 +179,9 @@ record SacctRow(CsvRow fields) {
     totals.putAll(found);
   }
 
-  BatchJob.Extras extras(BatchJob.State state, long arrayLimit) {
+  BatchJob.Extras extras(BatchJob.State state, long arrayLimit, long heldMicros) {
     String asked = text("ReqTRES");
+    Matcher nodes = ASKED_NODES.matcher(asked);
     return new BatchJob.Extras(
         state,
         text("Cluster"),
@@ -188,7 +190,9 @@ record SacctRow(CsvRow fields) {
         text("Reservation"),
         text("Reason"),
         asked.contains("gres/gpu=") && !asked.contains(GPU_MODEL),
-        arrayLimit);
+        arrayLimit,
+ heldMicros,
+ nodes.find() ? Integer.parseInt(nodes.group(1)) : 0);
   }
 
   private String tresColumn() {

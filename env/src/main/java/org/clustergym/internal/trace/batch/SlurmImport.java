@@ -172,6 +172,8 @@ final class SlurmImport {
             pending && share.listed().isEmpty()
                 ? UnevenShares.text(new long[][] {share.largest()})
                 : share.listed());
+    row[SlurmJob.HELD] = extras.heldMicros();
+    row[SlurmJob.LEAST_NODES] = log.isFlexible(job) ? extras.askedNodes() : Table.BLANK;
     String id = job.facts().id();
     if (id.contains("_")) {
       row[SlurmJob.ARRAY] = NumberUtils.toLong(StringUtils.substringBefore(id, '_'), Table.BLANK);

@@ -30,7 +30,10 @@ public final class SlurmJob {
   /** The fewest nodes that it asked for, if its CPUs may be on any number of them; else blank. */
   public static final int LEAST_NODES = 9;
 
-  public static final int WIDTH = 10;
+  /** Of a running job, Slurm's list of its nodes; blank if the export does not say. */
+  public static final int NODE_LIST = 10;
+
+  public static final int WIDTH = 11;
 
   private SlurmJob() {}
 }

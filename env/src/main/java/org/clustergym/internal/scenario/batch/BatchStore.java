@@ -54,8 +54,7 @@ final class BatchStore {
     } else {
       site =
           Optional.of(new SiteReplay(exported, log.submitters, nodes, cluster, backfill, config));
-      SiteAdmission admission =
-          new SiteAdmission(log, nodes.shapes, site.get(), store.machineDetails().groups());
+      SiteAdmission admission = new SiteAdmission(log, nodes, site.get(), store.machineDetails());
       jobs = new JobsOfLog(store, log.rows, admission, nodes.shapes, false, load);
       gaps.addAll(admission.gaps());
       alterations.addAll(admission.unlisted());

@@ -54,7 +54,8 @@ final class EasyNodePlan implements NodePlan, NodeSearch.Candidates {
     }
     NodeSets.retainAll(nodes, search.pool.room(run).now());
     for (Promise promise : promises) {
-      if (toMicros > promise.fromMicros && (flexible || !Shapes.holds(promise.spare, run.share()))) {
+      if (toMicros > promise.fromMicros
+          && (flexible || !Shapes.holds(promise.spare, run.share()))) {
         NodeSets.remove(nodes, promise.node);
       }
     }

@@ -2,7 +2,9 @@ package org.clustergym.internal.scenario.batch;
 
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.clustergym.internal.sim.Memento;
 import org.clustergym.internal.util.Rng;
@@ -41,6 +43,9 @@ final class Jobs implements Memento.Fixed {
   /** How long before its arrival each was submitted. */
   long[] held = {};
 
+  /** For each job that was running at the export, the nodes that it is known to have had. */
+  Map<Integer, BitSet> nodesAtExport = new HashMap<>();
+
   Jobs(int count) {
     submit = new long[count];
     run = new long[count];
@@ -64,6 +69,7 @@ final class Jobs implements Memento.Fixed {
     standing = of.standing;
     array = of.array;
     held = of.held;
+    nodesAtExport = of.nodesAtExport;
   }
 
   int count() {
@@ -103,6 +109,7 @@ final class Jobs implements Memento.Fixed {
     copy.shape = ints.apply(shape);
     copy.standing = ints.apply(standing);
     copy.array = longs.apply(array);
+    copy.held = longs.apply(held);
     return copy;
   }
 

@@ -2,6 +2,7 @@ package org.clustergym.internal.scenario.batch;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +41,11 @@ final class JobsOfLog implements Memento.Fixed {
 
     /** Asked once for each of the {@link LogRows}. */
     Verdict judge(int row);
+
+    /** The nodes that a job was running on at the export; empty if it was not, or is not known. */
+    default BitSet nodesAtExport(int row) {
+      return new BitSet();
+    }
 
     /** The time limit of a job whose user left that to the site; NEVER if the site has none. */
     default long longestMicros(int row) {
@@ -86,6 +92,9 @@ final class JobsOfLog implements Memento.Fixed {
     for (int job = 0; job < storeRows.length; job++) {
       long state = rows.get(storeRows[job], LogRows.STATE);
       jobs.run[job] = state == LogRows.UNRUN ? UNKNOWN_RUN_MICROS : jobs.run[job];
+      if (state == LogRows.RUNNING) {
+        jobs.nodesAtExport.put(job, admission.nodesAtExport(storeRows[job]));
+      }
       jobs.pending.set(job, state == LogRows.PENDING);
     }
     jobs.processors = small.apply(LogRows.PROCESSORS);

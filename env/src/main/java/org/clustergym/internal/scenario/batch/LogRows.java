@@ -48,6 +48,9 @@ final class LogRows {
   final LongRows rows = new LongRows(HELD + 1);
   final List<Submitter> submitters = new ArrayList<>();
 
+  /** By row, Slurm's list of the nodes that a job was running on at the export. */
+  final Map<Integer, String> nodeLists = new HashMap<>();
+
   private final Symbols symbols;
   private final @Nullable NodeShapes nodes;
   private final Map<Submitter, Integer> numbers = new HashMap<>();
@@ -118,7 +121,13 @@ final class LogRows {
     int row = rows.size() - 1;
     String partition = symbols.name(detail[TaskDetail.GROUP]);
     int lane = on.laneOf(partition, symbols.name(slurm[SlurmJob.RESERVATION]));
-    rows.set(row, SHAPE, on.numberOf(largest, listed, detail, lane, slurm[SlurmJob.LEAST_NODES]).orElse(TOO_LARGE));
+    rows.set(
+        row,
+        SHAPE,
+        on.numberOf(largest, listed, detail, lane, slurm[SlurmJob.LEAST_NODES]).orElse(TOO_LARGE));
+    if (slurm[SlurmJob.NODE_LIST] != Table.BLANK) {
+      nodeLists.put(row, symbols.name(slurm[SlurmJob.NODE_LIST]));
+    }
     long array = slurm[SlurmJob.ARRAY];
     rows.set(row, ARRAY, array);
     rows.set(row, HELD, Math.max(0, slurm[SlurmJob.HELD]));

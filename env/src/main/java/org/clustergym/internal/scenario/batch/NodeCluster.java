@@ -2,6 +2,7 @@ package org.clustergym.internal.scenario.batch;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -18,7 +19,10 @@ final class NodeCluster {
   final PriorityClock priorities;
 
   private final BatchState state;
-  private final boolean followsPriorities;
+
+  /** Whether passes come when those of Slurm's main scheduler do. */
+  private final boolean asSlurm;
+
   private final EventHeap ends = new EventHeap();
 
   /** By job of the episode, its nodes while it runs. */
@@ -34,12 +38,12 @@ final class NodeCluster {
     waiting = new WaitingJobs(state, site);
     limits = new LimitCounters(site);
     priorities = new PriorityClock(state, site);
-    followsPriorities = site.rules().backfill().isSites();
+    asSlurm = site.rules().backfill().isSites();
     placed = new int[state.end - state.first][];
     Arrays.fill(placed, NO_NODES);
     advanceTo(state.nowMicros);
     if (site.asRecordedUntilMicros() != Table.BLANK) {
-      followRecord(site.asRecordedUntilMicros());
+      followRecord(site.asRecordedUntilMicros(), site.layout());
     }
   }
 
@@ -54,7 +58,7 @@ final class NodeCluster {
       next = Math.min(next, pool.outages.nextChangeMicros());
     }
     // New priorities alone start nothing on a cluster where nothing else will happen.
-    return followsPriorities && state.waiting.size() > 0 && next != Long.MAX_VALUE
+    return asSlurm && state.waiting.size() > 0 && next != Long.MAX_VALUE
         ? Math.min(next, priorities.nextMicros())
         : next;
   }
@@ -62,9 +66,13 @@ final class NodeCluster {
   /** Goes to a moment, which must not be after the next event. Jobs end, and then jobs arrive. */
   void advanceTo(long micros) {
     state.advanceTo(micros);
-    boolean allChanged = priorities.advanceTo(micros) && followsPriorities;
+    boolean allChanged = priorities.advanceTo(micros) && asSlurm;
     while (ends.firstMicros() == micros) {
       allChanged |= end(ends.removeFirst());
+      // Slurm schedules after each end. Under a limit, a small job then takes what the first frees.
+      if (asSlurm) {
+        break;
+      }
     }
     while (state.nextArrivalMicros() == micros) {
       poolOf(waiting.add(state.arrivedEnd())).changed();
@@ -130,9 +138,9 @@ final class NodeCluster {
 
   /**
    * Starts each job that ran when the log says. Those that still run at the end are then put on
-   * nodes, the largest first, since a log does not say where they are.
+   * their own nodes where the export names those, and else on any, the largest first.
    */
-  private void followRecord(long untilMicros) {
+  private void followRecord(long untilMicros, PoolLayout layout) {
     long[] waits = state.jobs.recordedWait;
     if (IntStream.range(state.first, state.end).noneMatch(state.jobs.pending::get)) {
       return;
@@ -152,11 +160,24 @@ final class NodeCluster {
     List<Integer> running = new ArrayList<>();
     IntStream.range(0, state.running.size()).forEach(i -> running.add(state.running.get(i)));
     running.sort(Comparator.comparingInt(job -> -state.jobs.processors[job]));
-    for (int job : running) {
-      JobQueue queue = waiting.queueOf(job);
-      if (poolOf(queue).search.findAnywhere(queue.request)) {
-        place(job);
-      }
+    running.removeIf(job -> placeAmong(job, recordedNodes(job, layout)));
+    running.forEach(job -> placeAmong(job, waiting.queueOf(job).request.lane.nodes()));
+  }
+
+  private long[] recordedNodes(int job, PoolLayout layout) {
+    return layout
+        .pools
+        .get(poolOf(waiting.queueOf(job)).number)
+        .own(state.jobs.nodesAtExport.getOrDefault(job, new BitSet()));
+  }
+
+  /** Says whether these nodes had room for it. */
+  private boolean placeAmong(int job, long[] nodes) {
+    JobQueue queue = waiting.queueOf(job);
+    boolean found = poolOf(queue).search.findAmong(queue.request, nodes);
+    if (found) {
+      place(job);
     }
+    return found;
   }
 }

@@ -11,7 +11,9 @@ final class NodeSearch {
 
   /** A plan's part in a search. */
   interface Candidates {
-    /** Takes out of a set the nodes that cannot give this share. It may keep only {@code enough}. */
+    /**
+     * Takes out of a set the nodes that cannot give this share. It may keep only {@code enough}.
+     */
     void narrow(Shape.Run run, long[] nodes, int enough);
 
     /** The running jobs that are due by then count as ended. */
@@ -23,7 +25,9 @@ final class NodeSearch {
   final NodePool pool;
   final Outages outages;
 
-  /** Whether nodes are chosen as Slurm's cons_tres does. If not, the first that will do are taken. */
+  /**
+   * Whether nodes are chosen as Slurm's cons_tres does. If not, the first that will do are taken.
+   */
   final boolean packs;
 
   // What the last search that succeeded has found: so many nodes, and what each gives.
@@ -72,24 +76,26 @@ final class NodeSearch {
     return choose(request.shape, plan, false);
   }
 
-  /** The same for any nodes of its lane that have room now, even closed ones. */
-  boolean findAnywhere(Request request) {
-    NodeSets.copy(request.lane.nodes(), open);
+  /** The same for any of some nodes that have room now, even closed ones. */
+  boolean findAmong(Request request, long[] among) {
+    NodeSets.copy(among, open);
     return choose(
         request.shape,
         (run, nodes, enough) -> NodeSets.retainAll(nodes, pool.room(run).now()),
         false);
   }
 
-  /** Whether the outages leave a request enough nodes from a moment on, once all jobs have ended. */
+  /**
+   * Whether the outages leave a request enough nodes from a moment on, once all jobs have ended.
+   */
   boolean isPossible(Request request, long fromMicros) {
     outages.open(request.lane, fromMicros, fromMicros + request.micros, open);
     return Arrays.equals(open, request.lane.nodes()) || choose(request.shape, onceEmpty, false);
   }
 
   /**
-   * Repeats a search that has succeeded, and chooses as Slurm would if this one {@link #packs}. That
-   * is slow, so it is left until the nodes are wanted.
+   * Repeats a search that has succeeded, and chooses as Slurm would if this one {@link #packs}.
+   * That is slow, so it is left until the nodes are wanted.
    */
   void settle(Request request, Candidates plan) {
     // Packing could take the node that only a later share fits.
@@ -118,11 +124,15 @@ final class NodeSearch {
           return false;
         }
         long taken =
-            flexible ? Math.min(left, copies(run.share(), pool.freeBy(node, plan.dueByMicros()))) : 1;
+            flexible
+                ? Math.min(left, copies(run.share(), pool.freeBy(node, plan.dueByMicros())))
+                : 1;
         NodeSets.remove(candidates, node);
         chosen[count] = node;
         shares[count++] =
-            taken == 1 ? run.share() : LongStream.of(run.share()).map(each -> each * taken).toArray();
+            taken == 1
+                ? run.share()
+                : LongStream.of(run.share()).map(each -> each * taken).toArray();
         left -= taken;
       }
     }

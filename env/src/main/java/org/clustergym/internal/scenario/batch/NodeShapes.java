@@ -1,10 +1,5 @@
 package org.clustergym.internal.scenario.batch;
 
-import java.util.stream.Stream;
-import java.util.stream.LongStream;
-import org.clustergym.internal.trace.SlurmJob;
-import org.clustergym.internal.trace.Table;
-import org.clustergym.internal.trace.log.CustomCluster;
 import java.math.BigDecimal;
 import java.nio.LongBuffer;
 import java.util.ArrayList;
@@ -15,15 +10,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.InputException;
 import org.clustergym.internal.scenario.LogCluster;
+import org.clustergym.internal.trace.SlurmJob;
 import org.clustergym.internal.trace.Symbols;
+import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.TaskDetail;
 import org.clustergym.internal.trace.batch.ImpliedShares;
 import org.clustergym.internal.trace.batch.SlurmSite.Outage;
 import org.clustergym.internal.trace.batch.UnevenShares;
+import org.clustergym.internal.trace.log.CustomCluster;
 import org.clustergym.internal.util.Shapes;
 
 /** The nodes of a Slurm log, and the different ways in which its jobs take them. */
@@ -90,10 +90,10 @@ final class NodeShapes {
     return nodes;
   }
 
-  /** The nodes that an outage closed. A node that was added has had none. */
-  BitSet nodesOf(Outage outage) {
+  /** The nodes that the log lists at these positions, without any copies that were added. */
+  BitSet listedAt(List<Integer> positions) {
     BitSet listed = new BitSet();
-    outage.nodes().forEach(listed::set);
+    positions.forEach(listed::set);
     BitSet nodes = new BitSet();
     for (int node = 0; node < capacity.length; node++) {
       nodes.set(node, cluster.keepsHistory(node) && listed.get(cluster.origin(node)));
@@ -108,7 +108,7 @@ final class NodeShapes {
           BitSet reserved = new BitSet();
           outages.stream()
               .filter(outage -> !reservation.isEmpty() && outage.reservation().equals(reservation))
-              .forEach(outage -> reserved.or(nodesOf(outage)));
+              .forEach(outage -> reserved.or(listedAt(outage.nodes())));
           reserved.and(nodesOf(partition));
           lanes.add(
               reserved.isEmpty() ? new Lane(nodesOf(partition), false) : new Lane(reserved, true));
@@ -126,7 +126,8 @@ final class NodeShapes {
     long nodes = detail[TaskDetail.NODES];
     long processors = detail[TaskDetail.PROCESSORS];
     long byCpu = detail[TaskDetail.BY_CPU];
-    if (nodes > CustomCluster.MAX_MACHINES || (nodes > capacity.length && leastNodes == Table.BLANK)) {
+    if (nodes > CustomCluster.MAX_MACHINES
+        || (nodes > capacity.length && leastNodes == Table.BLANK)) {
       return OptionalInt.empty();
     }
     long[] key = ArrayUtils.addAll(largest, nodes, processors, byCpu, lane, leastNodes);

@@ -26,7 +26,12 @@ final class PoolLayout implements Memento.Fixed {
 
   /** {@code capacity} is by node and resource, and {@code closures} are in order of their start. */
   @SuppressWarnings("ArrayRecordComponent")
-  record Pool(long[][] capacity, List<Closure> closures) implements Memento.Fixed {}
+  record Pool(int[] members, long[][] capacity, List<Closure> closures) implements Memento.Fixed {
+    /** Some of the cluster's nodes, by this pool's numbers. */
+    long[] own(BitSet nodes) {
+      return within(members, nodes);
+    }
+  }
 
   final List<Pool> pools = new ArrayList<>();
   final Lane[] lanes;
@@ -46,7 +51,7 @@ final class PoolLayout implements Memento.Fixed {
     lanes = new Lane[shapes.lanes.size()];
     List<Outage> inOrder =
         outages.stream().sorted(Comparator.comparingLong(Outage::fromMicros)).toList();
-    List<BitSet> closed = inOrder.stream().map(shapes::nodesOf).toList();
+    List<BitSet> closed = inOrder.stream().map(Outage::nodes).map(shapes::listedAt).toList();
     for (BitSet pool : members) {
       int[] nodes = pool.stream().toArray();
       for (int number = 0; number < lanes.length; number++) {
@@ -69,6 +74,7 @@ final class PoolLayout implements Memento.Fixed {
       }
       pools.add(
           new Pool(
+              nodes,
               IntStream.of(nodes).mapToObj(node -> shapes.capacity[node]).toArray(long[][]::new),
               closures));
     }

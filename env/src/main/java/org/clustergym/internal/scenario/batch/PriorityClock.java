@@ -1,7 +1,7 @@
 package org.clustergym.internal.scenario.batch;
 
-import org.clustergym.internal.util.Search;
 import java.util.Arrays;
+import org.clustergym.internal.util.Search;
 
 /**
  * The site's priority as an episode goes. Like Slurm, it works out ages and fair shares once in
@@ -101,7 +101,8 @@ final class PriorityClock {
       return jobs.held[job] == 0
           ? FIRST_BY_SUBMISSION - 2.0 * (job - state.first) - 1
           : FIRST_BY_SUBMISSION
-              - 2.0 * Search.first(job - state.first, i -> jobs.submit[state.first + i] > submitted);
+              - 2.0
+                  * Search.first(job - state.first, i -> jobs.submit[state.first + i] > submitted);
     }
     return settings.of(
         queue.fixedPriority,

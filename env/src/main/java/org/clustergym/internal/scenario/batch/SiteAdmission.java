@@ -1,30 +1,35 @@
 package org.clustergym.internal.scenario.batch;
 
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import org.clustergym.internal.trace.batch.HostList;
 import org.clustergym.internal.trace.batch.SiteGaps;
+import org.clustergym.internal.trace.log.MachineDetails;
 import org.clustergym.internal.util.LongRows;
 
 /** Finds which of a Slurm log's jobs its site would run, and what the others show of the export. */
 final class SiteAdmission implements JobsOfLog.Admission {
   private final LogRows log;
-  private final List<Shape> shapes;
+  private final NodeShapes nodes;
+  private final Map<String, Integer> positions = new HashMap<>();
   private final SiteReplay replay;
   private final Map<String, List<Integer>> partitions;
   private final Set<String> unlistedPartitions = new TreeSet<>();
   private long unlistedJobs;
   private long jobsOverLimits;
 
-  /** {@code partitions} has the nodes of each as the log lists them. */
-  SiteAdmission(
-      LogRows log, List<Shape> shapes, SiteReplay replay, Map<String, List<Integer>> partitions) {
+  SiteAdmission(LogRows log, NodeShapes nodes, SiteReplay replay, MachineDetails listed) {
     this.log = log;
-    this.shapes = shapes;
+    this.nodes = nodes;
     this.replay = replay;
-    this.partitions = partitions;
+    partitions = listed.groups();
+    listed.names().forEach(name -> positions.put(name, positions.size()));
   }
 
   @Override
@@ -44,7 +49,7 @@ final class SiteAdmission implements JobsOfLog.Admission {
       }
       return unlisted || pending ? Verdict.LEFT_OUT : Verdict.TOO_LARGE;
     }
-    Shape shape = shapes.get((int) rows.get(row, LogRows.SHAPE));
+    Shape shape = nodes.shapes.get((int) rows.get(row, LogRows.SHAPE));
     long limit = rows.get(row, LogRows.ESTIMATE);
     boolean forbiddenAlready = replay.ownRules().standings().get(submitter).forbids(shape, limit);
     if (forbiddenAlready && !pending) {
@@ -55,6 +60,15 @@ final class SiteAdmission implements JobsOfLog.Admission {
       return Verdict.RUNS;
     }
     return pending ? Verdict.LEFT_OUT : Verdict.FORBIDDEN;
+  }
+
+  @Override
+  public BitSet nodesAtExport(int row) {
+    return nodes.listedAt(
+        HostList.expand(log.nodeLists.getOrDefault(row, "")).stream()
+            .map(positions::get)
+            .filter(Objects::nonNull)
+            .toList());
   }
 
   @Override

@@ -1,18 +1,19 @@
 package org.clustergym.internal.scenario.batch;
 
-import org.clustergym.internal.trace.Table;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.clustergym.internal.sim.Memento;
+import org.clustergym.internal.trace.Table;
 
 /** The waiting jobs of an episode on nodes, in queues of jobs that are alike. */
 final class WaitingJobs {
   private record RequestKey(int shape, long estimate) implements Memento.Fixed {}
 
-  private record QueueKey(RequestKey request, int standing, long array, long heldSince) implements Memento.Fixed {}
+  private record QueueKey(RequestKey request, int standing, long array, long heldSince)
+      implements Memento.Fixed {}
 
   private final BatchState state;
   private final Site site;
@@ -52,9 +53,13 @@ final class WaitingJobs {
   private QueueKey keyOf(int job) {
     Jobs jobs = state.jobs;
     return new QueueKey(
-        new RequestKey(jobs.shape[job], jobs.estimate[job]), jobs.standing[job], jobs.array[job],
- // A job that was held may have been submitted before those that arrived earlier.
- jobs.held[job] > 0 && site.rules().priorities().bySubmission() ? jobs.submit[job] - jobs.held[job] : Table.BLANK);
+        new RequestKey(jobs.shape[job], jobs.estimate[job]),
+        jobs.standing[job],
+        jobs.array[job],
+        // A job that was held may have been submitted before those that arrived earlier.
+        jobs.held[job] > 0 && site.rules().priorities().bySubmission()
+            ? jobs.submit[job] - jobs.held[job]
+            : Table.BLANK);
   }
 
   JobQueue add(int job) {

@@ -46,6 +46,7 @@ record BatchJob(
    * @param anyGpuModel whether the log shows that it asked for no model of GPU
    * @param arrayLimit how many tasks of its array may run at once, or blank
    * @param heldMicros the time from its submission to its arrival
+   * @param nodeList where it was running at the export, or empty
    * @param askedNodes the fewest that it would have taken; 0 if the log does not say
    */
   record Extras(
@@ -58,8 +59,10 @@ record BatchJob(
       boolean anyGpuModel,
       long arrayLimit,
       long heldMicros,
-      int askedNodes) {
-    static final Extras NONE = new Extras(State.ENDED, "", "", "", "", "", false, Table.BLANK, 0, 0);
+      int askedNodes,
+      String nodeList) {
+    static final Extras NONE =
+        new Extras(State.ENDED, "", "", "", "", "", false, Table.BLANK, 0, 0, "");
   }
 
   /** The duration of a job whose run time the log does not give. */

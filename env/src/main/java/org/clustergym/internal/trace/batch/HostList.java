@@ -10,12 +10,12 @@ import org.clustergym.InputException;
 import org.clustergym.internal.trace.log.CustomCluster;
 
 /** Slurm's list of hosts, as in n[01-03,7],big. */
-final class HostList {
+public final class HostList {
   private static final Pattern RANGE = Pattern.compile("(.*?)\\[([\\d,-]+)](.*)");
 
   private HostList() {}
 
-  static List<String> expand(String list) {
+  public static List<String> expand(String list) {
     List<String> names = new ArrayList<>();
     for (String item : list.split(",(?![^\\[]*])", 0)) {
       Matcher range = RANGE.matcher(item);

@@ -9,9 +9,11 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.internal.trace.TaskDetail;
 import org.clustergym.internal.trace.log.CustomCluster;
@@ -120,10 +122,14 @@ final class NodeShares {
     long[][] shares =
         ImpliedShares.of(
             even.largest, job.nodes(), job.facts().processors(), even.byCpu, cpu, units[cpu]);
-    boolean rounded = unround(shares, totals);
     UnevenShares partition = new UnevenShares(sizes(job.facts().partition()));
-    if (partition.fit(shares)) {
-      return rounded ? listing(shares) : even;
+    if (isRoundedUp(shares, totals)) {
+      shares = packed(shares, totals, sizes(job.facts().partition()).keySet());
+      if (partition.fit(shares)) {
+        return listing(shares);
+      }
+    } else if (partition.fit(shares)) {
+      return even;
     }
     return partition
         .divide(totals, job.nodes(), units, slack)
@@ -137,21 +143,37 @@ final class NodeShares {
         shares.length, shares[0], 0, shares.length == 1 ? "" : UnevenShares.text(shares));
   }
 
-  /** Takes back from the last nodes what rounding up added: 5 GPUs on two nodes are 3 and 2. */
-  private boolean unround(long[][] shares, long[] totals) {
-    boolean changed = false;
+  private boolean isRoundedUp(long[][] shares, long[] totals) {
+    return IntStream.range(0, totals.length).anyMatch(i -> isRoundedUp(shares, totals, i));
+  }
+
+  private boolean isRoundedUp(long[][] shares, long[] totals, int resource) {
+    return !StringUtils.equalsAny(sources.get(resource), BatchJob.CPU, BatchJob.MEMORY)
+        && shares[0][resource] * shares.length > totals[resource];
+  }
+
+  /**
+   * GPUs that do not divide evenly were asked for as a total. Slurm then fills node after node, and
+   * leaves one for each of the rest: 5 GPUs on two nodes of 4 are 4 and 1.
+   */
+  private long[][] packed(long[][] even, long[] totals, Set<long[]> sizes) {
+    long[][] shares = Stream.of(even).map(long[]::clone).toArray(long[][]::new);
     for (int i = 0; i < totals.length; i++) {
-      if (!StringUtils.equalsAny(sources.get(i), BatchJob.CPU, BatchJob.MEMORY)) {
-        long extra = shares[0][i] * shares.length - totals[i];
-        for (int node = shares.length - 1; node > 0 && extra >= units[i]; node--) {
-          shares[node] = shares[node].clone();
-          shares[node][i] -= units[i];
-          extra -= units[i];
-          changed = true;
+      int resource = i;
+      if (isRoundedUp(even, totals, resource)) {
+        long most = sizes.stream().mapToLong(size -> size[resource]).max().orElseThrow();
+        long left = totals[resource];
+        for (int node = 0; node < shares.length; node++) {
+          long forThisOne = left - (shares.length - 1 - node) * units[resource];
+          shares[node][resource] =
+              node == shares.length - 1
+                  ? left
+                  : Math.min(Math.min(most, left), Math.max(units[resource], forThisOne));
+          left -= shares[node][resource];
         }
       }
     }
-    return changed;
+    return shares;
   }
 
   /** Where the log gives the nodes: of 10 CPUs on 3, the first has 4. */

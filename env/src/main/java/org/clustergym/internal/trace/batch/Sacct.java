@@ -5,6 +5,7 @@ import java.io.Reader;
 import java.io.StringWriter;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.StringUtils;
@@ -31,6 +33,7 @@ final class Sacct implements BatchLog {
       "Run sacct with SLURM_TIME_FORMAT=%s in its environment, which prints seconds";
   private static final Pattern DAY_ALONE = Pattern.compile("\\d{1,2} \\p{L}{3} \\d{4}");
   private static final Pattern MINUTES_AND_SECONDS = Pattern.compile("\\d+:\\d+");
+  private static final String QUEUE_FILE = "squeue.txt";
   private static final int HEAD_CHARACTERS = 65_536;
   private static final long UNKNOWN = -1;
   private static final long[] NO_TIME = {};
@@ -40,6 +43,7 @@ final class Sacct implements BatchLog {
   private final String head;
   private final @Nullable List<CsvRow> jsonRows;
   private final JobSurvey survey = new JobSurvey();
+  private @Nullable Map<String, SlurmRecord> queue;
   private boolean surveyed;
   private long logEndMicros;
   private boolean hidesGpus;
@@ -188,7 +192,29 @@ final class Sacct implements BatchLog {
                         ? BatchJob.State.PREEMPTED
                         : BatchJob.State.ENDED,
                 Table.BLANK,
- held(arrival, submits))));
+                held(arrival, submits),
+                running ? nodeList(row, id) : "")));
+  }
+
+  /** By id, the rows of an output of squeue beside the log, if one has bars, CPUS and NODES. */
+  private Map<String, SlurmRecord> queue() {
+    if (queue == null) {
+      Path listing = file.resolveSibling(QUEUE_FILE);
+      boolean usable =
+          Files.isRegularFile(listing)
+              && List.of(headOf(listing).lines().findFirst().orElse("").strip().split("\\|", -1))
+                  .containsAll(List.of("JOBID", "CPUS", "NODES"));
+      queue =
+          (usable ? SlurmRecord.rows(listing, "JOBID") : List.<SlurmRecord>of())
+              .stream()
+                  .collect(Collectors.toMap(row -> row.text("JOBID"), row -> row, (a, b) -> a));
+    }
+    return queue;
+  }
+
+  private String nodeList(SacctRow row, String id) {
+    SlurmRecord listed = row.hasAny("NodeList") ? null : queue().get(id);
+    return listed == null ? row.text("NodeList") : listed.text("NODELIST", "NODELIST(REASON)");
   }
 
   private static long held(long arrival, long[] submits) {
@@ -220,10 +246,16 @@ final class Sacct implements BatchLog {
     Map<String, BigDecimal> totals = row.totals(nodes);
     if (!totals.containsKey(BatchJob.CPU)) {
       survey.pendingOfNoSize += surveyed ? 0 : tasks.ids().size();
-      return;
+      SlurmRecord listed = queue().get(id);
+      if (listed == null) {
+        return;
+      }
+      nodes = listed.parse(listed.text("NODES"), SacctRow::count).intValue();
+      totals = Map.of(BatchJob.CPU, listed.parse(listed.text("CPUS"), SacctRow::count));
     }
     long arrival = ineligible ? logEndMicros : arrival(row, submits, NO_TIME);
-    BatchJob.Extras extras = row.extras(BatchJob.State.PENDING, tasks.limit(), held(arrival, submits));
+    BatchJob.Extras extras =
+        row.extras(BatchJob.State.PENDING, tasks.limit(), held(arrival, submits), "");
     for (String task : tasks.ids()) {
       jobs.accept(
           new BatchJob(

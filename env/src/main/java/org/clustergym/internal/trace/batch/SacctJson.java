@@ -109,6 +109,7 @@ final class SacctJson {
     fields.put("User", job.path("user").asText(""));
     fields.put("Partition", job.path("partition").asText(""));
     fields.put("Account", job.path("account").asText(""));
+    fields.put("NodeList", job.path("nodes").asText(""));
     fields.put("QOS", job.path("qos").asText(""));
     JsonNode reservation = job.at("/reservation/name");
     fields.put("Reservation", reservation.isTextual() ? reservation.asText() : "");

@@ -46,6 +46,8 @@ final class SacctLayout {
     forms = new Pattern[header.size()];
     List<String> names = SacctRow.COLUMNS.names();
     int[] positions = SacctRow.COLUMNS.positionsIn(header);
+    // A list of nodes holds commas, which may be the delimiter. A row can do without it.
+    positions[names.indexOf("NodeList")] = -1;
     List<String> keys = header.stream().map(CsvColumns::key).toList();
     for (int i = 0; i < positions.length; i++) {
       for (int column = 0; positions[i] >= 0 && column < forms.length; column++) {

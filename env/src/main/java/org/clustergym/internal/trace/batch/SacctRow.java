@@ -48,7 +48,8 @@ record SacctRow(CsvRow fields) {
               "Account",
               "QOS",
               "Reservation",
-              "Reason")
+              "Reason",
+              "NodeList")
           .requiring(1)
           .dataWhereFilled("Submit");
 
@@ -179,7 +180,7 @@ record SacctRow(CsvRow fields) {
     totals.putAll(found);
   }
 
-  BatchJob.Extras extras(BatchJob.State state, long arrayLimit, long heldMicros) {
+  BatchJob.Extras extras(BatchJob.State state, long arrayLimit, long heldMicros, String nodeList) {
     String asked = text("ReqTRES");
     Matcher nodes = ASKED_NODES.matcher(asked);
     return new BatchJob.Extras(
@@ -191,8 +192,9 @@ record SacctRow(CsvRow fields) {
         text("Reason"),
         asked.contains("gres/gpu=") && !asked.contains(GPU_MODEL),
         arrayLimit,
- heldMicros,
- nodes.find() ? Integer.parseInt(nodes.group(1)) : 0);
+        heldMicros,
+        nodes.find() ? Integer.parseInt(nodes.group(1)) : 0,
+        nodeList);
   }
 
   private String tresColumn() {

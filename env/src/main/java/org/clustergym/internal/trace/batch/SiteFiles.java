@@ -21,7 +21,7 @@ import org.clustergym.internal.trace.batch.SlurmSite.Association;
 final class SiteFiles {
   /** The names of all the files that describe a site. */
   static final String NAMES =
-      "(?:config|partition|qos|assoc|reservation|event)s?\\.txt|slurm\\.conf";
+      "(?:config|partition|qos|assoc|reservation|event|squeue)s?\\.txt|slurm\\.conf";
 
   private final List<Path> beside;
   private final Set<String> clusters;

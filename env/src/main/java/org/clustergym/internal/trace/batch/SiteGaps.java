@@ -252,7 +252,7 @@ public final class SiteGaps {
     count(log.heterogeneous, "The parts of heterogeneous jobs start one by one, as %s.");
     count(
         log.pendingOfNoSize,
-        "The log does not give the size of %s still pending. ReqTRES in sacct's --format would settle it.");
+        "The log does not give the resources of %s still pending. ReqTRES in sacct's --format would settle it.");
     Set<String> unlisted = new TreeSet<>(log.reservations);
     outages.forEach(outage -> unlisted.remove(outage.reservation()));
     if (!unlisted.isEmpty()) {

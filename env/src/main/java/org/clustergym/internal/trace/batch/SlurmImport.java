@@ -172,6 +172,7 @@ final class SlurmImport {
             pending && share.listed().isEmpty()
                 ? UnevenShares.text(new long[][] {share.largest()})
                 : share.listed());
+    row[SlurmJob.NODE_LIST] = sink.symbol(extras.nodeList());
     row[SlurmJob.HELD] = extras.heldMicros();
     row[SlurmJob.LEAST_NODES] = log.isFlexible(job) ? extras.askedNodes() : Table.BLANK;
     String id = job.facts().id();

@@ -4,6 +4,7 @@ import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import org.clustergym.internal.trace.Table;
 
@@ -16,11 +17,13 @@ final class MemoryEvidence {
   private static final BigDecimal UNSET = BigDecimal.valueOf(1 << 20);
 
   /** By partition and moment, the change in the CPUs and the memory that jobs held. */
-  private final Map<String, TreeMap<Long, double[]>> changes = new HashMap<>();
+  private final Map<String, SortedMap<Long, double[]>> changes = new HashMap<>();
 
   private int jobs;
+  private boolean anyMemory;
 
   void add(BatchJob job) {
+    anyMemory |= job.total(BatchJob.MEMORY).signum() > 0;
     if (job.facts().waitMicros() != Table.BLANK && jobs++ < MAX_JOBS) {
       long start = job.arrivalMicros() + job.facts().waitMicros();
       change(job, start, 1);
@@ -39,15 +42,15 @@ final class MemoryEvidence {
 
   /** True if no node's memory is configured, or if a partition ran more at once than it has. */
   boolean showsUnscheduled(List<SlurmNode> nodes) {
-    return nodes.stream().allMatch(node -> node.amount(BatchJob.MEMORY).compareTo(UNSET) <= 0)
-            && jobs > 0
+    return (anyMemory
+            && nodes.stream().allMatch(node -> node.amount(BatchJob.MEMORY).compareTo(UNSET) <= 0))
         || changes.entrySet().stream()
             .anyMatch(each -> overfills(each.getKey(), each.getValue(), nodes));
   }
 
   /** If the CPUs are overfilled too, it is the list of nodes that is wrong. */
   private static boolean overfills(
-      String partition, TreeMap<Long, double[]> changes, List<SlurmNode> nodes) {
+      String partition, SortedMap<Long, double[]> changes, List<SlurmNode> nodes) {
     double cpus = 0;
     double memory = 0;
     for (SlurmNode node : nodes) {

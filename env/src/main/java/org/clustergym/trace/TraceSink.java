@@ -38,6 +38,9 @@ public interface TraceSink {
   /** Keeps more of a log that has {@link #details}, as JSON under a name. */
   void attach(String name, Object value);
 
+  /** Says when time 0 of the trace was, in Unix time. It changes no episode, and no fingerprint. */
+  void epoch(long unixSeconds);
+
   /** A folder for files that do not outlast the import. */
   Path scratch();
 

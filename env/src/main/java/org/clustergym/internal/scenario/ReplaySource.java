@@ -63,11 +63,6 @@ public interface ReplaySource extends Source {
     return List.of();
   }
 
-  /** What turns the log's clock into Unix time. */
-  default long epochMicros() {
-    return 0;
-  }
-
   /** When the log was exported, on its own clock. */
   default OptionalLong exportMicros() {
     return OptionalLong.empty();

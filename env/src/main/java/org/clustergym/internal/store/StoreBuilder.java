@@ -42,6 +42,7 @@ final class StoreBuilder implements TraceSink {
   private @Nullable Object document;
   private @Nullable MachineDetails details;
   private final Map<String, Object> attachments = new TreeMap<>();
+  private long epochSeconds;
   private final Symbols symbols = new Symbols();
   private long endMicros;
   private long maxPriority;
@@ -108,6 +109,11 @@ final class StoreBuilder implements TraceSink {
   }
 
   @Override
+  public void epoch(long unixSeconds) {
+    epochSeconds = unixSeconds;
+  }
+
+  @Override
   public Path scratch() {
     return scratch;
   }
@@ -168,6 +174,9 @@ final class StoreBuilder implements TraceSink {
         detailsFingerprint = blobs.digestSoFar(false);
       }
 
+      if (epochSeconds != 0) {
+        blobs.put(Pages.attachment(TraceStore.EPOCH), Json.MAPPER.writeValueAsBytes(epochSeconds));
+      }
       blobs.put(Pages.SYMBOLS, Json.MAPPER.writeValueAsBytes(Map.of("names", symbols.names())));
       indexer.writeTo(blobs);
       blobs.build(dataFile, progress);

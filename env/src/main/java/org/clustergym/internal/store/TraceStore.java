@@ -31,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  * each store is opened once and stays open as long as the process.
  */
 public final class TraceStore {
+  static final String EPOCH = "epoch";
+
   private static final Map<Path, TraceStore> OPEN = new ConcurrentHashMap<>();
 
   private final String name;
@@ -192,6 +194,11 @@ public final class TraceStore {
   public <T> Optional<T> attachment(String label, Class<T> type) {
     long key = Pages.attachment(label);
     return new BlobReader(map, name).has(key) ? Optional.of(json(key, type)) : Optional.empty();
+  }
+
+  /** The Unix time of the trace's time 0, where its clock is its own and it says so; else 0. */
+  public long epochSeconds() {
+    return attachment(EPOCH, Long.class).orElse(0L);
   }
 
   private <T> T json(long key, Class<T> type) {

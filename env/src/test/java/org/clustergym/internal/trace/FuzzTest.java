@@ -255,6 +255,9 @@ class FuzzTest {
 
   private record Discard(Path scratch) implements TraceSink {
     @Override
+    public void epoch(long unixSeconds) {}
+
+    @Override
     public void details(MachineDetails machines) {}
 
     @Override

@@ -143,7 +143,9 @@ final class Fidelity {
             Words.time(all.meanWaitS()),
             Words.time(all.replayedMeanWaitS()),
             judgement(all),
-            off.isEmpty() ? "" : " It is off in " + Words.list(off) + ".");
+            off.isEmpty()
+                ? ""
+                : (trusted() ? " It is off only in " : " It is off in ") + Words.list(off) + ".");
   }
 
   private String judgement(Answer.Group all) {

@@ -13,8 +13,9 @@ import org.clustergym.internal.trace.Table;
  * @param rows above the row of any job, be it one that never ran
  * @param spanSeconds from the first submission to the last
  * @param jitterSeconds how late an arrival may be and still count as slightly moved
+ * @param epochSeconds the Unix time from which a clock of its own counts, or 0
  */
-record LogExtent(long jobs, int rows, double spanSeconds, double jitterSeconds) {
+record LogExtent(long jobs, int rows, double spanSeconds, double jitterSeconds, long epochSeconds) {
   private static final int SAMPLED_JOBS = 1000;
   private static final double JITTER_SHARE_OF_RUN = 0.05;
 
@@ -42,7 +43,8 @@ record LogExtent(long jobs, int rows, double spanSeconds, double jitterSeconds) 
         Math.toIntExact(jobs + store.rows(Table.PENDING_JOBS)),
         Table.seconds(tasks.get(jobs - 1)[Table.TIME] - tasks.get(0)[Table.TIME]),
         Math.min(
-            Fidelity.LATENCY_SECONDS, JITTER_SHARE_OF_RUN * Table.seconds(runs[runs.length / 2])));
+            Fidelity.LATENCY_SECONDS, JITTER_SHARE_OF_RUN * Table.seconds(runs[runs.length / 2])),
+        store.epochSeconds());
   }
 
   /** A log with enough weeks gets its intervals from those, and needs one replay. */

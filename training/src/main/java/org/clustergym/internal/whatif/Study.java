@@ -215,7 +215,9 @@ public final class Study {
 
   /** In Unix time. Null if the log has no dates, or the settings have moved its jobs off them. */
   private @Nullable Double firstSubmitSeconds() {
-    double seconds = Table.seconds(jobs.firstSubmitMicros() + replayer.source.epochMicros());
+    double logged = Table.seconds(jobs.firstSubmitMicros());
+    double seconds =
+        logged >= FIRST_DATE_SECONDS ? logged : logged + (double) replayer.log.epochSeconds();
     return seconds >= FIRST_DATE_SECONDS && load() == 1 ? seconds : null;
   }
 

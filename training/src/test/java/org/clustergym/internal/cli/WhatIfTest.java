@@ -177,6 +177,21 @@ class WhatIfTest {
   }
 
   @Test
+  void theWeeksOfAnSwfLogHaveTheDatesOfItsHeader() {
+    String jobs =
+        "; MaxProcs: 4\n"
+            + LogFolder.rows(
+                4, i -> "%d %d 0 9 1 -1 -1 1 9 -1 1 1 1 1 1 1 -1 -1".formatted(i, i * WEEK));
+    LogFolder log = new LogFolder(folder.resolve("log"));
+    String undated = log.write("log.swf", jobs).importAs("swf", "what-if").detailsFingerprint();
+    assertThat(ask("").groups()).last().extracting(Answer.Group::name).isEqualTo("4");
+
+    log.write("log.swf", "; UnixStartTime: " + MARCH_2024 + "\n" + jobs);
+    assertThat(log.importAs("swf", "what-if").detailsFingerprint()).isEqualTo(undated);
+    assertThat(ask("").groups()).last().extracting(Answer.Group::name).isEqualTo("2024-03-22");
+  }
+
+  @Test
   void aPartitionThatIsOffWithholdsTrust() {
     importJobs(
         "a1,4,0,8000,a\nb1,4,0,8000,b\n",

@@ -128,6 +128,7 @@ public record BatchFormat(
         sink::skipped,
         sink::irregular);
     table.finish(log.ifRepeated());
+    sink.epoch(log.epochSeconds());
     slurm.ifPresent(site -> site.finish(matched.cluster, machines));
   }
 

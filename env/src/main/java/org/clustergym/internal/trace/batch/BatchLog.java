@@ -22,6 +22,11 @@ interface BatchLog {
     return List.of();
   }
 
+  /** The Unix time from which its clock counts; 0 if that is 1970, or not known. */
+  default long epochSeconds() {
+    return 0;
+  }
+
   /** Whether a job that used a GPU would look like one that did not. Known after a scan. */
   default boolean hidesGpus() {
     return false;

@@ -14,6 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.clustergym.InputException;
 import org.clustergym.internal.io.Encoding;
 import org.clustergym.internal.io.Lines;
@@ -25,7 +26,7 @@ import org.clustergym.internal.trace.log.CustomCluster;
 /** The Standard Workload Format of the Parallel Workloads Archive, in which -1 means unknown. */
 final class Swf implements BatchLog {
   private static final Pattern SETTING =
-      Pattern.compile("(?i);\\s*(MaxNodes|MaxProcs|Preemption)\\s*:\\s*(.*)");
+      Pattern.compile("(?i);\\s*(MaxNodes|MaxProcs|Preemption|UnixStartTime)\\s*:\\s*(.*)");
 
   /** A remark may follow, but nothing that could be more of the number. */
   private static final Pattern COUNT =
@@ -79,6 +80,7 @@ final class Swf implements BatchLog {
   private boolean onlyParts;
   private int width;
   private double lastSubmit;
+  private long epochSeconds;
 
   Swf(Path file) {
     this.file = file;
@@ -174,6 +176,11 @@ final class Swf implements BatchLog {
   }
 
   @Override
+  public long epochSeconds() {
+    return Math.max(0, epochSeconds);
+  }
+
+  @Override
   public List<Integer> declaredNodes() {
     int total = processors > 0 ? processors : nodes;
     // Nodes of one processor are all alike, so as one machine they keep each job whole.
@@ -204,6 +211,8 @@ final class Swf implements BatchLog {
       switch (setting.group(1).toLowerCase(Locale.ROOT)) {
         case "maxnodes" -> nodes = count(setting.group(1), setting.group(2));
         case "maxprocs" -> processors = count(setting.group(1), setting.group(2));
+        case "unixstarttime" ->
+            epochSeconds = NumberUtils.toInt(setting.group(2).split("\\s", 2)[0]);
         default -> onlyParts = setting.group(2).regionMatches(true, 0, "yes", 0, 3);
       }
     }

@@ -167,6 +167,8 @@ class NoFutureTest {
     IntFunction<Env> stream =
         jobs ->
             Scenario.load("SparkDag-v0", Map.of("workload.jobs", jobs, "workload.mean_gap_s", 20))
+                // Without a limit, the tables have room for as many jobs as the settings name.
+                .withFixedShape()
                 .newEnv("train");
     Env longer = stream.apply(12);
     longer.reset(0);

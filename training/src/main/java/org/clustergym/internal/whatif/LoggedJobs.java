@@ -119,7 +119,11 @@ final class LoggedJobs {
         "size",
         rows().toArray(),
         row -> Search.first(SIZE_PERCENTS.size() - 1, i -> 100 * size[row] <= SIZE_PERCENTS.get(i)),
-        i -> "up to %.0f%% of the cluster".formatted(SIZE_PERCENTS.get(i)));
+        i ->
+            "%s to %.0f%% of the cluster"
+                .formatted(
+                    i == 0 ? "up" : "%.0f%%".formatted(SIZE_PERCENTS.get(i - 1)),
+                    SIZE_PERCENTS.get(i)));
   }
 
   Grouping byPartition() {

@@ -19,6 +19,7 @@ public record NodeRules(
     List<Toleration> tolerations) {
   static final String REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
   static final String PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution";
+  private static final String NAME_FIELD = "metadata.name";
 
   /** Tests of a node's labels and of its name. */
   public record Term(Selector labels, Selector fields) {
@@ -37,8 +38,7 @@ public record NodeRules(
 
     boolean matches(Node node) {
       return labels.matches(node.labels())
-          && (fields.requirements().isEmpty()
-              || fields.matches(Map.of("metadata.name", node.name())));
+          && (fields.requirements().isEmpty() || fields.matches(Map.of(NAME_FIELD, node.name())));
     }
   }
 
@@ -137,6 +137,17 @@ public record NodeRules(
         .flatMap(any -> any.terms.get(0).labels.requirements().stream())
         .filter(test -> test.operator().equals(Selector.IN) && test.values().size() == 1)
         .map(test -> Map.entry(test.key(), test.values().get(0)));
+  }
+
+  /** Whether it may only use some hosts that it names, or that a volume of its does. */
+  public boolean namesHosts() {
+    return Stream.concat(required.stream(), volumes.stream())
+        .flatMap(any -> any.terms.stream())
+        .flatMap(term -> term.labels.and(term.fields).requirements().stream())
+        .anyMatch(
+            test ->
+                test.operator().equals(Selector.IN)
+                    && (test.key().equals(Node.HOST) || test.key().equals(NAME_FIELD)));
   }
 
   /** The keys of the labels that it reads. */

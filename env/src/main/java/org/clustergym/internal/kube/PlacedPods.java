@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  */
 final class PlacedPods {
   /** The index's entry for the terms that list no value, and so may match any pod. */
-  private static final Map.Entry<String, String> UNLISTED = Map.entry("", "");
+  private static final Label UNLISTED = new Label("", "");
 
   /** Pods that no rule can tell apart. */
   static final class Group {
@@ -32,11 +32,13 @@ final class PlacedPods {
     }
   }
 
+  private record Label(String key, String value) {}
+
   private record Key(PeerRules rules, boolean leaving) {}
 
   private final Map<Key, Group> groups = new HashMap<>();
-  private final Map<Map.Entry<String, String>, Set<Group>> byLabel = new HashMap<>();
-  private final Map<Map.Entry<String, String>, Set<Group>> byLabelSought = new HashMap<>();
+  private final Map<Label, Set<Group>> byLabel = new HashMap<>();
+  private final Map<Label, Set<Group>> byLabelSought = new HashMap<>();
   private final Map<Integer, Set<Group>> byPort = new HashMap<>();
 
   /** Adds a pod to a node, or with a sign of -1 takes it off. */
@@ -54,7 +56,7 @@ final class PlacedPods {
   }
 
   private void index(Group group, boolean adds) {
-    group.rules.labels().forEach((key, value) -> note(byLabel, Map.entry(key, value), group, adds));
+    group.rules.labels().forEach((key, value) -> note(byLabel, new Label(key, value), group, adds));
     group.rules.ports().forEach(port -> note(byPort, port.number(), group, adds));
     group
         .rules
@@ -63,8 +65,8 @@ final class PlacedPods {
         .forEach(label -> note(byLabelSought, label, group, adds));
   }
 
-  private static Stream<Map.Entry<String, String>> listed(Selector.Requirement test) {
-    return test.values().stream().distinct().map(value -> Map.entry(test.key(), value));
+  private static Stream<Label> listed(Selector.Requirement test) {
+    return test.values().stream().distinct().map(value -> new Label(test.key(), value));
   }
 
   private static <K> void note(Map<K, Set<Group>> index, K key, Group group, boolean adds) {
@@ -94,8 +96,9 @@ final class PlacedPods {
     }
     Set<Group> found = new HashSet<>(byLabelSought.getOrDefault(UNLISTED, Set.of()));
     pod.labels()
-        .entrySet()
-        .forEach(label -> found.addAll(byLabelSought.getOrDefault(label, Set.of())));
+        .forEach(
+            (key, value) ->
+                found.addAll(byLabelSought.getOrDefault(new Label(key, value), Set.of())));
     return found;
   }
 

@@ -93,22 +93,26 @@ public final class Described implements Sampler {
 
   private long[] amounts(Map<String, Double> named) {
     long[] amounts = new long[names.size()];
-    named.forEach(
-        (name, amount) -> {
-          int resource = names.indexOf(name);
-          if (resource < 0) {
-            throw Names.unknown("resource", name, names);
-          }
-          double whole = amount * scales[resource];
-          if (!(whole >= 0 && whole <= MAX_AMOUNT)) {
-            throw new InputException(
-                name
-                    + " is "
-                    + amount
-                    + ", which is negative or too large. Give it in the unit of the scenario's log");
-          }
-          amounts[resource] = Math.round(whole);
-        });
+    int found = 0;
+    for (int resource = 0; resource < amounts.length; resource++) {
+      Double amount = named.get(names.get(resource));
+      if (amount != null) {
+        found++;
+        double whole = amount * scales[resource];
+        if (!(whole >= 0 && whole <= MAX_AMOUNT)) {
+          throw new InputException(
+              "%s is %s, which is negative or too large. Give it in the unit of the scenario's log"
+                  .formatted(names.get(resource), amount));
+        }
+        amounts[resource] = Math.round(whole);
+      }
+    }
+    if (found < named.size()) {
+      throw Names.unknown(
+          "resource",
+          named.keySet().stream().filter(name -> !names.contains(name)).findFirst().orElse(""),
+          names);
+    }
     return amounts;
   }
 

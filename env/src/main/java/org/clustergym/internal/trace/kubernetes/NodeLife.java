@@ -163,7 +163,7 @@ final class NodeLife {
 
   /** When it first left the cluster after a time; NEVER if it did not. */
   long leftAfter(long micros) {
-    return states.tailMap(micros, false).entrySet().stream()
+    return states.tailMap(Math.max(0, micros), false).entrySet().stream()
         .filter(state -> !state.getValue().present)
         .mapToLong(Map.Entry::getKey)
         .findFirst()

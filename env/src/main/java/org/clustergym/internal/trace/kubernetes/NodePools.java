@@ -31,7 +31,10 @@ final class NodePools {
   /** The numbers of each pool's nodes, by LABEL=VALUE. */
   final SortedMap<String, List<Integer>> byLabel = new TreeMap<>();
 
-  /** The same by bare value, and the nodes of each zone as zone:NAME. */
+  /**
+   * The same by bare value. Each zone is a group too, and so is each host that a pod is tied to,
+   * since a cluster that is made smaller keeps a node of every group for as long as it can.
+   */
   final SortedMap<String, List<Integer>> groups = new TreeMap<>();
 
   private final List<String> values = new ArrayList<>();
@@ -62,6 +65,9 @@ final class NodePools {
         groups
             .computeIfAbsent("zone:" + labels.get(Node.ZONE), unused -> new ArrayList<>())
             .add(values.size());
+      }
+      if (node.pods.stream().anyMatch(pod -> pod.nodeRules.namesHosts())) {
+        groups.put("host:" + node.name, List.of(values.size()));
       }
       values.add(value);
     }

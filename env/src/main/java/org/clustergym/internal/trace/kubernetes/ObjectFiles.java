@@ -24,6 +24,7 @@ import org.clustergym.internal.io.Json;
 import org.clustergym.trace.TraceSink;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
 
 /** Reads the objects in files of JSON or YAML, one at a time, since a list of them can be huge. */
 final class ObjectFiles {
@@ -110,8 +111,15 @@ final class ObjectFiles {
                 .formatted(
                     file,
                     e.getLocation() == null ? line : Math.max(line, e.getLocation().getLineNr()),
-                    e.getOriginalMessage().lines().findFirst().orElse("")),
+                    e.getCause() instanceof MarkedYAMLException marked
+                        ? marked.getProblem()
+                        : e.getOriginalMessage()),
             e);
+      }
+      if (line == 1
+          && e.getOriginalMessage().matches("(?s)Unrecognized token '(apiVersion|items|kind)'.*")) {
+        throw new InputException(
+            file + ":1: not valid JSON. If it is YAML, end its name in .yaml", e);
       }
       // A recorder that was killed may have written half of its last line.
       if (!file.toString().endsWith(".jsonl") || lineEnds(file) >= line) {

@@ -5,6 +5,7 @@ import static org.clustergym.internal.trace.kubernetes.KubernetesLog.NONE;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -18,13 +19,14 @@ import org.clustergym.internal.kube.ObjectKind;
 import org.clustergym.internal.kube.Pods;
 import org.clustergym.internal.kube.Surroundings;
 import org.clustergym.internal.trace.Table;
+import org.clustergym.internal.util.Names;
 import org.clustergym.trace.TraceSink;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers what some dumps and recordings show of each node and pod. */
 final class Sightings implements ObjectFiles.Visitor {
-  private static final Set<String> LINE_TYPES =
-      Set.of("ADDED", "MODIFIED", "DELETED", "LISTED", "LABELS", "TICK", "LOST", "BACK");
+  private static final List<String> LINE_TYPES =
+      List.of("ADDED", "MODIFIED", "DELETED", "LISTED", "LABELS", "TICK", "LOST", "BACK");
 
   final SortedMap<String, NodeLife> nodes = new TreeMap<>();
   final Map<String, PodLife> pods = new HashMap<>();
@@ -60,6 +62,9 @@ final class Sightings implements ObjectFiles.Visitor {
   public void visit(JsonNode value, ObjectFiles.Place place) {
     String type = value.path("type").asText();
     if (!LINE_TYPES.contains(type)) {
+      if (value.has("object") && value.has("time")) {
+        throw Names.unknown("type of line", type, LINE_TYPES);
+      }
       add(value, NONE, place);
       return;
     }

@@ -27,6 +27,7 @@ import org.clustergym.internal.kube.PeerRules;
 import org.clustergym.internal.kube.SchedulerRules;
 import org.clustergym.internal.kube.SchedulerRulesTest;
 import org.clustergym.internal.scenario.ReplaySource;
+import org.clustergym.internal.sim.Memento;
 import org.clustergym.internal.sim.Work;
 import org.clustergym.testing.KubeObject;
 import org.clustergym.testing.LogFolder;
@@ -352,6 +353,7 @@ class KubernetesReplayTest {
     }
     Env env = dump(folder, items).newEnv("kubernetes", "Custom-v0");
     IntStream.range(0, 8).forEach(step -> env.step(env.observation().nextLegal(0)));
+    assertThat(Memento.of(env.dynamics().state())).isPresent();
     Snapshot snapshot = env.snapshot();
     List<Double> first = finish(env).stream().map(Work::waitSeconds).toList();
     env.restore(snapshot);

@@ -1,5 +1,7 @@
 package org.clustergym.internal.trace.kubernetes;
 
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.clustergym.testing.KubeObject.dump;
@@ -11,12 +13,15 @@ import static org.clustergym.testing.KubeObject.time;
 
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipInputStream;
 import org.clustergym.env.Env;
 import org.clustergym.env.Scenario;
 import org.clustergym.internal.io.Json;
@@ -96,6 +101,8 @@ class KubernetesFormatTest {
         .hasMessageContainingAll("a.yaml:3: not valid YAML", "*size");
     log.write("a.yaml", "kind: Pod\nb: [\n");
     assertThatThrownBy(() -> irregular(log)).hasMessageContaining("not valid YAML");
+    log.write("a.json", "apiVersion: v1\n");
+    assertThatThrownBy(() -> irregular(log)).hasMessageContaining("end its name in .yaml");
   }
 
   @Test
@@ -169,6 +176,26 @@ class KubernetesFormatTest {
         .containsEntry("ignored_topology_spread", 1L);
   }
 
+  /**
+   * Release 0.2.0 made it from a synthetic dump, in which one pod waits 30 s for another's node.
+   */
+  @Test
+  void aStoreOfTheLastReleaseKeepsItsGroupsAndNamesTheRuleThatItIgnored() throws IOException {
+    Path store = Home.standard().folder().resolve("stores/kubernetes-0-2");
+    try (ZipInputStream zip =
+        new ZipInputStream(
+            requireNonNull(getClass().getResourceAsStream("/kubernetes-0.2.0.zip")))) {
+      for (ZipEntry entry; (entry = zip.getNextEntry()) != null; ) {
+        Files.copy(zip, Files.createDirectories(store).resolve(entry.getName()), REPLACE_EXISTING);
+      }
+    }
+    Scenario scenario = Scenario.load("Custom-v0", Map.of("workload.trace", "kubernetes-0-2"));
+    Env env = scenario.newEnv("all");
+    env.reset(0);
+    assertThat(LogFolder.firstFit(env).score()).isEqualTo(15);
+    assertThat(scenario.source().alterations()).singleElement().asString().contains("host-ports");
+  }
+
   @Test
   void poolsGoByAUsualLabelOrTheUsersOwn() {
     LogFolder log =
@@ -231,6 +258,12 @@ class KubernetesFormatTest {
                     RUNNING.event("ADDED", 0),
                     next.event("ADDED", 99))))
         .containsExactly(30.0, 70.0);
+  }
+
+  @Test
+  void aLineOfAnUnknownTypeIsRefused() {
+    assertThatThrownBy(() -> irregular(recording(folder, NODE.event("Added", 0))))
+        .hasMessageContainingAll("events-1.jsonl:1", "Added");
   }
 
   @Test

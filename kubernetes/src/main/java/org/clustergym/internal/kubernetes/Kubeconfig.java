@@ -33,7 +33,7 @@ final class Kubeconfig {
   }
 
   private final Path file;
-  private final Config config = Config.empty();
+  private final Config config;
   private final String serverName;
   private @Nullable ExecPlugin plugin;
 
@@ -62,11 +62,19 @@ final class Kubeconfig {
               .filter(Objects::nonNull)
               .findFirst()
               .orElseGet(AuthInfo::new);
-      cluster.setCertificateAuthority(beside(cluster.getCertificateAuthority()));
-      user.setClientCertificate(beside(user.getClientCertificate()));
-      user.setClientKey(beside(user.getClientKey()));
-      takeOverPlugin(user, cluster);
-      KubeConfigUtils.merge(config, null, parsed);
+      if (user.getExec() == null) {
+        config = Config.fromKubeconfig(file.toFile());
+      } else {
+        plugin = new ExecPlugin(user.getExec(), cluster, file);
+        plugin.giveCertificate(user);
+        // The client must not know of the plugin or of the file, or it would run the plugin too.
+        user.setExec(null);
+        user.setClientCertificate(beside(user.getClientCertificate()));
+        user.setClientKey(beside(user.getClientKey()));
+        cluster.setCertificateAuthority(beside(cluster.getCertificateAuthority()));
+        config = Config.empty();
+        KubeConfigUtils.merge(config, null, parsed);
+      }
       followToken(user);
       useProxy(StringUtils.defaultString(cluster.getProxyUrl()));
       serverName = StringUtils.defaultString(cluster.getTlsServerName());
@@ -82,18 +90,12 @@ final class Kubeconfig {
     // Watches tries again itself, so that it knows of every failure.
     config.setRequestRetryBackoffLimit(0);
     config.setWatchReconnectLimit(0);
+    // Over HTTP/2 the server hangs up as it refuses a token, and the JDK then loses the status.
+    config.setHttp2Disable(true);
   }
 
   private @Nullable String beside(@Nullable String path) {
     return path == null ? null : file.toAbsolutePath().resolveSibling(path).toString();
-  }
-
-  private void takeOverPlugin(AuthInfo user, Cluster cluster) {
-    if (user.getExec() != null) {
-      plugin = new ExecPlugin(user.getExec(), cluster, file);
-      user.setExec(null);
-      plugin.giveCertificate(user);
-    }
   }
 
   /** A token that is in a file, or that comes from a plugin, changes. */

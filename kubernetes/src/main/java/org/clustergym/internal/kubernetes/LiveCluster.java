@@ -168,7 +168,6 @@ final class LiveCluster {
     PodSize size = PodSize.held(pod);
     // No rule reads the spread constraints of a pod that is placed.
     PeerRules peers = surroundings.labelled(PeerRules.of(pod)).withSpreads(List.of());
-    release(Pods.key(pod));
     Held now =
         new Held(
             host(node),
@@ -176,8 +175,13 @@ final class LiveCluster {
             peers,
             Pods.daemon(pod).isPresent(),
             pod.path("metadata").hasNonNull("deletionTimestamp"));
-    held.put(Pods.key(pod), now);
-    count(now, 1);
+    assumedSince.remove(Pods.key(pod));
+    // Most changes to a pod are to its status.
+    if (!now.equals(held.get(Pods.key(pod)))) {
+      count(now, 1);
+      release(Pods.key(pod));
+      held.put(Pods.key(pod), now);
+    }
   }
 
   private void release(String pod) {

@@ -41,6 +41,7 @@ final class Recording implements Watches.Listener, Closeable {
   private record Labels(Map<String, String> all, Map<String, String> written) {}
 
   private boolean lost;
+  private boolean caughtUp;
 
   /** Completes once nothing more can be written. */
   final CompletableFuture<InputException> failure = new CompletableFuture<>();
@@ -67,21 +68,27 @@ final class Recording implements Watches.Listener, Closeable {
   }
 
   private Map<String, String> labelsInUse(JsonNode pod) {
-    Map<String, String> all = Pods.labels(pod);
     labels.remove(Pods.key(pod));
-    if (inUse.add(surroundings.complete(PeerRules.of(pod)))) {
-      labels.replaceAll(
-          (key, known) -> {
-            Map<String, String> needed = inUse.keep(known.all);
-            if (!needed.equals(known.written)) {
-              write(line("LABELS").put("pod", key).putPOJO("labels", needed));
-            }
-            return new Labels(known.all, needed);
-          });
+    // A list brings many new rules at once, so its pods are gone through only when it is over.
+    if (inUse.add(surroundings.complete(PeerRules.of(pod))) && caughtUp) {
+      writeMissingLabels();
     }
+    Map<String, String> all = Pods.labels(pod);
     Map<String, String> needed = inUse.keep(all);
     labels.put(Pods.key(pod), new Labels(all, needed));
     return needed;
+  }
+
+  private void writeMissingLabels() {
+    labels.replaceAll(
+        (key, known) -> {
+          Map<String, String> needed = inUse.keep(known.all);
+          if (needed.equals(known.written)) {
+            return known;
+          }
+          write(line("LABELS").put("pod", key).putPOJO("labels", needed));
+          return new Labels(known.all, needed);
+        });
   }
 
   @Override
@@ -97,13 +104,16 @@ final class Recording implements Watches.Listener, Closeable {
   @Override
   public synchronized void lost(Instant since, String cause) {
     lost = true;
+    caughtUp = false;
     write(line("LOST").put("since", written(since)).put("cause", cause));
   }
 
   @Override
   public synchronized void caughtUp() {
+    writeMissingLabels();
     write(line(lost ? "BACK" : "TICK"));
     lost = false;
+    caughtUp = true;
   }
 
   /**

@@ -130,6 +130,7 @@ public final class ServeCommand implements Subcommand {
       if (probes != null) {
         err.printf("Answering probes on %s:%d.%n", probeBind, probes.port());
       }
+      WarmUp.run(new Chooser(policy, settings), WarmUp.PODS);
       watches.start().join();
       err.println("In sync with the cluster.");
       new CompletableFuture<>().join();

@@ -140,6 +140,11 @@ class ExtenderTest {
   }
 
   @Test
+  void theWarmUpGoesThroughWholeDecisions() {
+    assertThat(WarmUp.run(new Chooser("first-fit", Map.of()), 2)).isPositive();
+  }
+
+  @Test
   void whatAListLacksHasGone() {
     Extender extender = extender("first-fit", true);
     tell(Watches.Change.ADDED, pod("db-0", "a"));

@@ -18,6 +18,7 @@ HOST = "127.0.0.1"
 PODS = "/api/v1/namespaces/default/pods"
 NODES = "/api/v1/nodes"
 Object = dict[str, Any]
+Process = subprocess.Popen[bytes]
 
 
 def free_port() -> int:
@@ -33,6 +34,22 @@ def wait_until(holds: Callable[[], object], what: str, seconds: float = 300) -> 
                 return
         time.sleep(0.3)
     raise TimeoutError(f"waited {seconds} s in vain for {what}")
+
+
+def get(port: int, path: str, tls: bool = False) -> str:
+    """The body of a page on loopback. As a kubelet's probe does, it checks no certificate."""
+    unchecked = ssl.create_default_context()
+    unchecked.check_hostname, unchecked.verify_mode = False, ssl.CERT_NONE
+    connection = (
+        http.client.HTTPSConnection(HOST, port, context=unchecked)
+        if tls
+        else http.client.HTTPConnection(HOST, port)
+    )
+    connection.request("GET", path)
+    reply = connection.getresponse()
+    if reply.status != 200:
+        raise OSError(f"{path} answered {reply.status}")
+    return reply.read().decode()
 
 
 class ControlPlane(ExitStack):
@@ -74,17 +91,23 @@ class ControlPlane(ExitStack):
             # These two wait for controllers, and none runs here.
             "disable-admission-plugins": "ServiceAccount,TaintNodesByCondition",
         }
-        for program, flags in ("etcd", etcd), ("kube-apiserver", server):
-            self.enter_context(self.running(program, *(f"--{k}={v}" for k, v in flags.items())))
+        self.enter_context(self.running("etcd", *(f"--{k}={v}" for k, v in etcd.items())))
+        self.server_flags = [f"--{k}={v}" for k, v in server.items()]
         trust = ssl.create_default_context(cafile=self.folder / "cert.pem")
         self.connection = http.client.HTTPSConnection(HOST, self.port, context=trust)
-        wait_until(lambda: self.call("GET", "/api/v1/namespaces/default"), "the API server")
+        self.start_server()
         self.write_kubeconfig("root", self.token)
-        # `serve` gets the rights that `manifests` prints, and no others.
-        self.kubectl("create", "-f", self.manifest("rbac"))
-        self.kubectl("create", "--dry-run=server", "-f", self.manifest("sidecar"))
-        token = self.kubectl("create", "token", "clustergym", "--namespace=kube-system")
-        self.write_kubeconfig("reader", token.strip())
+        # `serve` and `record` get the rights that `manifests` prints, and no others.
+        self.kubectl("apply", "-f", self.manifest("rbac"))
+        self.sign_in("reader", "clustergym")
+
+    def start_server(self) -> None:
+        self.server = self.enter_context(self.running("kube-apiserver", *self.server_flags))
+        wait_until(lambda: self.call("GET", "/api/v1/namespaces/default"), "the API server")
+
+    def sign_in(self, user: str, account: str) -> None:
+        token = self.kubectl("create", "token", account, "--namespace=kube-system")
+        self.write_kubeconfig(user, token.strip())
 
     def write_kubeconfig(self, user: str, token: str) -> None:
         cluster = {
@@ -101,14 +124,22 @@ class ControlPlane(ExitStack):
         }
         (self.folder / user).write_text(json.dumps(config))
 
-    def output(self, *words: str | Path) -> str:
-        done = subprocess.run(words, cwd=self.folder, capture_output=True, text=True)
+    def output(self, *words: str | Path, stdin: str = "") -> str:
+        done = subprocess.run(words, cwd=self.folder, input=stdin, capture_output=True, text=True)
         if done.returncode:
             raise RuntimeError(done.stderr)
         return done.stdout
 
-    def kubectl(self, *words: str | Path) -> str:
-        return self.output("kubectl", "--kubeconfig=root", "--cache-dir=cache", *words)
+    def kubectl(self, *words: str | Path, stdin: str = "") -> str:
+        return self.output("kubectl", "--kubeconfig=root", "--cache-dir=cache", *words, stdin=stdin)
+
+    def create(self, *objects: Object) -> None:
+        items = [{"apiVersion": "v1"} | each for each in objects]
+        listed = {"apiVersion": "v1", "kind": "List", "items": items}
+        self.kubectl("create", "-f", "-", stdin=json.dumps(listed))
+
+    def log(self, program: str) -> str:
+        return (self.folder / f"{program}.log").read_text()
 
     def manifest(self, part: str, *flags: str) -> Path:
         file = self.folder / f"{part}.yaml"
@@ -116,7 +147,8 @@ class ControlPlane(ExitStack):
         return file
 
     def call(self, method: str, path: str, body: Object | None = None) -> Object:
-        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
+        kind = "application/merge-patch+json" if method == "PATCH" else "application/json"
+        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": kind}
         try:
             self.connection.request(method, path, json.dumps(body) if body else None, headers)
             reply = self.connection.getresponse()
@@ -136,10 +168,10 @@ class ControlPlane(ExitStack):
                 self.call("POST", path, each)
 
     @contextmanager
-    def running(self, *words: str | Path) -> Iterator[subprocess.Popen[bytes]]:
+    def running(self, *words: str | Path) -> Iterator[Process]:
         log = self.folder / f"{Path(words[0]).name}.log"
         with (
-            log.open("ab") as out,
+            log.open("wb") as out,
             subprocess.Popen(words, cwd=self.folder, stdout=out, stderr=out) as process,
         ):
             try:
@@ -148,21 +180,29 @@ class ControlPlane(ExitStack):
                 process.kill()
 
     @contextmanager
-    def scheduler(self, config: str) -> Iterator[None]:
-        client = {"kubeconfig": str(self.folder / "root"), "qps": 1000, "burst": 1000}
+    def scheduler(self, config: str, user: str = "root", port: int = 0) -> Iterator[None]:
+        kubeconfig = str(self.folder / user)
+        client = {"kubeconfig": kubeconfig, "qps": 1000, "burst": 1000}
         (self.folder / "run.yaml").write_text(f"{config}\nclientConnection: {json.dumps(client)}\n")
-        with self.running("kube-scheduler", "--config=run.yaml", "--secure-port=0"):
+        flags = [f"--secure-port={port}", f"--bind-address={HOST}"]
+        flags += [
+            f"--{check}-kubeconfig={kubeconfig}" for check in ("authentication", "authorization")
+        ]
+        with self.running("kube-scheduler", "--config=run.yaml", *flags):
             yield
 
     @contextmanager
-    def serving(self, port: int, *flags: str) -> Iterator[subprocess.Popen[bytes]]:
-        def in_sync() -> bool:
-            connection = http.client.HTTPConnection(HOST, port)
-            connection.request("GET", "/healthz")
-            return connection.getresponse().status == 200
-
-        words = ["serve", "--kubeconfig=reader", f"--port={port}", *flags]
+    def serving(self, port: int, *flags: str, user: str = "reader") -> Iterator[Process]:
+        words = ["serve", f"--kubeconfig={user}", f"--port={port}", *flags]
         with self.running(LAUNCHER, *words) as process:
-            wait_until(in_sync, "serve")
+            wait_until(lambda: get(port, "/healthz"), "serve")
             self.connection.close()  # The server drops one that was idle through a long build.
             yield process
+
+    @contextmanager
+    def recording(self, out: str) -> Iterator[None]:
+        with self.running(LAUNCHER, "record", "--kubeconfig=reader", f"--out={out}"):
+            wait_until(lambda: "Recording to" in self.log(LAUNCHER.name), "record")
+            self.connection.close()
+            yield
+            time.sleep(1)  # For the last changes to be written.

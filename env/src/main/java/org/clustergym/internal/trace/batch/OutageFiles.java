@@ -57,7 +57,7 @@ final class OutageFiles {
             file -> {
               List<SlurmRecord> shown = SlurmRecord.blocks(file, "ReservationName");
               // With none to show, scontrol prints a sentence.
-              boolean table = shown.isEmpty() && SlurmRecord.hasBars(file);
+              boolean table = shown.isEmpty() && !Sacct.headOf(file).contains("No reservations");
               (table ? files.rows("reservation", "Name") : shown).forEach(this::reserve);
             });
     if (clock.hasGuessed()) {

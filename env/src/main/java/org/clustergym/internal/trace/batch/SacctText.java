@@ -49,9 +49,14 @@ final class SacctText implements CsvDialect {
     this.skipped = skipped;
   }
 
+  /** Whether a file begins as Slurm's tables do when they are printed for the eye. */
+  static boolean hasFixedWidths(String head) {
+    return head.lines().limit(3).anyMatch(line -> UNDERLINE.matcher(line).lookingAt());
+  }
+
   /** {@code head} is the start of the file. */
   static void read(Path file, String head, Consumer<CsvRow> rows, Consumer<String> skipped) {
-    if (head.lines().limit(3).anyMatch(line -> UNDERLINE.matcher(line).lookingAt())) {
+    if (hasFixedWidths(head)) {
       throw new InputException(
           file
               + ":1: its columns have fixed widths, which cut values short. Run sacct with --parsable2");

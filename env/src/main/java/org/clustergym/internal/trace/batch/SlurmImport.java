@@ -109,7 +109,8 @@ final class SlurmImport {
     for (Map<String, BigDecimal> totals : byPartition.values()) {
       totals.forEach(
           (name, amount) -> {
-            if (BatchJob.isGpuModel(name) && !amount.equals(totals.get(BatchJob.GPU))) {
+            if (BatchJob.isGpuModel(name)
+                && amount.compareTo(totals.getOrDefault(BatchJob.GPU, amount)) < 0) {
               shared.add(name);
             }
           });

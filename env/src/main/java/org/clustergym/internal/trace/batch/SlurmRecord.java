@@ -2,6 +2,7 @@ package org.clustergym.internal.trace.batch;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,8 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.InputException;
 import org.clustergym.internal.io.CsvColumns;
+import org.clustergym.internal.io.CsvDialect;
+import org.clustergym.internal.io.CsvFile;
 import org.clustergym.internal.io.Encoding;
 import org.clustergym.internal.io.Lines;
 
@@ -25,6 +28,16 @@ record SlurmRecord(Path file, long line, Map<String, String> fields) {
   /** The two lines of a configuration that have no equals sign. */
   private static final Pattern NO_SIGN =
       Pattern.compile("(?i)^(include|configuration)(?: data as of)?\\h+");
+
+  /** A reason may hold the separator. No column that is read comes after one. */
+  private static final CsvDialect FREE_TEXT_LAST =
+      new CsvDialect() {
+        @Override
+        public String[] row(List<String> header, String[] fields, long line) {
+          boolean spills = fields.length > header.size() && header.contains("Reason");
+          return spills ? Arrays.copyOf(fields, header.size()) : fields;
+        }
+      };
 
   private static final int MAX_LINE_CHARACTERS = 1 << 20;
 
@@ -67,46 +80,31 @@ record SlurmRecord(Path file, long line, Map<String, String> fields) {
 
   /** The rows of sacctmgr -P, whose header has a column of this name. None if it is empty. */
   static List<SlurmRecord> rows(Path file, String column) {
-    List<String> header = new ArrayList<>();
+    String head = Sacct.headOf(file);
+    if (SacctText.hasFixedWidths(head)) {
+      throw new InputException(
+          file + ":1: its columns have fixed widths, which cut values short. Run sacctmgr with -P");
+    }
     List<SlurmRecord> records = new ArrayList<>();
-    Lines.forEach(
-        file,
-        MAX_LINE_CHARACTERS,
-        (text, line) -> {
-          String[] fields = StringUtils.stripAll(text.split("\\|", -1));
-          if (text.isBlank()) {
-            return;
-          }
-          if (header.isEmpty()) {
-            Stream.of(fields).map(CsvColumns::key).forEach(header::add);
-            if (!header.contains(CsvColumns.key(column))) {
-              throw new InputException(
-                  "no header with bars names the column %s. Run sacctmgr with -P, and without -n"
-                      .formatted(column));
+    if (!head.isBlank()) {
+      CsvFile.read(
+          file,
+          CsvColumns.named(column).andOthers(),
+          FREE_TEXT_LAST,
+          row -> {
+            Map<String, String> fields = new HashMap<>();
+            for (int i = 0; i < row.columns().size(); i++) {
+              fields.put(CsvColumns.key(row.columns().get(i)), row.peek(i));
             }
-          } else if (fields.length < header.size()) {
-            throw new InputException(
-                "expected %d fields, found %d. If the file is cut short, copy it again"
-                    .formatted(header.size(), fields.length));
-          } else if (!Stream.of(fields).map(CsvColumns::key).toList().equals(header)) {
-            SlurmRecord row = new SlurmRecord(file, line, new HashMap<>());
-            for (int i = 0; i < header.size(); i++) {
-              row.fields.putIfAbsent(header.get(i), fields[i]);
-            }
-            records.add(row);
-          }
-        });
+            records.add(new SlurmRecord(file, row.line(), fields));
+          },
+          reason -> {});
+    }
     return records;
   }
 
-  static boolean hasBars(Path file) {
-    boolean[] found = {false};
-    Lines.forEach(file, MAX_LINE_CHARACTERS, (text, line) -> found[0] |= text.contains("|"));
-    return found[0];
-  }
-
   private void add(Pattern field, String text) {
-    for (Matcher found = field.matcher(text); found.find(); ) {
+    for (Matcher found = field.matcher(text.replace('\u00a0', ' ')); found.find(); ) {
       fields.putIfAbsent(CsvColumns.key(found.group(1)), StringUtils.unwrap(found.group(2), '"'));
     }
   }

@@ -84,7 +84,7 @@ public final class SlurmValues {
   }
 
   private static String whole(String text, long least) {
-    long number = NumberUtils.toLong(text, -1);
+    long number = NumberUtils.toLong(text.replaceFirst("\\.0+$", ""), -1);
     if (number < least || number > 0xffff_ffffL) {
       throw Quantities.invalid(text, "a whole number from " + least + " to 4294967295");
     }

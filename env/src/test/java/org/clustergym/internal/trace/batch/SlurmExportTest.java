@@ -196,7 +196,7 @@ class SlurmExportTest {
   @CsvSource(
       delimiter = '>',
       value = {
-        "qos.txt>Name   Priority~normal 0>qos.txt:1>-P",
+        "qos.txt>Name   Priority~------ --------~normal 0>qos.txt:1>-P",
         "qos.txt>Name|MaxTRESPU|MaxWall~normal|cpu=3>qos.txt:2>cut short",
         "qos.txt>Name|MaxTRESPU~normal|cpu=lots>qos.txt:2>MaxTRESPU",
         "config.txt>ClusterName = c~PriorityMaxAge = soon>config.txt:2>PriorityMaxAge",

@@ -1,4 +1,4 @@
-"""CPU seconds and memory of one `whatif` case on a large synthetic Slurm site, and on a tenth of it."""
+"""CPU seconds and memory of a `whatif` case on a large synthetic Slurm site, and on a tenth."""
 
 import argparse
 import os
@@ -91,7 +91,10 @@ def measure(nodes: int, jobs: int) -> dict[str, float]:
         for case, (store, flags) in CASES.items():
             question = ["--replays", 1, "--out", f"{scratch}/answer", *flags]
             seconds[case], memory = cost("whatif", store, *question)
-            print(f"| {jobs:,} | {nodes:,} | {case} | {seconds[case]:.1f} | {memory:,.0f} |", flush=True)
+            print(
+                f"| {jobs:,} | {nodes:,} | {case} | {seconds[case]:.1f} | {memory:,.0f} |",
+                flush=True,
+            )
     return seconds
 
 

@@ -105,6 +105,7 @@ class FuzzTest {
         "sacct json",
         "sacct sinfo",
         "sacct scontrol",
+        "sacct site",
         "kubernetes",
         "tpch",
         "alibaba-gpu-2023",
@@ -155,6 +156,17 @@ class FuzzTest {
                   format.endsWith("sinfo")
                       ? "CPUS(A/I/O/T)|MEMORY|GRES|NODELIST\n0/8/0/8|8000|gpu:a:2(S:0)|n[1-2]\n"
                       : "NodeName=n CPUTot=4\n RealMemory=8000 Gres=gpu:2 Partitions=a,b\n");
+      case "sacct site" ->
+          files
+              .write(
+                  "a.txt",
+                  "JobID|Submit|Elapsed|State|ReqTRES\n1|5|00:10||cpu=2\n2_[1-3%2]|6||PENDING|cpu=1\n")
+              .write(
+                  "nodes.json",
+                  "{\"nodes\": [{\"name\": \"n1\", \"cpus\": 4, \"real_memory\": 9}]}")
+              .write("slurm.conf", "PriorityMaxAge=1-2 SchedulerParameters=bf_window=9\n")
+              .write("qos.txt", "Name|UsageFactor|MaxTRESPU\nq|1.5|cpu=4,mem=1G\n")
+              .write("event.txt", "NodeName|TimeStart|TimeEnd|State\nn1|6|9|DOWN\n");
       case "kubernetes" ->
           files.write(
               "a.json",

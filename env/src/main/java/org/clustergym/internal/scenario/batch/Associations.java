@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -30,6 +31,8 @@ final class Associations {
 
   private final List<Association> all;
   private final Set<String> accounts = new HashSet<>();
+
+  /** By the name in small letters, as Slurm's database has it. */
   private final Map<String, List<Integer>> byUser = new HashMap<>();
 
   Associations(SlurmSite exported, List<Submitter> submitters) {
@@ -61,7 +64,9 @@ final class Associations {
     if (association.user().isEmpty()) {
       accounts.add(association.account());
     } else {
-      byUser.computeIfAbsent(association.user(), unused -> new ArrayList<>()).add(number);
+      byUser
+          .computeIfAbsent(association.user().toLowerCase(Locale.ROOT), unused -> new ArrayList<>())
+          .add(number);
     }
   }
 
@@ -93,7 +98,7 @@ final class Associations {
   }
 
   private Optional<Integer> find(String user, String account, String partition) {
-    return byUser.getOrDefault(user, List.of()).stream()
+    return byUser.getOrDefault(user.toLowerCase(Locale.ROOT), List.of()).stream()
         .filter(each -> account.isEmpty() || all.get(each).account().equals(account))
         .filter(each -> all.get(each).partition().equals(partition))
         .findFirst();

@@ -37,6 +37,7 @@ final class BatchDynamics implements Dynamics, Choices {
   /** The rule whose choice is the only row; null to show all. */
   private Rules.@Nullable Rule onlyRule;
 
+  private boolean limited;
   private int limit;
   private int[] shown = new int[16];
   private int rows;
@@ -69,6 +70,7 @@ final class BatchDynamics implements Dynamics, Choices {
     tracksUse =
         onlyRule == null || onlyRule == Rules.Rule.MULTIFACTOR || order == Rules.Rule.MULTIFACTOR;
     Layout.Rows table = layout.rows(QUEUE, mostJobs);
+    limited = layout.settings().integer(QUEUE, 0, Layout.MAX_ROWS) > 0;
     limit = table.most();
     return new BatchColumns(
         layout, state, protocol, this, onlyRule == null ? table : new Layout.Rows(1, 1));
@@ -95,7 +97,7 @@ final class BatchDynamics implements Dynamics, Choices {
   /** Fills the rows with the jobs on offer, in the order of the rule and up to the limit. */
   private void show() {
     Rules.Rule rule = onlyRule;
-    if (rule != null && order == Rules.Rule.FCFS && state.end - state.first <= limit) {
+    if (rule != null && order == Rules.Rule.FCFS && !limited) {
       shown[0] = protocol.followRule(job -> rules.value(rule, job));
       if (shown[0] != Protocol.NO_JOB) {
         rows = 1;

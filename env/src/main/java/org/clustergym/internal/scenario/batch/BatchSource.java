@@ -303,7 +303,8 @@ final class BatchSource implements LogSource, ReplaySource {
 
   @Override
   public Map<String, String> ownSettings() {
-    return site.map(SiteReplay::settings).map(SiteChange::settingsOf).orElse(Map.of());
+    return site.map(each -> SiteChange.settingsOf(each.settings(), backfill.isSites()))
+        .orElse(Map.of());
   }
 
   @Override

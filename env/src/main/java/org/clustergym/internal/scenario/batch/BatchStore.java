@@ -102,7 +102,7 @@ final class BatchStore {
     if (!swf) {
       gaps.add("On pooled processors, the site's nodes, limits and outages are not modelled.");
     }
-    if (exported.configured() || !exported.qos().isEmpty() || !exported.outages().isEmpty()) {
+    if (exported.hasLimits() || !exported.outages().isEmpty()) {
       alterations.add("pooled processors follow none of the site's limits and outages");
     }
   }

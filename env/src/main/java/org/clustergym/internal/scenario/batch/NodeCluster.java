@@ -69,7 +69,8 @@ final class NodeCluster {
     boolean allChanged = priorities.advanceTo(micros) && asSlurm;
     while (ends.firstMicros() == micros) {
       allChanged |= end(ends.removeFirst());
-      // Slurm schedules after each end. Under a limit, a small job then takes what the first frees.
+      // Jobs that a log ends in one second did not end at once. Under a limit, a small job takes
+      // what the first frees, before a large one could have all of it.
       if (asSlurm) {
         break;
       }

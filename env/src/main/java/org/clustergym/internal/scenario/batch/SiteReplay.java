@@ -133,7 +133,7 @@ final class SiteReplay {
 
   /** The settings of the priority that could tell two of the log's jobs apart. */
   List<String> priorityWeights() {
-    if (!Priorities.isMultifactor(settings.config())) {
+    if (!settings.configured() || !Priorities.isMultifactor(settings.config())) {
       return List.of();
     }
     List<SlurmKey> keys = new ArrayList<>(List.of(SlurmKey.WEIGHT_AGE, SlurmKey.WEIGHT_SIZE));

@@ -26,6 +26,7 @@ import org.clustergym.internal.store.Home;
 import org.clustergym.internal.store.TraceStore;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.batch.BatchFormat;
+import org.clustergym.internal.trace.batch.SlurmSite;
 import org.clustergym.internal.trace.kubernetes.KubernetesFormat;
 import org.clustergym.internal.trace.log.CustomCluster;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,7 @@ final class CustomSource implements PlacementSource, LogSource, ReplaySource {
 
   private final Config config;
   private final TraceStore store;
+  private final SlurmSite site;
   private final LogCluster machines;
   private final CustomCluster cluster;
   private final Room room;
@@ -46,7 +48,9 @@ final class CustomSource implements PlacementSource, LogSource, ReplaySource {
   CustomSource(Config config) {
     this.config = config;
     store = TraceStore.open(Home.standard(), config.text("workload.trace")).requiring(Table.TASKS);
+    site = store.attachment(SlurmSite.ATTACHMENT, SlurmSite.class).orElse(SlurmSite.UNKNOWN);
     requireWholeJobs();
+    requireNoLimits();
     machines = new LogCluster(store, config);
     cluster = machines.listed();
     room = new Room(machines, config);
@@ -66,6 +70,14 @@ final class CustomSource implements PlacementSource, LogSource, ReplaySource {
                   wide,
                   store.hasDetails() ? "Run" : "Import the log again with --replace, and run",
                   store.name()));
+    }
+  }
+
+  private void requireNoLimits() {
+    if (site.hasLimits()) {
+      throw new InputException(
+          "the site of '%s' has limits, which only Batch-v0 obeys. Run: clustergym evaluate Batch-v0 --set 'workload.trace=%1$s' --policy site, or import the log without qos.txt and assoc.txt"
+              .formatted(store.name()));
     }
   }
 
@@ -140,6 +152,8 @@ final class CustomSource implements PlacementSource, LogSource, ReplaySource {
     return Stream.of(
             machines.changes().stream(),
             LogCluster.describeLoad(config.number("workload.load", 0.01, 100)).stream(),
+            Stream.of("the site's drained and reserved nodes take jobs, unlike in Batch-v0")
+                .filter(sentence -> !site.outages().isEmpty()),
             ignoredRules())
         .flatMap(sentences -> sentences)
         .toList();

@@ -159,19 +159,26 @@ public final class SiteChange {
     }
   }
 
-  /** Every setting of slurm.conf that is in effect, and each other that is not at its default. */
-  public static Map<String, String> settingsOf(SlurmSite site) {
+  /**
+   * Each setting that is not at its default, and with a configuration all those of slurm.conf.
+   *
+   * @param withScheduler whether the site's own schedulers play, so that their parameters count
+   */
+  public static Map<String, String> settingsOf(SlurmSite site, boolean withScheduler) {
     Map<String, String> settings = new LinkedHashMap<>();
     for (SlurmKey key : SlurmKey.of(Scope.CONFIG)) {
-      if (!key.in(site.config()).isEmpty() && (site.configured() || key != SlurmKey.ENFORCE)) {
+      if (site.config().containsKey(key.key()) || site.configured()) {
         settings.put(key.key(), key.in(site.config()));
       }
     }
-    settings.put(
-        SlurmKey.SCHEDULER_PARAMETERS,
-        SlurmKey.of(Scope.SCHEDULER).stream()
-            .map(key -> key.key() + "=" + key.in(site.config()))
-            .collect(Collectors.joining(",")));
+    settings.values().removeIf(String::isEmpty);
+    if (withScheduler) {
+      settings.put(
+          SlurmKey.SCHEDULER_PARAMETERS,
+          SlurmKey.of(Scope.SCHEDULER).stream()
+              .map(key -> key.key() + "=" + key.in(site.config()))
+              .collect(Collectors.joining(",")));
+    }
     site.partitions().forEach((name, values) -> list("partition." + name, values, settings));
     site.qos().forEach((name, values) -> list("qos." + name, values, settings));
     for (Association each : site.associations()) {

@@ -55,7 +55,9 @@ public final class SiteGaps {
           "UsageThres");
 
   // Slurm's reasons for a wait, by what a replay needs in order to follow them.
-  private static final Pattern QUEUED = Pattern.compile("None|Priority|Resources|Prolog|Cleaning");
+  private static final Pattern NOTHING_MORE =
+      Pattern.compile(
+          "None|Priority|Resources|Prolog|Cleaning|NonZeroExitCode|RaisedSignal|TimeLimit|OutOfMemory");
   private static final Pattern NOT_ELIGIBLE =
       Pattern.compile("Dependency.*|BeginTime|JobHeld.*|JobArrayTaskLimit|.*requeued.*held.*");
   private static final Pattern CLOSED_NODES =
@@ -201,7 +203,7 @@ public final class SiteGaps {
     log.reasons.forEach(
         (reason, count) -> {
           String fix;
-          if (QUEUED.matcher(reason).matches()) {
+          if (NOTHING_MORE.matcher(reason).matches()) {
             return;
           } else if (NOT_ELIGIBLE.matcher(reason).matches()) {
             fix = log.showsEligible ? "" : "Eligible in sacct's --format would settle it";

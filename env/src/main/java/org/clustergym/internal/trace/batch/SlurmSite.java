@@ -2,6 +2,7 @@ package org.clustergym.internal.trace.batch;
 
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.clustergym.internal.trace.Table;
 
 /**
@@ -64,6 +65,14 @@ public record SlurmSite(
   public boolean enforcesLimits() {
     return SlurmValues.words(SlurmKey.ENFORCE.in(config)).stream()
         .anyMatch(List.of("LIMITS", "SAFE", "ALL")::contains);
+  }
+
+  /** Whether a QOS or an association has a limit that Slurm heeds. */
+  public boolean hasLimits() {
+    return enforcesLimits()
+        && Stream.concat(qos.values().stream(), associations.stream().map(Association::values))
+            .anyMatch(
+                values -> SlurmKey.LIMITS.stream().anyMatch(key -> !key.in(values).isEmpty()));
   }
 
   /** This site with other settings. */

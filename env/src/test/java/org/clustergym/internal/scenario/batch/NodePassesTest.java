@@ -61,6 +61,7 @@ class NodePassesTest {
 
   /** One partition, with a limit on each user's CPUs. Everything is worked out anew each time. */
   private static final class Slow {
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Reservation(Job job, long from, int[] on) {}
 
     private final List<Job> jobs;

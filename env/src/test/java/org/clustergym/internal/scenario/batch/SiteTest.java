@@ -83,6 +83,8 @@ class SiteTest {
       site.job(0, 100, "cpu=2,node=1");
     }
     assertThat(site.waits()).containsExactly(0, 0, 100);
+    assertThatThrownBy(() -> new LogFolder(folder).newEnv("sacct", "Custom-v0"))
+        .hasMessageContaining("only Batch-v0 obeys");
   }
 
   @Test

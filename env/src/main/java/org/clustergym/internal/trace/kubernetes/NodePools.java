@@ -12,6 +12,7 @@ import org.clustergym.internal.trace.ImportOptions;
 /** The pool of each node, by the first label that it has of those that name pools. */
 final class NodePools {
   private static final String POOL = "pool";
+  private static final String CONTROL_PLANE = "node-role.kubernetes.io/control-plane";
 
   private static final List<String> USUAL_LABELS =
       List.of(
@@ -39,7 +40,7 @@ final class NodePools {
 
   private final List<String> values = new ArrayList<>();
 
-  /** {@code --map LABEL=pool} puts a label of the user's own first. A stand-in is in no pool. */
+  /** {@code --map LABEL=pool} puts a label of the user's own first. */
   NodePools(List<NodeLife> nodes, ImportOptions options) {
     List<String> keys =
         Stream.concat(
@@ -49,8 +50,9 @@ final class NodePools {
                 USUAL_LABELS.stream())
             .toList();
     for (NodeLife node : nodes) {
+      Node last = node.states.lastEntry().getValue().node();
       Map<String, String> labels =
-          node.isStandIn() ? Map.of() : node.states.lastEntry().getValue().node().labels();
+          node.isStandIn() || isControlPlane(last) ? Map.of() : last.labels();
       String key =
           keys.stream()
               .filter(each -> !labels.getOrDefault(each, "").isEmpty())
@@ -71,6 +73,12 @@ final class NodePools {
       }
       values.add(value);
     }
+  }
+
+  /** Such a node is needed whatever the pods ask for, so it is in no pool that could be sized. */
+  private static boolean isControlPlane(Node node) {
+    return node.labels().containsKey(CONTROL_PLANE)
+        || node.taints().stream().anyMatch(taint -> taint.key().equals(CONTROL_PLANE));
   }
 
   /** Empty for a node in no pool. */

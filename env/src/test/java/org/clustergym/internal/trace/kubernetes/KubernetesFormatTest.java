@@ -203,6 +203,7 @@ class KubernetesFormatTest {
             folder,
             NODE.label("pool", "gpu").label("team", "t"),
             node("b").label("pool", "cpu"),
+            node("c").label("pool", "cpu").label("node-role.kubernetes.io/control-plane", ""),
             RUNNING);
     irregular(log);
     assertThat(source().cluster().pools())

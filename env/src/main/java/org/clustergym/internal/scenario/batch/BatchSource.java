@@ -176,7 +176,10 @@ final class BatchSource implements LogSource, ReplaySource {
       loader.load(seed, position, into);
       int count = into.end - into.first;
       Rng rng = new Rng(Rng.derive(seed, 1));
-      into.load(into.jobs.moved(into.first, count, jitterMicros, rng), into.first, count);
+      Jobs moved = into.jobs.moved(into.first, count, jitterMicros, rng);
+      // Where within a second a job ends decides which of the site's passes sees that.
+      into.load(
+          backfill.isSites() ? moved.unrounded(into.first, count, rng) : moved, into.first, count);
     };
   }
 

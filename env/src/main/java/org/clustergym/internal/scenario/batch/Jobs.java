@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.clustergym.internal.sim.Memento;
+import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.Rng;
 
 /** Batch jobs in order of submission, as columns. Times are microseconds. */
@@ -91,6 +92,17 @@ final class Jobs implements Memento.Fixed {
       copy.submit[job] += delay;
     }
     Arrays.sort(copy.submit, first, first + count);
+    return copy;
+  }
+
+  /** These jobs, with the run times of some drawn within the whole second that a log gives. */
+  Jobs unrounded(int first, int count, Rng rng) {
+    Jobs copy = new Jobs(this);
+    copy.run = run.clone();
+    for (int job = first; job < first + count; job++) {
+      copy.run[job] =
+          Math.max(0, run[job] + (long) ((rng.nextDouble() - 0.5) * Table.MICROS_PER_SECOND));
+    }
     return copy;
   }
 

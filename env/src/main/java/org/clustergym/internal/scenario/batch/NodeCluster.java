@@ -20,7 +20,7 @@ final class NodeCluster {
 
   private final BatchState state;
 
-  /** Whether passes come when those of Slurm's main scheduler do. */
+  /** Whether new priorities bring a pass, as they do in Slurm. */
   private final boolean asSlurm;
 
   private final EventHeap ends = new EventHeap();
@@ -69,11 +69,6 @@ final class NodeCluster {
     boolean allChanged = priorities.advanceTo(micros) && asSlurm;
     while (ends.firstMicros() == micros) {
       allChanged |= end(ends.removeFirst());
-      // Jobs that a log ends in one second did not end at once. Under a limit, a small job takes
-      // what the first frees, before a large one could have all of it.
-      if (asSlurm) {
-        break;
-      }
     }
     while (state.nextArrivalMicros() == micros) {
       poolOf(waiting.add(state.arrivedEnd())).changed();

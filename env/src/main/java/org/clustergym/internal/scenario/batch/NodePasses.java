@@ -3,6 +3,7 @@ package org.clustergym.internal.scenario.batch;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntToDoubleFunction;
+import org.clustergym.internal.trace.Table;
 
 /**
  * The passes over the queue of a Slurm cluster. A pass offers the jobs that no limit holds, tier by
@@ -20,6 +21,7 @@ final class NodePasses implements Protocol {
   @SuppressWarnings("NullAway.Init") // An episode begins before anything else is asked.
   private NodeCluster cluster;
 
+  private long deferredToMicros;
   private long lastPeriodicMicros;
 
   // Of the pass in hand.
@@ -59,14 +61,27 @@ final class NodePasses implements Protocol {
     cluster = new NodeCluster(state, site);
     blockedIn = new long[state.end - state.first];
     triesByUser = new int[backfill.perUser() == Backfill.ANY ? 0 : state.jobs.users];
+    deferredToMicros = 0;
     lastPeriodicMicros = Long.MIN_VALUE / 2;
     pass = 0;
-    if (!open(false)) {
-      nextPass();
-    }
+    nextPass();
   }
 
-  private long nextPeriodicMicros() {
+  /** When the pass for an event is next due; Long.MAX_VALUE if none is. */
+  private long onEventMicros() {
+    for (PoolPass pool : cluster.pools) {
+      if (pool.dueOnEvent) {
+        long micros = Math.max(state.nowMicros, deferredToMicros);
+        // Slurm's main scheduler looks for work once a second.
+        return backfill.isSites()
+            ? micros + Math.floorMod(-micros, Table.MICROS_PER_SECOND)
+            : micros;
+      }
+    }
+    return Long.MAX_VALUE;
+  }
+
+  private long periodicMicros() {
     for (PoolPass pool : cluster.pools) {
       if (pool.duePeriodic && backfill.intervalMicros() != Backfill.ANY) {
         return Math.max(state.nowMicros, lastPeriodicMicros + backfill.intervalMicros());
@@ -79,17 +94,17 @@ final class NodePasses implements Protocol {
   private void nextPass() {
     while (!state.allStarted()) {
       long event = cluster.nextEventMicros();
-      long periodicMicros = nextPeriodicMicros();
-      if (periodicMicros < event) {
-        cluster.advanceTo(periodicMicros);
-        lastPeriodicMicros = periodicMicros;
+      long onEvent = onEventMicros();
+      long due = Math.min(onEvent, periodicMicros());
+      if (due < event) {
+        cluster.advanceTo(due);
+        if (open(due < onEvent)) {
+          return;
+        }
       } else if (event == Long.MAX_VALUE) {
         cluster.liftEndlessOutages();
       } else {
         cluster.advanceTo(event);
-      }
-      if (open(periodicMicros < event)) {
-        return;
       }
     }
   }
@@ -98,6 +113,7 @@ final class NodePasses implements Protocol {
   private boolean open(boolean isPeriodic) {
     pass++;
     periodic = isPeriodic;
+    lastPeriodicMicros = periodic ? state.nowMicros : lastPeriodicMicros;
     isShallow = periodic && state.waiting.size() > Math.min(backfill.depth(), backfill.perUser());
     mostReservations = backfill.isSites() && !periodic ? 1 : backfill.reservations();
     reservations = 0;
@@ -292,7 +308,8 @@ final class NodePasses implements Protocol {
 
   @Override
   public void defer() {
-    if (Math.min(cluster.nextEventMicros(), nextPeriodicMicros()) == Long.MAX_VALUE) {
+    long next = Math.min(cluster.nextEventMicros(), Math.min(onEventMicros(), periodicMicros()));
+    if (next == Long.MAX_VALUE) {
       int oldest = 0;
       while (!offers(state.waiting.get(oldest))) {
         oldest++;
@@ -303,6 +320,9 @@ final class NodePasses implements Protocol {
     for (PoolPass pool : cluster.pools) {
       pool.dueOnEvent |= pool.live;
     }
+    // A periodic pass that is due now must come before this one is repeated.
+    deferredToMicros =
+        next == cluster.nextEventMicros() ? next : Math.max(next, state.nowMicros + 1);
     nextPass();
   }
 

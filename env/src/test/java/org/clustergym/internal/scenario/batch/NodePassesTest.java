@@ -243,6 +243,20 @@ class NodePassesTest {
   }
 
   @ParameterizedTest
+  @ValueSource(strings = {"easy", "site"})
+  void anEpisodeEndsEvenIfThePolicyAlwaysDefers(String backfill) {
+    Env env =
+        site(randomJobs(new Random(4), 4).subList(0, 20), 4, List.of("p"))
+            .scenario("batch.backfill=" + backfill, "actions.defer=true", "episode.max_steps=5000")
+            .newEnv("all");
+    for (env.reset(0); !env.done(); ) {
+      env.step(env.spec().machines());
+    }
+    assertThat(env.terminated()).isTrue();
+    assertThat(env.illegalActions()).isZero();
+  }
+
+  @ParameterizedTest
   @ValueSource(strings = {"none", "easy", "conservative", "site"})
   void noPolicyBreaksALimit(String backfill) {
     List<Job> jobs = randomJobs(new Random(2), 8);
@@ -252,8 +266,8 @@ class NodePassesTest {
             .newEnv("all");
     Random random = new Random(3);
     for (env.reset(0); !env.done(); ) {
-      int action = env.observation().nextLegal(random.nextInt(env.observation().legalCount() + 1));
-      env.step(action < 0 ? 0 : action);
+      int rows = env.observation().legalCount();
+      env.step(random.nextInt(10) == 0 ? env.spec().machines() : random.nextInt(rows));
     }
     List<Integer> waits = SlurmFolder.waits(env);
     IntStream.range(0, JOBS).forEach(i -> jobs.get(i).start = jobs.get(i).submit + waits.get(i));

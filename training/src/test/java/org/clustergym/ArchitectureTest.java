@@ -13,9 +13,9 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.clustergym.internal.sim.Catalog;
-import org.clustergym.internal.sim.Dynamics;
-import org.clustergym.internal.sim.Kind;
+import org.clustergym.internal.core.Catalog;
+import org.clustergym.scenario.Dynamics;
+import org.clustergym.scenario.ScenarioProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -88,7 +88,7 @@ class ArchitectureTest {
   @Test
   void nothingOutsideAScenariosFolderKnowsOfIt() {
     assertThat(Catalog.KINDS).hasSizeGreaterThan(1);
-    for (Kind kind : Catalog.KINDS) {
+    for (ScenarioProvider kind : Catalog.KINDS) {
       String own = kind.getClass().getPackageName();
       noClasses()
           .that()

@@ -16,12 +16,12 @@ import java.util.stream.IntStream;
 import org.clustergym.Internal;
 import org.clustergym.env.Env;
 import org.clustergym.env.Scenario;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.engine.Djl;
 import org.clustergym.internal.engine.Network;
 import org.clustergym.internal.learn.Objective;
 import org.clustergym.internal.util.Workers;
 import org.clustergym.network.Scorer;
+import org.clustergym.scenario.Settings;
 
 /** What a learner works with: on each thread, an environment and a copy of the network. */
 public final class Actors {
@@ -29,7 +29,7 @@ public final class Actors {
 
   private final Workers workers;
   private final Network network;
-  private final Config config;
+  private final Settings config;
   private final Scenario scenario;
   private final Runnable check;
   private final Actor[][] actors;
@@ -46,7 +46,7 @@ public final class Actors {
   /** {@code check} throws once the work is no longer wanted. */
   @Internal
   public Actors(
-      List<Variant> variants, Config config, Network network, Workers workers, Runnable check) {
+      List<Variant> variants, Settings config, Network network, Workers workers, Runnable check) {
     this.check = check;
     this.workers = workers;
     this.network = network;
@@ -166,7 +166,7 @@ public final class Actors {
   }
 
   @Internal
-  public Config config() {
+  public Settings config() {
     return config;
   }
 

@@ -13,7 +13,7 @@ import org.clustergym.InputException;
 import org.clustergym.env.Env;
 import org.clustergym.env.Scenario;
 import org.clustergym.internal.engine.Djl;
-import org.clustergym.internal.observe.Features;
+import org.clustergym.scenario.Features;
 
 /**
  * An environment as DJL's {@link RlEnv}, for its {@code QAgent} and others. An observation is the

@@ -5,12 +5,12 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.clustergym.env.Scenario;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.run.Recipe;
 import org.clustergym.internal.run.TrainingRun;
 import org.clustergym.internal.util.Progress;
 import org.clustergym.internal.util.Workers;
+import org.clustergym.scenario.Settings;
 
 /** Trains an agent from Java, as {@code clustergym train} does. */
 public final class Training {
@@ -30,7 +30,7 @@ public final class Training {
       Path out,
       Duration limit,
       Predicate<Map<String, String>> goesOn) {
-    Recipe recipe = Recipe.resolve(Config.of(Json.object()), settings).in(out);
+    Recipe recipe = Recipe.resolve(Settings.of(Json.object()), settings).in(out);
     Scenario scenario = recipe.loadScenario();
     try (Workers workers = new Workers(Runtime.getRuntime().availableProcessors())) {
       return new TrainingRun(scenario, recipe.configFor(scenario), seed, out, workers)

@@ -5,15 +5,15 @@ import java.util.List;
 import java.util.Optional;
 import org.clustergym.InputException;
 import org.clustergym.Internal;
-import org.clustergym.internal.config.Config;
-import org.clustergym.internal.sim.Catalog;
-import org.clustergym.internal.sim.Choices;
-import org.clustergym.internal.sim.Dynamics;
-import org.clustergym.internal.sim.Memento;
-import org.clustergym.internal.sim.Outcome;
-import org.clustergym.internal.sim.Rewards;
-import org.clustergym.internal.sim.Source;
+import org.clustergym.internal.core.Catalog;
+import org.clustergym.internal.core.Machines;
+import org.clustergym.internal.core.Outcome;
+import org.clustergym.internal.core.Rewards;
 import org.clustergym.internal.util.Rng;
+import org.clustergym.scenario.Dynamics;
+import org.clustergym.scenario.EpisodeSource;
+import org.clustergym.scenario.Settings;
+import org.clustergym.scenario.StateCopy;
 
 /**
  * A step/reset environment. One step chooses one row of the observation: a machine for the task on
@@ -28,7 +28,7 @@ public final class Env {
   private static final int MAX_DRAWS = 100;
 
   private final Snapshot.Origin origin;
-  private final Source source;
+  private final EpisodeSource source;
   private final Dynamics dynamics;
   private final long splitStream;
   private final Observation observation;
@@ -60,7 +60,7 @@ public final class Env {
    */
   @Internal
   public Env(Scenario scenario, Dynamics dynamics, String split) {
-    Config config = scenario.config();
+    Settings config = scenario.config();
     this.dynamics = dynamics;
     source = scenario.source();
     origin = new Snapshot.Origin(scenario.id(), config.asText(), source.fingerprint(), split);
@@ -147,7 +147,7 @@ public final class Env {
       dynamics.choose(row, spec.deviceOf(action));
     } else {
       counts.illegalActions++;
-      dynamics.choose(isLegal(row) ? row : observation.nextLegal(0), Choices.ANY_DEVICE);
+      dynamics.choose(isLegal(row) ? row : observation.nextLegal(0), Machines.ANY_DEVICE);
     }
     if (counts.steps == actions.length) {
       actions = Arrays.copyOf(actions, 2 * counts.steps);
@@ -167,7 +167,7 @@ public final class Env {
     while (skipsForced && observation.legalCount() == 1 && !done() && !hasDeviceChoice()) {
       counts.skipped++;
       counts.hiddenRows += observation.hiddenRows();
-      dynamics.choose(observation.nextLegal(0), Choices.ANY_DEVICE);
+      dynamics.choose(observation.nextLegal(0), Machines.ANY_DEVICE);
       observation.update(false);
     }
     if (counts.skipped > before) {
@@ -191,7 +191,7 @@ public final class Env {
    */
   private void makeUpForDeferrals() {
     for (int made = 0; made < counts.deferrals && !dynamics.done(); made++) {
-      dynamics.choose(observation.nextLegal(0), Choices.ANY_DEVICE);
+      dynamics.choose(observation.nextLegal(0), Machines.ANY_DEVICE);
       observation.update(false);
     }
     observation.update(true);
@@ -328,7 +328,7 @@ public final class Env {
   }
 
   private void keepStateIn(Snapshot snapshot) {
-    Memento.of(List.of(dynamics.state(), rewards, counts))
+    StateCopy.of(List.of(dynamics.state(), rewards, counts))
         .ifPresent(state -> snapshot.states.put(this, state));
   }
 
@@ -338,7 +338,7 @@ public final class Env {
    */
   public Observation restore(Snapshot snapshot) {
     snapshot.requireFits(origin, source);
-    Memento state = snapshot.states.get(this);
+    StateCopy state = snapshot.states.get(this);
     if (state == null || !isIn(snapshot.seed, snapshot.episode)) {
       reset(snapshot.seed, snapshot.episode);
     }

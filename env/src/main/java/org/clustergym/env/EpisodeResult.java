@@ -4,7 +4,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.clustergym.Internal;
-import org.clustergym.internal.sim.Outcome;
+import org.clustergym.internal.core.Outcome;
 
 /** The outcome of an episode. A task that is still waiting counts as waiting until its end. */
 public final class EpisodeResult {

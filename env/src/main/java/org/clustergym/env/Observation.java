@@ -7,34 +7,34 @@ import java.util.function.IntToDoubleFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.clustergym.Internal;
-import org.clustergym.internal.config.Config;
-import org.clustergym.internal.observe.FeatureColumns;
-import org.clustergym.internal.observe.Grid;
-import org.clustergym.internal.observe.Layout;
-import org.clustergym.internal.sim.Catalog;
-import org.clustergym.internal.sim.Choices;
-import org.clustergym.internal.sim.Dynamics;
-import org.clustergym.internal.sim.Memento;
+import org.clustergym.internal.core.Catalog;
+import org.clustergym.internal.core.FeatureColumns;
+import org.clustergym.internal.core.Machines;
+import org.clustergym.scenario.ColumnTable;
+import org.clustergym.scenario.Columns;
+import org.clustergym.scenario.Dynamics;
+import org.clustergym.scenario.Settings;
+import org.clustergym.scenario.StateCopy;
 
 /**
  * What a policy sees: the present, never durations or later arrivals. An environment updates its
  * one observation in place, so copy what you keep, and do not write to its arrays.
  */
-public final class Observation implements Memento.Fixed {
+public final class Observation implements StateCopy.Fixed {
   /** What {@link #nextLegal} returns after the last machine. */
   public static final int NONE = -1;
 
   private final Dynamics dynamics;
-  private final Choices choices;
-  private final Layout.Writer writer;
-  private final Grid rows;
-  private final List<Grid> hidden;
+  private final Machines choices;
+  private final Columns.Writer writer;
+  private final ColumnTable rows;
+  private final List<ColumnTable> hidden;
   private final List<FeatureColumns> features;
   private final Spec spec;
   private final float[] values;
   private final byte[] mask;
   private final long[] legal;
-  private final List<Grid> grids;
+  private final List<ColumnTable> grids;
   private int legalCount;
 
   /** The words of {@link #legal} that the rows in view take up. The others are 0. */
@@ -42,8 +42,8 @@ public final class Observation implements Memento.Fixed {
 
   @Internal
   public Observation(Scenario scenario, Dynamics dynamics) {
-    Config config = scenario.config();
-    Layout layout = new Layout(config, scenario.source().fixedShape());
+    Settings config = scenario.config();
+    Columns layout = new Columns(config, scenario.source().fixedShape());
     this.dynamics = dynamics;
     choices = dynamics.choices();
     writer = dynamics.declare(layout);
@@ -95,7 +95,7 @@ public final class Observation implements Memento.Fixed {
     words = (rows.rowsInView() + 63) >> 6;
     for (int word = 0; word < Math.max(words, staleWords); word++) {
       // At the end any action will do, so that sampling from a final mask is never an error.
-      long bits = done ? Choices.firstRows(rows.rowsInView(), word) : choices.legal(word);
+      long bits = done ? Machines.firstRows(rows.rowsInView(), word) : choices.legal(word);
       for (long flipped = bits ^ legal[word]; flipped != 0; flipped &= flipped - 1) {
         mask[(word << 6) + Long.numberOfTrailingZeros(flipped)] ^= 1;
       }
@@ -206,7 +206,7 @@ public final class Observation implements Memento.Fixed {
 
   /** What the scenario's own features read beyond {@link #values()}. It is all of the present. */
   @Internal
-  public Choices choices() {
+  public Machines choices() {
     return choices;
   }
 
@@ -225,13 +225,13 @@ public final class Observation implements Memento.Fixed {
 
   /** The part that the actions choose among, which knows the rows that the last update wrote. */
   @Internal
-  public Grid choiceRows() {
+  public ColumnTable choiceRows() {
     return rows;
   }
 
   /** The part at this position among {@link Spec#parts}, which knows its rows in view. */
   @Internal
-  public Grid grid(int part) {
+  public ColumnTable grid(int part) {
     return grids.get(part);
   }
 

@@ -4,12 +4,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.clustergym.Internal;
-import org.clustergym.internal.config.Config;
-import org.clustergym.internal.sim.Catalog;
-import org.clustergym.internal.sim.Dynamics;
-import org.clustergym.internal.sim.ScenarioFile;
-import org.clustergym.internal.sim.Source;
+import org.clustergym.internal.core.Catalog;
+import org.clustergym.internal.core.ScenarioFile;
 import org.clustergym.internal.util.Names;
+import org.clustergym.scenario.Dynamics;
+import org.clustergym.scenario.EpisodeSource;
+import org.clustergym.scenario.Settings;
 
 /**
  * A workload and its rules, from which environments are made. Safe to share between threads.
@@ -24,11 +24,11 @@ import org.clustergym.internal.util.Names;
  */
 public final class Scenario {
   private final String id;
-  private final Config config;
-  private final Source source;
+  private final Settings config;
+  private final EpisodeSource source;
 
   @Internal
-  public Scenario(String id, Config config, Source source) {
+  public Scenario(String id, Settings config, EpisodeSource source) {
     this.id = id;
     this.config = config;
     this.source = source;
@@ -57,7 +57,7 @@ public final class Scenario {
     ScenarioFile file = ScenarioFile.resolve(idOrFile);
     Map<String, Object> changed = new LinkedHashMap<>(file.settings());
     changed.putAll(settings);
-    Config config = Catalog.defaults(file.id(), changed.keySet()).with(changed);
+    Settings config = Catalog.defaults(file.id(), changed.keySet()).with(changed);
     return new Scenario(file.id(), config, Catalog.load(file.id(), config));
   }
 
@@ -128,12 +128,12 @@ public final class Scenario {
   }
 
   @Internal
-  public Config config() {
+  public Settings config() {
     return config;
   }
 
   @Internal
-  public Source source() {
+  public EpisodeSource source() {
     return source;
   }
 }

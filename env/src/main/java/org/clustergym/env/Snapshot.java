@@ -9,12 +9,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.clustergym.InputException;
+import org.clustergym.internal.core.Catalog;
+import org.clustergym.internal.core.Unplaceable;
 import org.clustergym.internal.io.Format;
 import org.clustergym.internal.io.Json;
-import org.clustergym.internal.sim.Catalog;
-import org.clustergym.internal.sim.Memento;
-import org.clustergym.internal.sim.Source;
-import org.clustergym.internal.sim.Unplaceable;
+import org.clustergym.scenario.EpisodeSource;
+import org.clustergym.scenario.StateCopy;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,7 +48,7 @@ public final class Snapshot {
   /**
    * The state at this moment of each environment that has been here, which makes its restore quick.
    */
-  final Map<Env, Memento> states = new ConcurrentHashMap<>();
+  final Map<Env, StateCopy> states = new ConcurrentHashMap<>();
 
   Snapshot(Origin origin, long seed, long episode, int[] actions, @Nullable Spec spec) {
     this.spec = spec;
@@ -149,7 +149,7 @@ public final class Snapshot {
   /**
    * Names the first difference. A setting that a later release added is not one, nor a policy's.
    */
-  void requireFits(Origin other, Source source) {
+  void requireFits(Origin other, EpisodeSource source) {
     if (other.equals(origin)) {
       return;
     }

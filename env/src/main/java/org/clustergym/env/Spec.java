@@ -2,9 +2,9 @@ package org.clustergym.env;
 
 import java.util.List;
 import org.clustergym.InputException;
-import org.clustergym.internal.sim.Choices;
-import org.clustergym.internal.sim.Memento;
+import org.clustergym.internal.core.Machines;
 import org.clustergym.internal.util.Names;
+import org.clustergym.scenario.StateCopy;
 
 /**
  * The shapes and bounds of an environment's observations and actions.
@@ -29,7 +29,7 @@ public record Spec(
     int devices,
     List<Part> parts,
     List<String> hidden)
-    implements Memento.Fixed {
+    implements StateCopy.Fixed {
   /** A column of an observation part, with the bounds of its values. */
   public record Column(String name, float low, float high) {}
 
@@ -118,7 +118,7 @@ public record Spec(
   /** The device that an action names; -1 if none. */
   public int deviceOf(int action) {
     return action < firstDeviceAction()
-        ? Choices.ANY_DEVICE
+        ? Machines.ANY_DEVICE
         : (action - firstDeviceAction()) % devices;
   }
 

@@ -13,11 +13,11 @@ import org.clustergym.env.Observation;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.placement.Part;
 import org.clustergym.internal.placement.Placement;
-import org.clustergym.internal.placement.Sampler;
 import org.clustergym.internal.placement.Simulator;
+import org.clustergym.internal.placement.SimulatorPlugin;
 import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.WorkloadSampler;
 import org.clustergym.internal.scenario.staging.Job;
 import org.clustergym.internal.scenario.staging.Staging;
 import org.clustergym.internal.scenario.staging.StagingPlan;
@@ -65,14 +65,14 @@ public final class StagingCluster {
     Placement placement =
         new Placement(
             source,
-            new Sampler() {
+            new WorkloadSampler() {
               @Override
               public int machines() {
                 return nodes.length;
               }
 
               @Override
-              public List<Part> parts(Simulator simulator) {
+              public List<SimulatorPlugin> parts(Simulator simulator) {
                 return new Staging(simulator, plan).withScore();
               }
 

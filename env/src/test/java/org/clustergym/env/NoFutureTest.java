@@ -11,12 +11,12 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import org.clustergym.internal.placement.Part;
 import org.clustergym.internal.placement.Placement;
 import org.clustergym.internal.placement.PlacementSource;
-import org.clustergym.internal.placement.Sampler;
 import org.clustergym.internal.placement.Simulator;
+import org.clustergym.internal.placement.SimulatorPlugin;
 import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.WorkloadSampler;
 import org.clustergym.internal.trace.MachineEvent;
 import org.clustergym.testing.Case;
 import org.clustergym.testing.GpuFolder;
@@ -301,19 +301,19 @@ class NoFutureTest {
 
   private static Env changing(Scenario scenario, Consumer<Workload> change) {
     PlacementSource source = (PlacementSource) scenario.source();
-    Sampler sampler = source.sampler("train");
+    WorkloadSampler sampler = source.sampler("train");
     return new Env(
         scenario,
         new Placement(
             source,
-            new Sampler() {
+            new WorkloadSampler() {
               @Override
               public int machines() {
                 return sampler.machines();
               }
 
               @Override
-              public List<Part> parts(Simulator simulator) {
+              public List<SimulatorPlugin> parts(Simulator simulator) {
                 return sampler.parts(simulator);
               }
 

@@ -8,12 +8,12 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.clustergym.env.Env;
 import org.clustergym.env.Scenario;
+import org.clustergym.internal.core.Catalog;
 import org.clustergym.internal.placement.PlacementSource;
 import org.clustergym.internal.placement.Power;
 import org.clustergym.internal.placement.Resource;
-import org.clustergym.internal.placement.Sampler;
 import org.clustergym.internal.placement.Workload;
-import org.clustergym.internal.sim.Catalog;
+import org.clustergym.internal.placement.WorkloadSampler;
 import org.clustergym.internal.trace.Table;
 
 /** A small episode written out in plain objects. Times are seconds. */
@@ -96,7 +96,7 @@ public record Case(long horizon, List<List<Long>> capacity, List<Task> tasks) {
     return env;
   }
 
-  private record Repeated(Case episode) implements PlacementSource, Sampler {
+  private record Repeated(Case episode) implements PlacementSource, WorkloadSampler {
     @Override
     public Power power() {
       return Power.of(Catalog.defaults("BorgSynth-v0"));
@@ -120,7 +120,7 @@ public record Case(long horizon, List<List<Long>> capacity, List<Task> tasks) {
     }
 
     @Override
-    public Sampler sampler(String split) {
+    public WorkloadSampler sampler(String split) {
       return this;
     }
 

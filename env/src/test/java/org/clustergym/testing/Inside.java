@@ -2,9 +2,9 @@ package org.clustergym.testing;
 
 import java.util.Map;
 import org.clustergym.env.Env;
-import org.clustergym.internal.placement.Part;
 import org.clustergym.internal.placement.Placement;
 import org.clustergym.internal.placement.Simulator;
+import org.clustergym.internal.placement.SimulatorPlugin;
 import org.clustergym.internal.placement.Workload;
 
 /** What lies behind an environment that places tasks. */
@@ -25,7 +25,7 @@ public final class Inside {
   }
 
   /** The environment's part of this class. */
-  public static <T extends Part> T part(Env env, Class<T> type) {
+  public static <T extends SimulatorPlugin> T part(Env env, Class<T> type) {
     return simulator(env).parts(type).get(0);
   }
 }

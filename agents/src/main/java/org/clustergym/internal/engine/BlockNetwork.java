@@ -21,10 +21,10 @@ import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.network.Architecture;
 import org.clustergym.internal.network.Forward;
 import org.clustergym.internal.network.NetworkPolicy;
-import org.clustergym.internal.observe.Features;
 import org.clustergym.internal.util.Providers;
 import org.clustergym.network.NetworkProvider;
 import org.clustergym.network.Scorer;
+import org.clustergym.scenario.Features;
 import org.jspecify.annotations.Nullable;
 
 /** A user's DJL block. Its parameters are pieces of the flat weights, handed to it at each pass. */

@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.observe.FeatureColumns;
-import org.clustergym.internal.observe.Grid;
+import org.clustergym.internal.core.FeatureColumns;
+import org.clustergym.scenario.ColumnTable;
 
 /**
  * An observation as a model over whole observations takes it, and as Python's {@code evaluate}
@@ -38,7 +38,7 @@ final class ModelInputs {
     List<String> names = new ArrayList<>();
     IntStream.range(0, spec.parts().size())
         .mapToObj(seen::grid)
-        .filter(Grid::grows)
+        .filter(ColumnTable::grows)
         .forEach(grid -> names.add(grid.name()));
     if (seen.choiceRows().grows()) {
       Collections.addAll(names, MASK, FeatureColumns.PART);

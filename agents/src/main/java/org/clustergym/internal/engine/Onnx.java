@@ -23,7 +23,7 @@ import org.clustergym.InputException;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.observe.Features;
+import org.clustergym.scenario.Features;
 
 /** An ONNX model, played through ONNX Runtime. Its policies may run on many threads at once. */
 public final class Onnx {

@@ -13,12 +13,12 @@ import java.util.stream.Collectors;
 import org.clustergym.InputException;
 import org.clustergym.env.Env;
 import org.clustergym.env.Scenario;
-import org.clustergym.internal.config.Config;
+import org.clustergym.internal.core.Catalog;
 import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.internal.scenario.TimeSplit;
-import org.clustergym.internal.sim.Catalog;
-import org.clustergym.internal.sim.Source;
 import org.clustergym.internal.util.Names;
+import org.clustergym.scenario.EpisodeSource;
+import org.clustergym.scenario.Settings;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,7 +80,7 @@ public record Episodes(
   }
 
   /** Random faults make each episode of the same jobs a different one. */
-  private static boolean drawsFaults(Config config) {
+  private static boolean drawsFaults(Settings config) {
     return config.asText().keySet().stream()
         .anyMatch(key -> key.startsWith("faults.per_") && config.number(key, 0, 1e9) > 0);
   }
@@ -104,7 +104,7 @@ public record Episodes(
 
   /** The episodes of a CSV file. The seed only affects random policies. */
   public static Episodes listed(Scenario scenario, Path file, long seed) {
-    Source.Listed rows = scenario.source().listed(file);
+    EpisodeSource.Listed rows = scenario.source().listed(file);
     return new Episodes(
         scenario,
         LISTED,

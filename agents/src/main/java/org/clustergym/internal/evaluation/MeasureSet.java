@@ -11,8 +11,8 @@ import org.apache.commons.lang3.StringUtils;
 import org.clustergym.env.Env;
 import org.clustergym.env.Measure;
 import org.clustergym.env.Scenario;
-import org.clustergym.internal.sim.Outcome;
-import org.clustergym.internal.sim.Rewards;
+import org.clustergym.internal.core.Outcome;
+import org.clustergym.internal.core.Rewards;
 import org.clustergym.internal.util.Names;
 
 /** All that is measured of a scenario's episodes, by name. The score comes first. */

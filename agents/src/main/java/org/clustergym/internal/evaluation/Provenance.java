@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.clustergym.env.Scenario;
-import org.clustergym.internal.config.Config;
+import org.clustergym.internal.core.Catalog;
 import org.clustergym.internal.engine.Onnx;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.network.Checkpoint;
@@ -16,7 +16,7 @@ import org.clustergym.internal.network.NamedWeights;
 import org.clustergym.internal.network.PythonPolicy;
 import org.clustergym.internal.network.RunDescription;
 import org.clustergym.internal.policy.PolicyNames;
-import org.clustergym.internal.sim.Catalog;
+import org.clustergym.scenario.Settings;
 
 /**
  * Where a policy that was trained came from.
@@ -72,7 +72,7 @@ public record Provenance(String weightsSha256, List<String> differsFromRun) {
     if (!scenario.source().matches(fingerprint)) {
       differences.add("the trace holds other data than the run's");
     }
-    Map<String, String> trained = Config.of(settings).asText();
+    Map<String, String> trained = Settings.of(settings).asText();
     scenario
         .config()
         .asText()

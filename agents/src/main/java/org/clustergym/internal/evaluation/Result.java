@@ -11,10 +11,10 @@ import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 import org.clustergym.env.EpisodeResult;
 import org.clustergym.env.Scenario;
+import org.clustergym.internal.core.Outcome;
+import org.clustergym.internal.core.Unplaceable;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.io.Format;
-import org.clustergym.internal.sim.Outcome;
-import org.clustergym.internal.sim.Unplaceable;
 
 /**
  * The result file of one policy on one list of episodes. The scores and details are means over

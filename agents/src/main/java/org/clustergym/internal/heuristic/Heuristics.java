@@ -4,8 +4,21 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.heuristic.Heuristic.Knob;
-import org.clustergym.internal.sim.Choices;
+import org.clustergym.internal.core.Machines;
+import org.clustergym.internal.core.RandomFit;
+import org.clustergym.internal.placement.heuristic.BorgHybrid;
+import org.clustergym.internal.placement.heuristic.Consolidation;
+import org.clustergym.internal.placement.heuristic.KubeScores;
+import org.clustergym.internal.placement.heuristic.Lookahead;
+import org.clustergym.internal.placement.heuristic.PackingScores;
+import org.clustergym.internal.scenario.gpu.Fgd;
+import org.clustergym.internal.scenario.gpu.GpuScores;
+import org.clustergym.internal.scenario.gpu.RandomDevice;
+import org.clustergym.internal.scenario.staging.StagingScores;
+import org.clustergym.internal.scenario.yarn.DelayScheduling;
+import org.clustergym.scenario.Greedy;
+import org.clustergym.scenario.Heuristic;
+import org.clustergym.scenario.Heuristic.Knob;
 
 /** The built-in heuristics. Each scenario's file has the values that were tuned for it. */
 public final class Heuristics {
@@ -226,7 +239,7 @@ public final class Heuristics {
             (spec, values) ->
                 seen -> {
                   int row = seen.choices().advice(name);
-                  return row != Choices.NO_ROW ? row : spec.defers() ? spec.machines() : 0;
+                  return row != Machines.NO_ROW ? row : spec.defers() ? spec.machines() : 0;
                 },
             knobs)
         .only(spec -> spec.hasPart("stages"));

@@ -17,7 +17,6 @@ import org.clustergym.env.Env;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.Evaluator;
 import org.clustergym.internal.heuristic.Heuristics;
@@ -29,6 +28,7 @@ import org.clustergym.learn.Actors;
 import org.clustergym.learn.Adam;
 import org.clustergym.learn.Learner;
 import org.clustergym.network.Scorer;
+import org.clustergym.scenario.Settings;
 
 /**
  * Imitates any policy: the teacher plays, and the network learns to give its choices the most odds.
@@ -44,7 +44,7 @@ final class BehaviourCloning implements Learner {
   private final double learningRate;
   private final double temperature;
 
-  BehaviourCloning(Config config, Actors actors) {
+  BehaviourCloning(Settings config, Actors actors) {
     this.actors = actors;
     if (config.text("bc.teacher").isEmpty()) {
       throw new InputException(

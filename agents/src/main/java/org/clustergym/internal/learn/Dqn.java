@@ -13,13 +13,13 @@ import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.clustergym.env.Env;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.network.Floats;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.learn.Actors;
 import org.clustergym.learn.Adam;
 import org.clustergym.learn.Learner;
 import org.clustergym.network.Scorer;
+import org.clustergym.scenario.Settings;
 
 /**
  * Double DQN (van Hasselt et al., 2015, arXiv:1509.06461) with n-step targets. A machine's score is
@@ -49,7 +49,7 @@ final class Dqn implements Learner {
   private final double valueRate;
   private final double costOffset;
 
-  Dqn(Config config, Actors actors) {
+  Dqn(Settings config, Actors actors) {
     this.actors = actors;
     episodes = config.integer("dqn.episodes", 1, 10_000);
     rollouts = config.integer("dqn.rollouts", 1, 1000);
@@ -85,7 +85,7 @@ final class Dqn implements Learner {
     }
   }
 
-  record Rollout(List<Transition> transitions, Earnings earnings) {}
+  record Rollout(List<Transition> transitions, ReturnByTime earnings) {}
 
   @Override
   public Iteration iterate(Adam adam, long seed, double rateScale) {
@@ -96,7 +96,7 @@ final class Dqn implements Learner {
         1,
         (index, env, policy) -> {
           Rng rng = new Rng(Rng.derive(seed, index));
-          List<Earnings> earlier = new ArrayList<>();
+          List<ReturnByTime> earlier = new ArrayList<>();
           for (int i = 0; i < rollouts; i++) {
             env.reset(seed, index);
             groups[index][i] = play(env, policy.load(target), epsilon * rateScale, rng, earlier);
@@ -122,18 +122,18 @@ final class Dqn implements Learner {
               .toList();
       loss += update(adam, target, batch, rateScale) / updates;
     }
-    List<Earnings> all =
+    List<ReturnByTime> all =
         Arrays.stream(groups).flatMap(Arrays::stream).map(Rollout::earnings).toList();
     return new Iteration(
-        all.stream().mapToLong(Earnings::steps).sum(),
-        all.stream().mapToDouble(Earnings::total).average().orElseThrow(),
+        all.stream().mapToLong(ReturnByTime::steps).sum(),
+        all.stream().mapToDouble(ReturnByTime::total).average().orElseThrow(),
         new TreeMap<>(Map.of("td_loss", loss)));
   }
 
-  Rollout play(Env env, Scorer policy, double explore, Rng rng, List<Earnings> others) {
+  Rollout play(Env env, Scorer policy, double explore, Rng rng, List<ReturnByTime> others) {
     Reservoir<Transition> kept = new Reservoir<>(samples, rng);
     Deque<Transition> open = new ArrayDeque<>();
-    Earnings earnings = new Earnings();
+    ReturnByTime earnings = new ReturnByTime();
     Softmax softmax = new Softmax(temperature, env.spec().actions());
     while (!env.terminated()) {
       int drawn = softmax.draw(policy.score(env.observation()), policy.choices(), rng);
@@ -153,7 +153,7 @@ final class Dqn implements Learner {
       double reward = actors.step(env, policy.action(transition.chosen));
       float to = (float) env.nowMicros();
       earnings.add(reward, from, to);
-      for (Earnings other : others) {
+      for (ReturnByTime other : others) {
         reward -= (other.from(from) - (env.terminated() ? 0 : other.from(to))) / others.size();
       }
       for (Transition earlier : open) {

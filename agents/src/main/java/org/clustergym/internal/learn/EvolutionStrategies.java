@@ -10,11 +10,11 @@ import java.util.stream.Stream;
 import org.clustergym.env.Env;
 import org.clustergym.env.EpisodeResult;
 import org.clustergym.env.Policy;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.learn.Actors;
 import org.clustergym.learn.Adam;
 import org.clustergym.learn.Learner;
+import org.clustergym.scenario.Settings;
 
 /**
  * Evolution strategies with antithetic pairs (Salimans et al., 2017, arXiv:1703.03864).
@@ -34,7 +34,7 @@ final class EvolutionStrategies implements Learner {
   private final double tailWeight;
   private final double sizeWeight;
 
-  EvolutionStrategies(Config config, Actors actors) {
+  EvolutionStrategies(Settings config, Actors actors) {
     this.actors = actors;
     pairs = config.integer("es.pairs", 1, 10_000);
     firstSigma = config.number("es.sigma", 1e-6, 100);

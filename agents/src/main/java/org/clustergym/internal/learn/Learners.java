@@ -7,13 +7,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.engine.Djl;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.util.Providers;
 import org.clustergym.learn.Actors;
 import org.clustergym.learn.Learner;
 import org.clustergym.learn.LearnerProvider;
+import org.clustergym.scenario.Settings;
 
 /**
  * The values of {@code train.learner}. Each of our own has its defaults in {@code
@@ -27,7 +27,7 @@ public final class Learners {
           new BuiltIn("dqn", Dqn::new),
           new BuiltIn("bc", BehaviourCloning::new));
 
-  private record BuiltIn(String name, BiFunction<Config, Actors, Learner> factory)
+  private record BuiltIn(String name, BiFunction<Settings, Actors, Learner> factory)
       implements LearnerProvider {
     @Override
     public Learner create(Map<String, Double> settings, Actors actors) {
@@ -52,23 +52,23 @@ public final class Learners {
   }
 
   /** The defaults of a learner, and of training in general. */
-  public static Config defaults(String name) {
+  public static Settings defaults(String name) {
     LearnerProvider provider = named(name);
     ObjectNode own = Json.object().put("train.learner", provider.name());
     new TreeMap<>(provider.settings())
         .forEach((setting, value) -> own.put(key(provider, setting), value));
-    return Config.packaged(
+    return Settings.packaged(
             "learners/" + (provider instanceof BuiltIn ? provider.name() : "common") + ".json")
-        .plus(Config.of(own));
+        .plus(Settings.of(own));
   }
 
   /** Weights that imitate {@code bc.teacher}, for another learner to start from. */
-  public static float[] warmStart(Config config, Actors actors, float[] weights, long seed) {
+  public static float[] warmStart(Settings config, Actors actors, float[] weights, long seed) {
     return new BehaviourCloning(config, actors)
         .warmStart(weights, seed, config.integer("bc.warm_start_iterations", 1, 100_000));
   }
 
-  public static Learner create(Config config, Actors actors) {
+  public static Learner create(Settings config, Actors actors) {
     LearnerProvider provider = named(config.text("train.learner"));
     Map<String, Double> settings = new HashMap<>(provider.settings());
     settings.replaceAll(

@@ -13,12 +13,12 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import org.clustergym.env.Env;
 import org.clustergym.env.Observation;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.learn.Actors;
 import org.clustergym.learn.Adam;
 import org.clustergym.learn.Learner;
 import org.clustergym.network.Scorer;
+import org.clustergym.scenario.Settings;
 
 /**
  * Proximal policy optimisation (Schulman et al., 2017, arXiv:1707.06347), with a softmax over the
@@ -42,7 +42,7 @@ final class Ppo implements Learner {
   private final float creditMicros;
   private final double costOffset;
 
-  Ppo(Config config, Actors actors) {
+  Ppo(Settings config, Actors actors) {
     this.actors = actors;
     episodes = config.integer("ppo.episodes", 1, 10_000);
     rollouts = config.integer("ppo.rollouts", 2, 1000);
@@ -78,7 +78,7 @@ final class Ppo implements Learner {
     }
   }
 
-  private record Rollout(List<Sample> samples, Earnings earnings) {}
+  private record Rollout(List<Sample> samples, ReturnByTime earnings) {}
 
   @Override
   public Iteration iterate(Adam adam, long seed, double rateScale) {
@@ -123,7 +123,7 @@ final class Ppo implements Learner {
   private Rollout play(Env env, Scorer policy, Rng rng) {
     Observation observation = env.observation();
     Softmax softmax = new Softmax(temperature, env.spec().actions());
-    Rollout rollout = new Rollout(new ArrayList<>(), new Earnings());
+    Rollout rollout = new Rollout(new ArrayList<>(), new ReturnByTime());
     while (!env.done()) {
       float time = (float) env.nowMicros();
 

@@ -6,10 +6,10 @@ import java.util.stream.Stream;
 import org.clustergym.InputException;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.observe.FeatureColumns;
-import org.clustergym.internal.observe.Features;
-import org.clustergym.internal.observe.InputSet;
+import org.clustergym.internal.core.FeatureColumns;
 import org.clustergym.internal.util.Rng;
+import org.clustergym.scenario.Features;
+import org.clustergym.scenario.InputSet;
 
 /**
  * The scoring network, which is applied to each row with the same weights.
@@ -23,7 +23,11 @@ import org.clustergym.internal.util.Rng;
  *     features
  */
 public record Architecture(
-    InputSet set, List<String> extraColumns, List<String> inputNames, int sharedInputs, Body body) {
+    InputSet set,
+    List<String> extraColumns,
+    List<String> inputNames,
+    int sharedInputs,
+    NetworkShape body) {
   /** The plain-Java forward pass works on this many hidden units at a time. */
   static final int LANES = 8;
 
@@ -43,11 +47,11 @@ public record Architecture(
 
   /** For a new network, which takes all that the scenario shows. */
   public static Architecture of(Scenario scenario, Spec spec, int hidden) {
-    return of(scenario, spec, scenario.source().inputs(), Body.plain(hidden));
+    return of(scenario, spec, scenario.source().inputs(), NetworkShape.plain(hidden));
   }
 
   /** {@code set} is one of the scenario's. */
-  public static Architecture of(Scenario scenario, Spec spec, InputSet set, Body body) {
+  public static Architecture of(Scenario scenario, Spec spec, InputSet set, NetworkShape body) {
     List<String> shown =
         spec.hasPart(FeatureColumns.PART)
             ? spec.part(FeatureColumns.PART).columnNames()
@@ -65,7 +69,7 @@ public record Architecture(
 
   /** Of {@code named}, only the user's own features count; the set names the rest. */
   static Architecture of(
-      InputSet set, Spec spec, List<String> extraColumns, List<String> named, Body body) {
+      InputSet set, Spec spec, List<String> extraColumns, List<String> named, NetworkShape body) {
     Features features = set.factory().apply(spec, extraColumns);
     List<String> names =
         Stream.of(

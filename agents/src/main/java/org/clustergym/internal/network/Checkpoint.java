@@ -19,7 +19,7 @@ import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.io.Format;
 import org.clustergym.internal.io.Json;
-import org.clustergym.internal.observe.InputSet;
+import org.clustergym.scenario.InputSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,7 +63,7 @@ public record Checkpoint(
           .next(
               policy -> {
                 policy.set(UNNAMED, policy.remove(SCORE));
-                policy.put("network", Body.ROWS).put("layers", 1).putArray("inputs");
+                policy.put("network", NetworkShape.ROWS).put("layers", 1).putArray("inputs");
                 policy.putArray("needs_parts");
               })
           .withChecksum();
@@ -71,7 +71,7 @@ public record Checkpoint(
   public Checkpoint {
     if (hidden < 1
         || layers < 1
-        || (network.equals(Body.ROWS) && weights.size() % hidden != 0)
+        || (network.equals(NetworkShape.ROWS) && weights.size() % hidden != 0)
         || !weights.stream().allMatch(Float::isFinite)) {
       throw new IllegalArgumentException("its weights do not fit its network");
     }
@@ -115,8 +115,8 @@ public record Checkpoint(
     return new NetworkPolicy(spec, architecture(played, spec)).load(Floats.toArray(weights));
   }
 
-  public Body body() {
-    return new Body(network, hidden, layers);
+  public NetworkShape body() {
+    return new NetworkShape(network, hidden, layers);
   }
 
   /** Its weights, less those of the inputs that stay 0 in a scenario that lacks their columns. */

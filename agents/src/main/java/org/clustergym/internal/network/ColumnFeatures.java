@@ -10,9 +10,9 @@ import org.clustergym.InputException;
 import org.clustergym.env.FeatureProvider;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.observe.Features;
-import org.clustergym.internal.observe.InputSet;
 import org.clustergym.internal.util.Providers;
+import org.clustergym.scenario.Features;
+import org.clustergym.scenario.InputSet;
 
 /**
  * The rows that Python saw in the observation's part {@code features}, one for each legal action.

@@ -1,6 +1,6 @@
 package org.clustergym.internal.network;
 
-import org.clustergym.internal.observe.Features;
+import org.clustergym.scenario.Features;
 
 /** A network's arithmetic for one decision. For one thread. */
 public interface Forward {

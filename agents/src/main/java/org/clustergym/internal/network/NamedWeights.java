@@ -13,7 +13,7 @@ import org.clustergym.InputException;
  *
  * @param inputs named as the columns of the observation's part {@code features}
  */
-public record NamedWeights(List<String> inputs, Body body, List<Float> weights) {
+public record NamedWeights(List<String> inputs, NetworkShape body, List<Float> weights) {
   /** Of weights as little-endian 32-bit floats. */
   public static String sha256(List<Float> weights) {
     ByteBuffer bytes =
@@ -67,7 +67,8 @@ public record NamedWeights(List<String> inputs, Body body, List<Float> weights) 
     if (body.equals(architecture.body())) {
       return Floats.toArray(over(architecture.columnNames()).weights);
     }
-    if (body.layers() > 1 || !architecture.body().equals(Body.plain(architecture.hidden()))) {
+    if (body.layers() > 1
+        || !architecture.body().equals(NetworkShape.plain(architecture.hidden()))) {
       throw new InputException(
           "this policy is the network '%s' with %d layers of %d units. Leave the settings under network to it"
               .formatted(body.name(), body.layers(), hidden));

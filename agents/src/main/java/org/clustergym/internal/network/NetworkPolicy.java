@@ -2,8 +2,8 @@ package org.clustergym.internal.network;
 
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.observe.Features;
 import org.clustergym.network.Scorer;
+import org.clustergym.scenario.Features;
 
 /** Takes the choice that a network scores highest. */
 public final class NetworkPolicy implements Scorer {

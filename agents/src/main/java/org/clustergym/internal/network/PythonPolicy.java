@@ -14,8 +14,8 @@ import org.clustergym.env.Spec;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.io.Format;
 import org.clustergym.internal.io.Json;
-import org.clustergym.internal.observe.Features;
-import org.clustergym.internal.observe.InputSet;
+import org.clustergym.scenario.Features;
+import org.clustergym.scenario.InputSet;
 
 /**
  * The {@code policy.json} of a module that scores feature rows, saved from Python. Unlike a {@link
@@ -105,7 +105,7 @@ public record PythonPolicy(
       throw new InputException(
           "this policy is an ONNX model, which can only be played. For weights that go both ways, train and save a RowScorer");
     }
-    return new NamedWeights(network.inputs, Body.plain(network.hidden), network.weights);
+    return new NamedWeights(network.inputs, NetworkShape.plain(network.hidden), network.weights);
   }
 
   /** Its rows, for those of a scenario's actions that it had in training. */
@@ -130,7 +130,8 @@ public record PythonPolicy(
         new InputSet(
             features, needsParts, shape -> List.of(), (shape, none) -> newFeatures(played, shape));
     Architecture architecture =
-        new Architecture(columns, List.of(), network.inputs, 0, Body.plain(named.hiddenInJava()));
+        new Architecture(
+            columns, List.of(), network.inputs, 0, NetworkShape.plain(named.hiddenInJava()));
     NetworkPolicy scorer =
         new NetworkPolicy(spec, architecture)
             .load(named.in(architecture, new float[architecture.weights()]));

@@ -8,8 +8,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
 import org.clustergym.env.Scenario;
+import org.clustergym.internal.core.Unplaceable;
 import org.clustergym.internal.io.Format;
-import org.clustergym.internal.sim.Unplaceable;
 
 /** A run's {@code config.json}: all that it takes to resume or repeat the run. */
 public record RunDescription(

@@ -5,8 +5,8 @@ import java.util.stream.Stream;
 import org.clustergym.InputException;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.observe.FeatureColumns;
-import org.clustergym.internal.observe.Features;
+import org.clustergym.internal.core.FeatureColumns;
+import org.clustergym.scenario.Features;
 
 /**
  * A scenario's own inputs, with columns of the observation's part {@code features} after each row.

@@ -14,19 +14,19 @@ import org.clustergym.env.Policy;
 import org.clustergym.env.PolicyProvider;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.config.Config;
+import org.clustergym.internal.core.Catalog;
 import org.clustergym.internal.engine.Network;
 import org.clustergym.internal.engine.Onnx;
 import org.clustergym.internal.engine.TorchScript;
-import org.clustergym.internal.heuristic.Heuristic;
 import org.clustergym.internal.heuristic.Heuristics;
 import org.clustergym.internal.network.Checkpoint;
 import org.clustergym.internal.network.Floats;
 import org.clustergym.internal.network.PythonPolicy;
-import org.clustergym.internal.observe.InputSet;
-import org.clustergym.internal.sim.Catalog;
 import org.clustergym.internal.util.Names;
 import org.clustergym.internal.util.Providers;
+import org.clustergym.scenario.Heuristic;
+import org.clustergym.scenario.InputSet;
+import org.clustergym.scenario.Settings;
 
 /**
  * What the name of a policy stands for: a provider, our pretrained agent, or a file of the user's.
@@ -157,7 +157,7 @@ public final class PolicyNames {
         : Checkpoint.read(Path.of(name));
   }
 
-  private static Function<Spec, Policy> factory(PolicyProvider provider, Config config) {
+  private static Function<Spec, Policy> factory(PolicyProvider provider, Settings config) {
     Map<String, Double> settings = new HashMap<>(provider.settings());
     settings.replaceAll(
         (key, standard) -> {

@@ -5,10 +5,10 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.clustergym.InputException;
 import org.clustergym.env.Scenario;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.network.NamedWeights;
 import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.internal.policy.SavedPolicies;
+import org.clustergym.scenario.Settings;
 
 /** The setting {@code train.init}: the policy whose weights a run starts from. */
 final class Init {
@@ -18,7 +18,7 @@ final class Init {
 
   private Init() {}
 
-  static boolean isSet(Config config) {
+  static boolean isSet(Settings config) {
     return !config.text(KEY).isEmpty();
   }
 
@@ -48,7 +48,7 @@ final class Init {
   }
 
   /** The config with the weights' checksum and width, unless an earlier run has filled them in. */
-  static Config filledIn(Config config, Map<String, String> stated, Scenario scenario) {
+  static Settings filledIn(Settings config, Map<String, String> stated, Scenario scenario) {
     if (!isSet(config) || !config.text(SHA256).isEmpty()) {
       return config;
     }
@@ -67,7 +67,7 @@ final class Init {
         .with(stated.containsKey(HIDDEN) ? Map.of(HIDDEN, config.text(HIDDEN)) : Map.of());
   }
 
-  static NamedWeights read(Config config, Scenario scenario) {
+  static NamedWeights read(Settings config, Scenario scenario) {
     NamedWeights start = config.value(KEY, name -> SavedPolicies.weights(name, scenario));
     String expected = config.text(SHA256);
     if (!expected.isEmpty() && !expected.equals(NamedWeights.sha256(start.weights()))) {

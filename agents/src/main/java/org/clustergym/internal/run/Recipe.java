@@ -10,13 +10,13 @@ import java.util.Map;
 import java.util.Optional;
 import org.clustergym.InputException;
 import org.clustergym.env.Scenario;
-import org.clustergym.internal.config.Config;
+import org.clustergym.internal.core.Catalog;
+import org.clustergym.internal.core.ScenarioFile;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.learn.Learners;
 import org.clustergym.internal.network.RunDescription;
-import org.clustergym.internal.sim.Catalog;
-import org.clustergym.internal.sim.ScenarioFile;
 import org.clustergym.internal.util.Names;
+import org.clustergym.scenario.Settings;
 
 /**
  * A training config with every default filled in: its scenario's, its learner's and its own.
@@ -25,7 +25,10 @@ import org.clustergym.internal.util.Names;
  * @param repeated the run whose {@code config.json} this was read from
  */
 public record Recipe(
-    String scenario, Config config, Map<String, String> stated, Optional<RunDescription> repeated) {
+    String scenario,
+    Settings config,
+    Map<String, String> stated,
+    Optional<RunDescription> repeated) {
   static final String LEARNER = "train.learner";
   private static final String SCENARIO = "scenario";
 
@@ -58,7 +61,7 @@ public record Recipe(
     // A path from the manual also works outside a checkout.
     String name = nameOrFile.replaceFirst("^configs/train/(.*)\\.json$", "$1");
     if (SHIPPED.contains(name)) {
-      return resolve(Config.of(Json.packaged("train/" + name + ".json")), overrides);
+      return resolve(Settings.of(Json.packaged("train/" + name + ".json")), overrides);
     }
     if (name.matches("[\\w-]+") && !Files.exists(Path.of(nameOrFile))) {
       throw Names.unknown("recipe", name, SHIPPED);
@@ -70,14 +73,14 @@ public record Recipe(
   public static Recipe read(Path file, Map<String, String> overrides) {
     Optional<RunDescription> run =
         Optional.of(file).filter(RunDescription::isIn).map(RunDescription.FORMAT::read);
-    Config own =
-        Config.of(
+    Settings own =
+        Settings.of(
             run.isPresent()
                 ? run.get().config().deepCopy().put(SCENARIO, run.get().scenario())
                 : Json.MAPPER.valueToTree(
                     Init.anchored(
                         ScenarioFile.anchored(
-                            Config.of(Json.read(file)).asText(), ScenarioFile.folderOf(file)),
+                            Settings.of(Json.read(file)).asText(), ScenarioFile.folderOf(file)),
                         ScenarioFile.folderOf(file))));
     try {
       resolve(own, Map.of());
@@ -88,7 +91,7 @@ public record Recipe(
     return new Recipe(recipe.scenario, recipe.config, recipe.stated, run);
   }
 
-  public static Recipe resolve(Config own, Map<String, String> overrides) {
+  public static Recipe resolve(Settings own, Map<String, String> overrides) {
     Map<String, String> settings = Init.beneath(overrides, own.asText());
     settings.putAll(Init.anchored(overrides, Path.of("")));
     String scenario = settings.remove(SCENARIO);
@@ -108,12 +111,12 @@ public record Recipe(
   }
 
   /** A run's settings, and today's defaults for those that have been added since. */
-  static Config settingsOf(RunDescription run) {
+  static Settings settingsOf(RunDescription run) {
     return defaults(run.scenario(), run.config().path(LEARNER).asText(), List.of())
-        .plus(Config.of(run.config()));
+        .plus(Settings.of(run.config()));
   }
 
-  static Config defaults(String scenario, String learner, Collection<String> mentioned) {
+  static Settings defaults(String scenario, String learner, Collection<String> mentioned) {
     return Catalog.defaults(scenario, mentioned)
         .plus(Learners.defaults(learner.strip().toLowerCase(Locale.ROOT)));
   }
@@ -138,7 +141,7 @@ public record Recipe(
   }
 
   /** The settings that a run records: these, and what {@code train.init} implies. */
-  public Config configFor(Scenario loaded) {
+  public Settings configFor(Scenario loaded) {
     return Init.filledIn(config, stated, loaded);
   }
 

@@ -14,12 +14,12 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.clustergym.InputException;
 import org.clustergym.env.Scenario;
-import org.clustergym.internal.config.Config;
+import org.clustergym.internal.core.Unplaceable;
 import org.clustergym.internal.io.Format;
 import org.clustergym.internal.network.Checkpoint;
 import org.clustergym.internal.network.RunDescription;
-import org.clustergym.internal.sim.Unplaceable;
 import org.clustergym.learn.Adam;
+import org.clustergym.scenario.Settings;
 
 /**
  * The files of a training run. {@code state.json} says how far it has come. Nothing is written
@@ -107,7 +107,7 @@ final class RunFolder {
     requireSame("scenario", earlier.scenario(), run.scenario());
     requireSame("seed", Long.toUnsignedString(earlier.seed()), Long.toUnsignedString(run.seed()));
     Map<String, String> before = Recipe.settingsOf(earlier).asText();
-    Config.of(run.config())
+    Settings.of(run.config())
         .asText()
         .forEach(
             (key, value) -> {

@@ -1,6 +1,6 @@
 package org.clustergym.internal.run;
 
-import org.clustergym.internal.config.Config;
+import org.clustergym.scenario.Settings;
 
 /**
  * When a run validates, tries another start and lowers its learning rate.
@@ -21,7 +21,7 @@ record Schedule(
   /** The share of a time limit after which no further start is tried. */
   private static final double TIME_FOR_STARTS = 0.45;
 
-  static Schedule of(Config config) {
+  static Schedule of(Settings config) {
     int iterations = config.integer("train.iterations", 1, Integer.MAX_VALUE);
     int startIterations = config.integer("train.start_iterations", 1, Integer.MAX_VALUE);
     int starts =

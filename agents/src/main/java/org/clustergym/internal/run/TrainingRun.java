@@ -20,16 +20,14 @@ import org.clustergym.InputException;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.engine.Network;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.learn.Learners;
 import org.clustergym.internal.network.Architecture;
-import org.clustergym.internal.network.Body;
 import org.clustergym.internal.network.Checkpoint;
 import org.clustergym.internal.network.Floats;
+import org.clustergym.internal.network.NetworkShape;
 import org.clustergym.internal.network.RunDescription;
-import org.clustergym.internal.observe.InputSet;
 import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.internal.util.Progress;
 import org.clustergym.internal.util.Rng;
@@ -37,19 +35,21 @@ import org.clustergym.internal.util.Workers;
 import org.clustergym.learn.Actors;
 import org.clustergym.learn.Adam;
 import org.clustergym.learn.Learner;
+import org.clustergym.scenario.InputSet;
+import org.clustergym.scenario.Settings;
 
 /** Drives a learner: its validation, checkpoints, time limit and resume. */
 public final class TrainingRun {
   private static final long INITIAL_WEIGHTS_STREAM = -2;
 
-  private final Config config;
+  private final Settings config;
   private final Scenario scenario;
   private final long seed;
   private final Path out;
   private final int threads;
   private final Architecture architecture;
   private final Network network;
-  private final Judge judge;
+  private final Validator judge;
   private final Spec spec;
   private final Schedule schedule;
   private volatile boolean stopRequested;
@@ -71,7 +71,7 @@ public final class TrainingRun {
       @JsonAnyGetter Map<String, Double> validation,
       boolean validationDue) {}
 
-  public TrainingRun(Scenario scenario, Config config, long seed, Path out, Workers workers) {
+  public TrainingRun(Scenario scenario, Settings config, long seed, Path out, Workers workers) {
     this.scenario = PolicyNames.forBuiltIns(scenario);
     this.config = config;
     this.seed = seed;
@@ -84,10 +84,10 @@ public final class TrainingRun {
             scenario,
             spec,
             requireNonNull(sets.get(config.choice("network.inputs", sets.keySet()))),
-            Body.of(config));
+            NetworkShape.of(config));
     network = Network.of(architecture);
     schedule = Schedule.of(config);
-    judge = new Judge(this.scenario, config);
+    judge = new Validator(this.scenario, config);
   }
 
   /**
@@ -333,7 +333,7 @@ public final class TrainingRun {
     private Map<String, String> validate(Team team) throws IOException {
       double began = clock.getAsDouble();
       float[] weights = adam.weights();
-      Judge.Verdict verdict =
+      Validator.Verdict verdict =
           attempt(() -> judge.judge(shape -> playing(shape, weights), limitWeights, team.workers()))
               .orElse(null);
       if (verdict == null) {
@@ -345,7 +345,7 @@ public final class TrainingRun {
       }
       validationDue = false;
       validationSeconds = clock.getAsDouble() - began;
-      if (Judge.isAsGood(verdict.figures(), folder.bestValidation())) {
+      if (Validator.isAsGood(verdict.figures(), folder.bestValidation())) {
         keep(verdict.figures());
       }
       Map<String, String> row = new LinkedHashMap<>();

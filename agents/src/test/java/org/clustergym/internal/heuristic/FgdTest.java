@@ -17,6 +17,7 @@ import org.clustergym.env.Policy;
 import org.clustergym.env.Scenario;
 import org.clustergym.internal.network.Architecture;
 import org.clustergym.internal.network.NetworkPolicy;
+import org.clustergym.internal.scenario.gpu.Fgd;
 import org.clustergym.testing.GpuFolder;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;

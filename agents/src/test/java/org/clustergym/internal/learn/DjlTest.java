@@ -21,9 +21,9 @@ import org.clustergym.env.Scenario;
 import org.clustergym.internal.engine.Djl;
 import org.clustergym.internal.engine.Network;
 import org.clustergym.internal.network.Architecture;
-import org.clustergym.internal.network.Body;
 import org.clustergym.internal.network.Floats;
 import org.clustergym.internal.network.NetworkPolicy;
+import org.clustergym.internal.network.NetworkShape;
 import org.clustergym.internal.util.Workers;
 import org.clustergym.learn.Actors;
 import org.clustergym.learn.Adam;
@@ -41,7 +41,8 @@ class DjlTest {
     Env env = Scenario.load("BorgSynth-v0").newEnv("train");
     Observation seen = env.reset(0);
     Architecture architecture =
-        Architecture.of(SYNTH, env.spec(), SYNTH.source().inputs(), new Body(name, 24, layers));
+        Architecture.of(
+            SYNTH, env.spec(), SYNTH.source().inputs(), new NetworkShape(name, 24, layers));
     Random random = new Random(0);
     float[] weights =
         Floats.toArray(

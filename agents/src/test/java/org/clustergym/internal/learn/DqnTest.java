@@ -7,19 +7,19 @@ import java.util.List;
 import java.util.Map;
 import org.clustergym.env.Env;
 import org.clustergym.env.Scenario;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.engine.Network;
 import org.clustergym.internal.network.Architecture;
 import org.clustergym.internal.network.NetworkPolicy;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.internal.util.Workers;
 import org.clustergym.learn.Actors;
+import org.clustergym.scenario.Settings;
 import org.clustergym.testing.Case;
 import org.junit.jupiter.api.Test;
 
 class DqnTest {
   /** Three whole-machine tasks of 10 s: the steps cost 20, 10 and 0 s of wait, over three tasks. */
-  private static List<Dqn.Transition> play(int maxSteps, List<Earnings> others) {
+  private static List<Dqn.Transition> play(int maxSteps, List<ReturnByTime> others) {
     Case.Task task = Case.Task.of(0, 10, 5L);
     Scenario scenario =
         new Case(100, List.of(List.of(5L)), List.of(task, task, task))
@@ -27,7 +27,7 @@ class DqnTest {
     Env env = scenario.newEnv("train");
     env.reset(0);
     Architecture network = Architecture.of(Scenario.load("BorgSynth-v0"), env.spec(), 8);
-    Config config =
+    Settings config =
         Learners.defaults("dqn")
             .with(Map.of("dqn.n_step", 2, "dqn.gamma", 0.5, "dqn.cost_offset", 10));
     try (Workers workers = new Workers(1)) {
@@ -61,7 +61,7 @@ class DqnTest {
 
   @Test
   void rewardsAreRelativeToAnotherRolloutAtTheSameTime() {
-    Earnings other = new Earnings();
+    ReturnByTime other = new ReturnByTime();
     other.add(-8, 0, 20e6f);
     assertThat(play(0, List.of(other)).get(0).reward)
         .isCloseTo((4 - 20 / 3.0 + 0.5 * (4 - 10 / 3.0)) / (10 + 10), within(1e-6));

@@ -17,13 +17,13 @@ import org.clustergym.agents.Policies;
 import org.clustergym.env.Env;
 import org.clustergym.env.EpisodeResult;
 import org.clustergym.env.Scenario;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.io.CsvColumns;
 import org.clustergym.internal.io.CsvFile;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.network.Checkpoint;
 import org.clustergym.internal.util.Progress;
 import org.clustergym.internal.util.Workers;
+import org.clustergym.scenario.Settings;
 import org.clustergym.testing.Case;
 import org.clustergym.testing.Case.Task;
 import org.junit.jupiter.api.Test;
@@ -40,7 +40,7 @@ class TrainingRunTest {
 
   private static Recipe recipe(String learner, int iterations) {
     return Recipe.resolve(
-        Config.of(Json.object()),
+        Settings.of(Json.object()),
         Map.of(
             "scenario",
             "BorgSynth-v0",
@@ -105,7 +105,7 @@ class TrainingRunTest {
     List<Double> untrained = new ArrayList<>();
     try (Workers workers = new Workers(1)) {
       for (int seed = 0; seed < 4; seed++) {
-        Config frozen = recipe(learner, 1).config().with(Map.of(learner + ".learning_rate", 0));
+        Settings frozen = recipe(learner, 1).config().with(Map.of(learner + ".learning_rate", 0));
         untrained.add(
             new TrainingRun(toy, frozen, seed, folder.resolve("frozen" + seed), workers)
                 .train(NO_LIMIT, Progress.NONE)

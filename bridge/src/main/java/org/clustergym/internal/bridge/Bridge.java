@@ -10,11 +10,11 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Snapshot;
+import org.clustergym.internal.core.ScenarioFile;
 import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.Result;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.policy.PolicyNames;
-import org.clustergym.internal.sim.ScenarioFile;
 import org.clustergym.simulation.Event;
 import org.clustergym.simulation.Simulation;
 import org.clustergym.simulation.SimulationSnapshot;
@@ -43,17 +43,17 @@ public final class Bridge {
       String directory) {}
 
   /** With 0 threads, takes as many as are worth their hand-over. */
-  public Batch open(String request, int envs, int threads, boolean details) {
+  public SharedVectorEnv open(String request, int envs, int threads, boolean details) {
     int cores = Runtime.getRuntime().availableProcessors();
     int used = threads > 0 ? threads : Math.max(1, Math.min(cores, envs / ENVS_PER_THREAD));
     Request parsed = parse(request);
     Scenario scenario = load(parsed).withFixedShape();
-    return new Batch(
+    return new SharedVectorEnv(
         commands, scenario, () -> scenario.newEnv(parsed.split()), envs, used, details);
   }
 
-  public Line openLine(String folder) throws IOException {
-    Line line = new Line(commands, Path.of(folder));
+  public SharedMemoryChannel openLine(String folder) throws IOException {
+    SharedMemoryChannel line = new SharedMemoryChannel(commands, Path.of(folder));
     line.start();
     return line;
   }

@@ -5,7 +5,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 
-/** The calls that a {@link Line} can carry, each under a number above 0. */
+/** The calls that a {@link SharedMemoryChannel} can carry, each under a number above 0. */
 final class Commands {
   private final Map<Integer, Supplier<String>> byNumber = new ConcurrentHashMap<>();
   private final AtomicInteger last = new AtomicInteger();

@@ -42,9 +42,9 @@ public final class Evaluation {
   }
 
   /** A batch of one environment, at the start of this episode. Close it before the next. */
-  public Batch open(int index) {
+  public SharedVectorEnv open(int index) {
     Env env = cursor.apply(index);
-    return new Batch(commands, episodes.scenario(), () -> env, 1, 1, false);
+    return new SharedVectorEnv(commands, episodes.scenario(), () -> env, 1, 1, false);
   }
 
   /** Plays a Java policy over some of the episodes. */

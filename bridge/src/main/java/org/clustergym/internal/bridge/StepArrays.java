@@ -6,9 +6,9 @@ import java.util.List;
 import org.clustergym.env.Env;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.observe.FeatureColumns;
-import org.clustergym.internal.observe.Grid;
+import org.clustergym.internal.core.FeatureColumns;
 import org.clustergym.internal.trace.Table;
+import org.clustergym.scenario.ColumnTable;
 
 /**
  * The shared arrays that Python reads after a step. What has not changed is not written, and so
@@ -71,7 +71,7 @@ final class StepArrays {
   void write(int index, Env env, double reward, boolean tellsEnd) {
     Observation observation = env.observation();
     float[] values = observation.values();
-    Grid rows = observation.choiceRows();
+    ColumnTable rows = observation.choiceRows();
     for (int position = 0; position < parts.length; position++) {
       Part part = parts[position];
       int inView = observation.grid(position).rowsInView();

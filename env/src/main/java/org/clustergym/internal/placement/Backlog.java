@@ -1,7 +1,7 @@
 package org.clustergym.internal.placement;
 
 import java.util.Arrays;
-import org.clustergym.internal.sim.Choices;
+import org.clustergym.internal.core.Machines;
 
 /** The larger waiting tasks, wherever they stand in the queue, summed by size and shape. */
 final class Backlog {
@@ -10,7 +10,7 @@ final class Backlog {
 
   private final Workload workload;
   private final long[] units;
-  private final int[] counts = new int[Choices.BACKLOG_KINDS];
+  private final int[] counts = new int[Machines.BACKLOG_KINDS];
   private final Totals requests;
 
   Backlog(Workload workload, long[] units) {

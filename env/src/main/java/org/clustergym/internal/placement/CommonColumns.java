@@ -2,14 +2,14 @@ package org.clustergym.internal.placement;
 
 import java.util.Arrays;
 import java.util.stream.Stream;
-import org.clustergym.internal.observe.Grid;
-import org.clustergym.internal.observe.Layout;
+import org.clustergym.scenario.ColumnTable;
+import org.clustergym.scenario.Columns;
 
 /**
  * The parts of the observation that every placing scenario has. Machines that did not change are
  * skipped.
  */
-final class CommonColumns implements Layout.Writer {
+final class CommonColumns implements Columns.Writer {
   private final Simulator simulator;
   private final Workload workload;
   private final Cluster cluster;
@@ -25,14 +25,14 @@ final class CommonColumns implements Layout.Writer {
 
   private int[] shownBefore;
 
-  private final Grid taskGrid;
-  private final Grid queueGrid;
-  private final Grid machineGrid;
-  private final Grid clusterGrid;
+  private final ColumnTable taskGrid;
+  private final ColumnTable queueGrid;
+  private final ColumnTable machineGrid;
+  private final ColumnTable clusterGrid;
 
   /** A row of the queue is like that of the task. */
   private record TaskColumns(int request, int priority, int waited, int recent, int count) {
-    TaskColumns(Grid grid) {
+    TaskColumns(ColumnTable grid) {
       this(
           grid.amounts("request"),
           grid.column("priority", 0, 1),
@@ -43,7 +43,7 @@ final class CommonColumns implements Layout.Writer {
   }
 
   private record MachineColumns(int capacity, int allocated, int recent, int running, int up) {
-    MachineColumns(Grid grid) {
+    MachineColumns(ColumnTable grid) {
       this(
           grid.amounts("capacity"),
           grid.amounts("allocated"),
@@ -54,7 +54,7 @@ final class CommonColumns implements Layout.Writer {
   }
 
   private record ClusterColumns(int load, int running, int time) {
-    ClusterColumns(Grid grid) {
+    ClusterColumns(ColumnTable grid) {
       this(grid.amounts("load"), grid.column("running"), grid.column("time", 0, 1));
     }
   }
@@ -71,7 +71,7 @@ final class CommonColumns implements Layout.Writer {
   private long shownMicros;
 
   CommonColumns(
-      Layout layout, Simulator simulator, long[] units, int maxPriority, int[] machineOfRow) {
+      Columns layout, Simulator simulator, long[] units, int maxPriority, int[] machineOfRow) {
     this.simulator = simulator;
     this.machineOfRow = machineOfRow;
     workload = simulator.workload();
@@ -82,12 +82,12 @@ final class CommonColumns implements Layout.Writer {
     perMachine = 1.0 / workload.machines();
     prioritiesSoFar = maxPriority == PlacementSource.PRIORITIES_SO_FAR;
     perPriority = 1.0 / Math.max(1, maxPriority);
-    taskGrid = layout.row("task", Grid.Use.REQUIRED);
+    taskGrid = layout.row("task", ColumnTable.Use.REQUIRED);
     following = new int[layout.queueRows()];
     shownBefore = following.clone();
-    queueGrid = layout.table("queue", following.length + 1, Grid.Use.OPTIONAL);
-    machineGrid = layout.table("machines", machineOfRow.length, Grid.Use.CHOICES);
-    clusterGrid = layout.row("cluster", Grid.Use.OPTIONAL);
+    queueGrid = layout.table("queue", following.length + 1, ColumnTable.Use.OPTIONAL);
+    machineGrid = layout.table("machines", machineOfRow.length, ColumnTable.Use.CHOICES);
+    clusterGrid = layout.row("cluster", ColumnTable.Use.OPTIONAL);
     ofTask = Stream.of(taskGrid, queueGrid).map(TaskColumns::new).toList().get(0);
     ofMachine = new MachineColumns(machineGrid);
     ofCluster = new ClusterColumns(clusterGrid);

@@ -5,11 +5,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.clustergym.env.Measure;
-import org.clustergym.internal.observe.Grid;
-import org.clustergym.internal.observe.Layout;
+import org.clustergym.scenario.ColumnTable;
+import org.clustergym.scenario.Columns;
 
 /** What the machines have drawn: up to the horizon, or with none until the last task has ended. */
-final class Energy implements Part.Holder, Part.Timer, Part.Reporter, Part.Columns {
+final class Energy
+    implements SimulatorPlugin.Holder,
+        SimulatorPlugin.Timer,
+        SimulatorPlugin.Reporter,
+        SimulatorPlugin.Observer {
   static final Measure KWH = new Measure("energy_kwh", "kWh", Measure.Better.LOWER);
   static final Measure BUSY = Measure.count("busy_machines");
   static final double WATT_MICROS_PER_KWH = 3.6e12;
@@ -106,11 +110,11 @@ final class Energy implements Part.Holder, Part.Timer, Part.Reporter, Part.Colum
   }
 
   @Override
-  public Layout.Writer declare(Layout layout) {
+  public Columns.Writer declare(Columns layout) {
     if (!power.shown()) {
-      return Layout.Writer.NOTHING;
+      return Columns.Writer.NOTHING;
     }
-    Grid rows = layout.choices();
+    ColumnTable rows = layout.choices();
     int drawn = rows.column("power_kw");
     int added = rows.column("power_added_kw");
     int[] machineOfRow = simulator.machineOfRow();

@@ -7,8 +7,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
-import org.clustergym.internal.sim.Outcome;
-import org.clustergym.internal.sim.WaitTally;
+import org.clustergym.internal.core.Outcome;
+import org.clustergym.internal.core.WaitTally;
 import org.clustergym.internal.trace.Table;
 
 /**
@@ -22,7 +22,8 @@ import org.clustergym.internal.trace.Table;
  */
 final class EnergyBound {
   /** The bound as a reference line, on which no task waits. */
-  record Line(Workload workload, Power power, boolean applies) implements Part.Reference {
+  record Line(Workload workload, Power power, boolean applies)
+      implements SimulatorPlugin.Reference {
     @Override
     public String name() {
       return "energy-bound";

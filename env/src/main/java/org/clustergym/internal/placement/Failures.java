@@ -5,14 +5,18 @@ import java.util.Map;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.clustergym.env.Measure;
-import org.clustergym.internal.config.Config;
-import org.clustergym.internal.observe.Layout;
-import org.clustergym.internal.sim.EventHeap;
 import org.clustergym.internal.trace.Table;
+import org.clustergym.internal.util.EventHeap;
 import org.clustergym.internal.util.Rng;
+import org.clustergym.scenario.Columns;
+import org.clustergym.scenario.Settings;
 
 /** Machines that fail at seeded moments, and come back. Their tasks queue again, and start over. */
-public final class Failures implements Part.Events, Part.Filter, Part.Columns, Part.Reporter {
+public final class Failures
+    implements SimulatorPlugin.Events,
+        SimulatorPlugin.Filter,
+        SimulatorPlugin.Observer,
+        SimulatorPlugin.Reporter {
   private final Simulator simulator;
   private final Workload workload;
   private final Rate rate;
@@ -25,7 +29,7 @@ public final class Failures implements Part.Events, Part.Filter, Part.Columns, P
 
   /** How often a machine that is up fails, and how long it is then down. */
   public record Rate(double perMachineHour, long repairMicros) {
-    public static Rate of(Config config) {
+    public static Rate of(Settings config) {
       return new Rate(
           config.number("faults.per_machine_hour", 0, 100),
           config.micros("faults.repair_s", 1, Table.MAX_SECONDS));
@@ -109,8 +113,8 @@ public final class Failures implements Part.Events, Part.Filter, Part.Columns, P
   }
 
   @Override
-  public Layout.Writer declare(Layout layout) {
-    return Part.Columns.up(layout, machine -> !isDown(machine));
+  public Columns.Writer declare(Columns layout) {
+    return SimulatorPlugin.Observer.up(layout, machine -> !isDown(machine));
   }
 
   @Override

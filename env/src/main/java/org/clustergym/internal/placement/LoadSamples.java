@@ -6,11 +6,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.clustergym.env.Measure;
-import org.clustergym.internal.sim.Film;
+import org.clustergym.internal.core.Film;
 import org.clustergym.internal.trace.Table;
 
 /** The cluster's load at evenly spaced moments of an episode. */
-final class LoadSamples implements Part.Timer, Part.Reporter {
+final class LoadSamples implements SimulatorPlugin.Timer, SimulatorPlugin.Reporter {
   private static final int COUNT = 48;
 
   /** A film of a larger cluster shows this many of its machines, evenly spaced. */
@@ -21,7 +21,7 @@ final class LoadSamples implements Part.Timer, Part.Reporter {
   private final Simulator simulator;
 
   private final Cluster cluster;
-  private final Part.Devices[] devices;
+  private final SimulatorPlugin.Devices[] devices;
   private final double[] allocated;
   private final double[] stranded;
   private final double[] beyond;
@@ -38,7 +38,8 @@ final class LoadSamples implements Part.Timer, Part.Reporter {
   LoadSamples(Simulator simulator) {
     this.simulator = simulator;
     cluster = simulator.cluster();
-    devices = simulator.parts(Part.Devices.class).toArray(Part.Devices[]::new);
+    devices =
+        simulator.parts(SimulatorPlugin.Devices.class).toArray(SimulatorPlugin.Devices[]::new);
     int resources = simulator.workload().resources();
     allocated = new double[resources];
     stranded = new double[resources];
@@ -84,7 +85,7 @@ final class LoadSamples implements Part.Timer, Part.Reporter {
       }
       for (int resource = 0; resource < beyond.length; resource++) {
         double least = 0;
-        for (Part.Devices part : devices) {
+        for (SimulatorPlugin.Devices part : devices) {
           least += (double) part.fragments(machine, resource);
         }
         double excess =

@@ -7,33 +7,33 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import org.clustergym.internal.observe.Layout;
-import org.clustergym.internal.sim.Choices;
-import org.clustergym.internal.sim.Dynamics;
-import org.clustergym.internal.sim.Film;
-import org.clustergym.internal.sim.Outcome;
-import org.clustergym.internal.sim.ScoreTerms;
-import org.clustergym.internal.sim.Unplaceable;
-import org.clustergym.internal.sim.Work;
+import org.clustergym.internal.core.Film;
+import org.clustergym.internal.core.Machines;
+import org.clustergym.internal.core.Outcome;
+import org.clustergym.internal.core.ScoreTerms;
+import org.clustergym.internal.core.Unplaceable;
 import org.clustergym.internal.trace.Table;
+import org.clustergym.scenario.Columns;
+import org.clustergym.scenario.Dynamics;
+import org.clustergym.scenario.JobRecord;
 
 /** The {@link Simulator} as an environment's dynamics: a row is a machine. */
-public final class Placement implements Dynamics, Choices {
+public final class Placement implements Dynamics, Machines {
   private final PlacementSource source;
   private final List<Resource> resources;
   private final long[] units;
-  private final Sampler sampler;
+  private final WorkloadSampler sampler;
   private final Workload workload;
   private final Simulator simulator;
   private final Roles roles;
   private final Score score;
   private final LoadSamples samples;
-  private final Part.Devices[] devices;
+  private final SimulatorPlugin.Devices[] devices;
   private final ScoreTerms scoreTerms;
   private final int[] machineOfRow;
   private final Energy energy;
 
-  public Placement(PlacementSource source, Sampler sampler) {
+  public Placement(PlacementSource source, WorkloadSampler sampler) {
     this.source = source;
     this.sampler = sampler;
     resources = source.resources();
@@ -42,9 +42,9 @@ public final class Placement implements Dynamics, Choices {
     simulator = new Simulator(workload, sampler::parts);
     roles = simulator.roles();
     score = roles.only(Score.class);
-    devices = roles.playing(Part.Devices.class).toArray(Part.Devices[]::new);
+    devices = roles.playing(SimulatorPlugin.Devices.class).toArray(SimulatorPlugin.Devices[]::new);
     scoreTerms =
-        roles.playing(Part.Scoring.class).stream()
+        roles.playing(SimulatorPlugin.Scoring.class).stream()
             .<ScoreTerms>map(part -> part)
             .findFirst()
             .orElse(ScoreTerms.ONLY_AMOUNTS);
@@ -64,20 +64,20 @@ public final class Placement implements Dynamics, Choices {
   }
 
   @Override
-  public Layout.Writer declare(Layout layout) {
+  public Columns.Writer declare(Columns layout) {
     layout.resources(workload.resourceNames());
-    Layout.Writer common =
+    Columns.Writer common =
         new CommonColumns(layout, simulator, units, source.maxPriority(), machineOfRow);
-    Layout.Writer[] others =
-        roles.playing(Part.Columns.class).stream()
+    Columns.Writer[] others =
+        roles.playing(SimulatorPlugin.Observer.class).stream()
             .map(part -> part.declare(layout))
-            .filter(writer -> !writer.equals(Layout.Writer.NOTHING))
-            .toArray(Layout.Writer[]::new);
+            .filter(writer -> !writer.equals(Columns.Writer.NOTHING))
+            .toArray(Columns.Writer[]::new);
     return others.length == 0
         ? common
         : (values, everything) -> {
           common.write(values, everything);
-          for (Layout.Writer writer : others) {
+          for (Columns.Writer writer : others) {
             writer.write(values, everything);
           }
         };
@@ -95,7 +95,7 @@ public final class Placement implements Dynamics, Choices {
 
   @Override
   public void choose(int row, int device) {
-    for (Part.Devices part : devices) {
+    for (SimulatorPlugin.Devices part : devices) {
       part.name(device);
     }
     simulator.place(row);
@@ -128,7 +128,7 @@ public final class Placement implements Dynamics, Choices {
 
   static Outcome outcomeOf(Simulator simulator) {
     Outcome outcome = simulator.roles().only(Score.class).outcome();
-    simulator.parts(Part.Reporter.class).forEach(part -> part.report(outcome.details()));
+    simulator.parts(SimulatorPlugin.Reporter.class).forEach(part -> part.report(outcome.details()));
     outcome
         .details()
         .put(
@@ -156,14 +156,14 @@ public final class Placement implements Dynamics, Choices {
 
   @Override
   public Optional<Outcome> reference(String name) {
-    return roles.playing(Part.Reference.class).stream()
+    return roles.playing(SimulatorPlugin.Reference.class).stream()
         .filter(line -> line.name().equals(name))
         .findFirst()
-        .flatMap(Part.Reference::outcomeIfKnown);
+        .flatMap(SimulatorPlugin.Reference::outcomeIfKnown);
   }
 
   @Override
-  public void forEachWork(Consumer<Work> each) {
+  public void forEachWork(Consumer<JobRecord> each) {
     double[] capacity = workload.totalCapacities();
     for (int position = 0; position < workload.tasks(); position++) {
       int task = workload.byArrival(position);
@@ -172,7 +172,7 @@ public final class Placement implements Dynamics, Choices {
         each.accept(
             sampler.label(
                 workload.origin(task),
-                new Work(
+                new JobRecord(
                     Integer.toString(workload.origin(task)),
                     "",
                     workload.size(task, capacity) / capacity.length,
@@ -215,7 +215,7 @@ public final class Placement implements Dynamics, Choices {
   }
 
   @Override
-  public Choices choices() {
+  public Machines choices() {
     return this;
   }
 

@@ -3,13 +3,15 @@ package org.clustergym.internal.placement;
 import java.util.List;
 import java.util.Map;
 import org.clustergym.env.Measure;
-import org.clustergym.internal.observe.InputSet;
-import org.clustergym.internal.sim.Dynamics;
-import org.clustergym.internal.sim.Outcome;
-import org.clustergym.internal.sim.Source;
+import org.clustergym.internal.core.Outcome;
+import org.clustergym.internal.placement.features.LiveFeatures;
+import org.clustergym.internal.placement.features.QueueFeatures;
+import org.clustergym.scenario.Dynamics;
+import org.clustergym.scenario.EpisodeSource;
+import org.clustergym.scenario.InputSet;
 
 /** The source of a scenario that places tasks on machines. */
-public interface PlacementSource extends Source {
+public interface PlacementSource extends EpisodeSource {
   /** For priorities with no known range: they show within that of the tasks that have arrived. */
   int PRIORITIES_SO_FAR = -1;
 
@@ -22,7 +24,7 @@ public interface PlacementSource extends Source {
 
   Power power();
 
-  Sampler sampler(String split);
+  WorkloadSampler sampler(String split);
 
   @Override
   default Dynamics open(String split) {
@@ -36,7 +38,7 @@ public interface PlacementSource extends Source {
 
   @Override
   default Map<String, InputSet> inputSets() {
-    Map<String, InputSet> sets = Source.super.inputSets();
+    Map<String, InputSet> sets = EpisodeSource.super.inputSets();
     sets.put(InputSet.LIVE, LiveFeatures.SET);
     return sets;
   }

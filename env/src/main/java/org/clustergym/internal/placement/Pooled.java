@@ -4,12 +4,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.clustergym.InputException;
-import org.clustergym.internal.sim.Outcome;
+import org.clustergym.internal.core.Outcome;
 
 /**
  * A reference line: the episode with all its machines merged into one, so that nothing fragments.
  */
-record Pooled(Workload separate) implements Part.Reference {
+record Pooled(Workload separate) implements SimulatorPlugin.Reference {
   @Override
   public String name() {
     return "pooled";

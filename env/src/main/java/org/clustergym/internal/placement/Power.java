@@ -5,12 +5,12 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.InputException;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.io.Quantities;
-import org.clustergym.internal.sim.Memento;
+import org.clustergym.scenario.Settings;
+import org.clustergym.scenario.StateCopy;
 
 /** What machines draw. One with no task is off, and draws {@code sleepWatts}. */
-public final class Power implements Memento.Fixed {
+public final class Power implements StateCopy.Fixed {
   private final double[] idleWatts;
   private final double[] peakWatts;
   private final double sleepWatts;
@@ -29,7 +29,7 @@ public final class Power implements Memento.Fixed {
   }
 
   /** The settings, for machines that all draw alike. */
-  public static Power of(Config config) {
+  public static Power of(Settings config) {
     double[] table = config.value("power.watts_by_load", Power::parseTable);
     double idle = table.length > 0 ? table[0] : config.number("power.idle_watts", 0, 1e9);
     double peak =

@@ -6,32 +6,32 @@ import java.util.List;
 /** A simulator's parts, sorted once by the roles that they play. Exactly one is the scheduler. */
 final class Roles {
   final Scheduler scheduler;
-  private final List<Part> parts;
-  private Part.Events[] events = {};
-  private Part.Filter[] filters = {};
-  private Part.Holder[] holders = {};
-  private Part.Timer[] timers = {};
+  private final List<SimulatorPlugin> parts;
+  private SimulatorPlugin.Events[] events = {};
+  private SimulatorPlugin.Filter[] filters = {};
+  private SimulatorPlugin.Holder[] holders = {};
+  private SimulatorPlugin.Timer[] timers = {};
 
-  Roles(List<Part> given) {
+  Roles(List<SimulatorPlugin> given) {
     parts = new ArrayList<>();
     given.forEach(this::add);
     scheduler = only(Scheduler.class);
   }
 
   /** Call before an episode starts. */
-  void add(Part part) {
+  void add(SimulatorPlugin part) {
     parts.add(part);
-    events = playing(Part.Events.class).toArray(Part.Events[]::new);
-    filters = playing(Part.Filter.class).toArray(Part.Filter[]::new);
-    holders = playing(Part.Holder.class).toArray(Part.Holder[]::new);
-    timers = playing(Part.Timer.class).toArray(Part.Timer[]::new);
+    events = playing(SimulatorPlugin.Events.class).toArray(SimulatorPlugin.Events[]::new);
+    filters = playing(SimulatorPlugin.Filter.class).toArray(SimulatorPlugin.Filter[]::new);
+    holders = playing(SimulatorPlugin.Holder.class).toArray(SimulatorPlugin.Holder[]::new);
+    timers = playing(SimulatorPlugin.Timer.class).toArray(SimulatorPlugin.Timer[]::new);
   }
 
-  <T extends Part> List<T> playing(Class<T> role) {
+  <T extends SimulatorPlugin> List<T> playing(Class<T> role) {
     return parts.stream().filter(role::isInstance).map(role::cast).toList();
   }
 
-  <T extends Part> T only(Class<T> role) {
+  <T extends SimulatorPlugin> T only(Class<T> role) {
     if (playing(role).size() != 1) {
       throw new IllegalArgumentException("a scenario needs exactly one " + role.getSimpleName());
     }
@@ -46,20 +46,20 @@ final class Roles {
 
   long nextEventMicros() {
     long first = Long.MAX_VALUE;
-    for (Part.Events part : events) {
+    for (SimulatorPlugin.Events part : events) {
       first = Math.min(first, part.nextEventMicros());
     }
     return first;
   }
 
   void applyEvents() {
-    for (Part.Events part : events) {
+    for (SimulatorPlugin.Events part : events) {
       part.applyEvents();
     }
   }
 
   boolean narrow(int task, long[] fits) {
-    for (Part.Filter part : filters) {
+    for (SimulatorPlugin.Filter part : filters) {
       if (!part.narrow(task, fits)) {
         return false;
       }
@@ -68,13 +68,13 @@ final class Roles {
   }
 
   void hold(int task, int machine, int sign) {
-    for (Part.Holder part : holders) {
+    for (SimulatorPlugin.Holder part : holders) {
       part.hold(task, machine, sign);
     }
   }
 
   void pass(long micros) {
-    for (Part.Timer part : timers) {
+    for (SimulatorPlugin.Timer part : timers) {
       part.pass(micros);
     }
   }

@@ -3,7 +3,7 @@ package org.clustergym.internal.placement;
 import java.util.Optional;
 
 /** Decides which waiting task is offered next, and what placing it means. */
-public interface Scheduler extends Part {
+public interface Scheduler extends SimulatorPlugin {
   /** A task's arrival time has come. It waits only once {@link Simulator#ask} is called. */
   void arrive(int task);
 

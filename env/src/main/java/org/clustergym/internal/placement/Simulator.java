@@ -3,7 +3,7 @@ package org.clustergym.internal.placement;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.clustergym.internal.sim.EventHeap;
+import org.clustergym.internal.util.EventHeap;
 
 /**
  * The loop of every scenario that places tasks on machines. At each instant tasks end, then tasks
@@ -34,7 +34,7 @@ public final class Simulator {
   private int placed;
 
   /** The workload may be filled anew before each {@link #start}. */
-  public Simulator(Workload workload, Function<Simulator, List<Part>> parts) {
+  public Simulator(Workload workload, Function<Simulator, List<SimulatorPlugin>> parts) {
     this.workload = workload;
     cluster = new Cluster(workload.resources(), workload.machines());
     queue = new TaskQueue(workload);
@@ -276,7 +276,7 @@ public final class Simulator {
   }
 
   /** Its parts that play a role, or are of a class. */
-  public <T extends Part> List<T> parts(Class<T> role) {
+  public <T extends SimulatorPlugin> List<T> parts(Class<T> role) {
     return roles.playing(role);
   }
 

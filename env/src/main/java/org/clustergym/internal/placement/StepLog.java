@@ -4,11 +4,11 @@ import java.util.ArrayList;
 import java.util.List;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Step;
-import org.clustergym.internal.sim.Dynamics;
 import org.clustergym.internal.trace.Table;
+import org.clustergym.scenario.Dynamics;
 
 /** Keeps what a {@link Step} tells. */
-final class StepLog implements Dynamics.Watch, Part.Holder, Part.Timer {
+final class StepLog implements Dynamics.Watch, SimulatorPlugin.Holder, SimulatorPlugin.Timer {
   private final Simulator simulator;
   private final List<Step.Task> started = new ArrayList<>();
   private final List<Step.Task> ended = new ArrayList<>();

@@ -4,14 +4,14 @@ import java.util.function.Function;
 import java.util.function.IntSupplier;
 import java.util.function.IntToLongFunction;
 import java.util.function.LongSupplier;
-import org.clustergym.internal.sim.Outcome;
+import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.trace.Table;
 
 /**
  * A score that is the mean time for which things stay open. By default they are the tasks, each
  * open while it waits and counted by its weight.
  */
-public final class WaitingTime implements Score, Part.Timer {
+public final class WaitingTime implements Score, SimulatorPlugin.Timer {
 
   private final Simulator simulator;
   private final LongSupplier open;

@@ -1,8 +1,8 @@
 package org.clustergym.internal.placement;
 
 import java.util.function.IntToLongFunction;
-import org.clustergym.internal.sim.Outcome;
-import org.clustergym.internal.sim.WaitTally;
+import org.clustergym.internal.core.Outcome;
+import org.clustergym.internal.core.WaitTally;
 import org.clustergym.internal.trace.Table;
 
 /** The measures of the tasks' waits. Means are over the tasks that begin in the queue. */

@@ -4,10 +4,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongToIntFunction;
 import org.clustergym.InputException;
-import org.clustergym.internal.sim.Memento;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.RadixSort;
 import org.clustergym.internal.util.Shapes;
+import org.clustergym.scenario.StateCopy;
 
 /**
  * The machines and tasks of one episode, in arrays that are reused from one episode to the next.
@@ -17,7 +17,7 @@ import org.clustergym.internal.util.Shapes;
  * <p>A task's fields lie side by side, and so do neighbours in the queue: with many environments to
  * a core, cache misses are most of a step's cost.
  */
-public final class Workload implements Memento.Fixed {
+public final class Workload implements StateCopy.Fixed {
   /** The {@link #startsOn} of a task that waits for the policy. */
   public static final int QUEUED = -1;
 

@@ -16,7 +16,6 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.io.Quantities;
 import org.clustergym.internal.placement.Power;
 import org.clustergym.internal.store.TraceStore;
@@ -24,6 +23,7 @@ import org.clustergym.internal.trace.Symbols;
 import org.clustergym.internal.trace.kubernetes.KubernetesLog;
 import org.clustergym.internal.trace.log.CustomCluster;
 import org.clustergym.internal.trace.log.MachineDetails;
+import org.clustergym.scenario.Settings;
 import org.jspecify.annotations.Nullable;
 
 /** The machines that a log is played on: its own, or more or fewer of them, as the settings say. */
@@ -43,13 +43,13 @@ public final class LogCluster {
   private final List<LogMachine> machines = new ArrayList<>();
   private final Map<Long, long[]> allowed = new HashMap<>();
 
-  public LogCluster(TraceStore store, Config config) {
+  public LogCluster(TraceStore store, Settings config) {
     this(store, config, (resource, text) -> Quantities.amount(text));
   }
 
   /** {@code parser} reads an amount of a new kind of machine, from its resource and its text. */
   public LogCluster(
-      TraceStore store, Config config, BiFunction<String, String, BigDecimal> parser) {
+      TraceStore store, Settings config, BiFunction<String, String, BigDecimal> parser) {
     this.parser = parser;
     listed = store.document(CustomCluster.class);
     details = store.machineDetails();

@@ -1,12 +1,12 @@
 package org.clustergym.internal.scenario;
 
 import java.util.Optional;
-import org.clustergym.internal.sim.Source;
+import org.clustergym.scenario.EpisodeSource;
 
 /**
  * A source that cuts its episodes from a log's jobs in order of submission, if it is given a log.
  */
-public interface LogSource extends Source {
+public interface LogSource extends EpisodeSource {
   /** Empty where the episodes are generated. */
   Optional<TimeSplit> range(String split);
 

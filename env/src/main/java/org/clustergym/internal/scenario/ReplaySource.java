@@ -5,14 +5,14 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import org.clustergym.InputException;
-import org.clustergym.internal.sim.Source;
-import org.clustergym.internal.sim.Work;
+import org.clustergym.scenario.EpisodeSource;
+import org.clustergym.scenario.JobRecord;
 
 /**
  * A source that can replay the log of a real cluster, and say what it knows of that cluster. Each
- * {@link Work} of such a replay has its {@link Work#logged}.
+ * {@link JobRecord} of such a replay has its {@link JobRecord#logged}.
  */
-public interface ReplaySource extends Source {
+public interface ReplaySource extends EpisodeSource {
   /**
    * The setting by which each arrival is up to so many seconds late, as the episode's seed says.
    */

@@ -1,10 +1,10 @@
 package org.clustergym.internal.scenario;
 
 import java.util.List;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.placement.Resource;
 import org.clustergym.internal.placement.Workload;
 import org.clustergym.internal.trace.Table;
+import org.clustergym.scenario.Settings;
 
 /** The settings that the Borg scenarios share. */
 public record SliceRules(
@@ -17,14 +17,14 @@ public record SliceRules(
   public static final List<Resource> RESOURCES =
       List.of(new Resource("cpu", Table.UNIT, 6), new Resource("memory", Table.UNIT, 6));
 
-  public static SliceRules of(Config config) {
+  public static SliceRules of(Settings config) {
     return of(
         config,
         config.integer("cluster.machines", 1, Workload.MAX_MACHINES),
         config.choice("episode.start", List.of("cold", "warm")).equals("warm"));
   }
 
-  public static SliceRules of(Config config, int machines, boolean warmStart) {
+  public static SliceRules of(Settings config, int machines, boolean warmStart) {
     return new SliceRules(
         machines,
         config.wholeNumber("episode.horizon_s", 1, Table.MAX_SECONDS) * Table.MICROS_PER_SECOND,

@@ -1,14 +1,14 @@
 package org.clustergym.internal.scenario;
 
 import org.clustergym.InputException;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.store.TraceStore;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.Rng;
+import org.clustergym.scenario.Settings;
 
 /** The seconds at which an episode of a split may start, so that it ends within the split. */
 public record StartRange(long fromSeconds, int starts) {
-  public static StartRange of(Config config, String split, TraceStore store, long horizonMicros) {
+  public static StartRange of(Settings config, String split, TraceStore store, long horizonMicros) {
     String key = "splits." + split;
     long fromSeconds = config.wholeNumber(key + ".from_s", 0, Table.MAX_SECONDS);
     long toSeconds =

@@ -2,9 +2,9 @@ package org.clustergym.internal.scenario;
 
 import java.util.List;
 import org.clustergym.InputException;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.placement.Workload;
 import org.clustergym.internal.util.Rng;
+import org.clustergym.scenario.Settings;
 
 /** A run of a log's jobs in order of submission, from which episodes are cut. */
 public record TimeSplit(long from, long to, long episodeJobs) {
@@ -20,7 +20,7 @@ public record TimeSplit(long from, long to, long episodeJobs) {
     }
   }
 
-  public static TimeSplit of(Config config, String split, long jobs) {
+  public static TimeSplit of(Settings config, String split, long jobs) {
     double fromPercent = config.number("splits." + split + ".from_percent", 0, 100);
     long from = (long) Math.ceil(fromPercent * (double) jobs / 100);
     long to =

@@ -8,12 +8,12 @@ import org.clustergym.env.Env;
 import org.clustergym.env.EpisodeResult;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Snapshot;
-import org.clustergym.internal.sim.Catalog;
+import org.clustergym.internal.core.Catalog;
 import org.junit.jupiter.api.Test;
 
 /** The worked example of docs/development.md. */
 class NewScenarioTest {
-  record Burst(int machines) implements PlacementSource, Sampler {
+  record Burst(int machines) implements PlacementSource, WorkloadSampler {
     @Override
     public Power power() {
       return Power.of(Catalog.defaults("BorgSynth-v0"));
@@ -30,7 +30,7 @@ class NewScenarioTest {
     }
 
     @Override
-    public Sampler sampler(String split) {
+    public WorkloadSampler sampler(String split) {
       return this;
     }
 

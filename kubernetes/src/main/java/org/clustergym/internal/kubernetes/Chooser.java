@@ -18,20 +18,20 @@ import org.clustergym.env.Observation;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.config.Config;
+import org.clustergym.internal.core.Catalog;
 import org.clustergym.internal.kube.PodSize;
 import org.clustergym.internal.kube.Pods;
 import org.clustergym.internal.network.Checkpoint;
-import org.clustergym.internal.placement.Described;
-import org.clustergym.internal.placement.Part;
+import org.clustergym.internal.placement.ClusterStateSampler;
 import org.clustergym.internal.placement.PlacementSource;
 import org.clustergym.internal.placement.Power;
 import org.clustergym.internal.placement.Resource;
-import org.clustergym.internal.placement.Sampler;
+import org.clustergym.internal.placement.SimulatorPlugin;
+import org.clustergym.internal.placement.WorkloadSampler;
 import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.internal.policy.SavedPolicies;
-import org.clustergym.internal.sim.Catalog;
-import org.clustergym.internal.sim.Dynamics;
+import org.clustergym.scenario.Dynamics;
+import org.clustergym.scenario.Settings;
 
 /**
  * A policy on a live cluster. Its observation is that of {@code Custom-v0}, built by the same code.
@@ -44,22 +44,22 @@ final class Chooser {
       Pattern.compile(
           "time|recent|priority|queue.*|.*_(recent_.*|queue)|backlog_.*|slack_.*|.*_by_slack|scarce_stranded|few_tasks|(features|application|job)\\..*");
 
-  private final Config config;
+  private final Settings config;
   private final String policy;
   private Setup setup;
 
   /** What the scores of the decision in hand read besides amounts. */
-  private List<Part> terms = List.of();
+  private List<SimulatorPlugin> terms = List.of();
 
   /** What has to be made anew when the nodes' resources change. */
   private record Setup(
       List<Resource> resources, Scenario scenario, Function<Spec, Policy> factory) {}
 
   /** A scenario with no episodes, for the resources that the nodes have. */
-  private record Live(List<Resource> resources, Power power, Supplier<List<Part>> parts)
+  private record Live(List<Resource> resources, Power power, Supplier<List<SimulatorPlugin>> parts)
       implements PlacementSource {
     @Override
-    public Sampler sampler(String split) {
+    public WorkloadSampler sampler(String split) {
       throw new UnsupportedOperationException("a live cluster has no episodes");
     }
 
@@ -70,7 +70,8 @@ final class Chooser {
 
     @Override
     public Dynamics describe(ClusterState state) {
-      return Described.of(this, state, into -> into.clear(Long.MAX_VALUE / 4), parts.get());
+      return ClusterStateSampler.of(
+          this, state, into -> into.clear(Long.MAX_VALUE / 4), parts.get());
     }
   }
 
@@ -155,7 +156,7 @@ final class Chooser {
   }
 
   /** The candidates all serve the pod's preferences best, so none falls short. */
-  private record Terms(LiveCluster.View view, PodSize pod) implements Part.Scoring {
+  private record Terms(LiveCluster.View view, PodSize pod) implements SimulatorPlugin.Scoring {
     @Override
     public long reserved(int machine, int resource) {
       return whole(view.rows().get(machine).reserved(), resource);

@@ -8,10 +8,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
 import org.clustergym.env.Scenario;
-import org.clustergym.internal.config.Config;
+import org.clustergym.internal.core.Catalog;
 import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.Result;
-import org.clustergym.internal.sim.Catalog;
+import org.clustergym.scenario.Settings;
 
 /** Finds the table that a finished result belongs in, or says why there is none. */
 final class Admission {
@@ -39,7 +39,7 @@ final class Admission {
 
   /** The result's own limits on the rows, as settings. */
   static Map<String, String> limitsOf(Result result, Scenario scenario) {
-    Map<String, String> limits = Config.of(result.config()).asText();
+    Map<String, String> limits = Settings.of(result.config()).asText();
     limits.keySet().retainAll(scenario.source().fixedShape().keySet());
     return limits;
   }
@@ -67,7 +67,7 @@ final class Admission {
 
   /** A result may have more episodes than the table, which takes the first. */
   private static Optional<String> objection(Result result, Episodes table) {
-    Map<String, String> own = Config.of(result.config()).asText();
+    Map<String, String> own = Settings.of(result.config()).asText();
     Scenario scenario = table.scenario();
     // A setting that a later release added is missing from an earlier result.
     Stream<Optional<String>> rules =

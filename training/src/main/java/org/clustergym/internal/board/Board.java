@@ -7,12 +7,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.clustergym.env.Measure;
+import org.clustergym.internal.core.Film;
 import org.clustergym.internal.evaluation.Estimate;
 import org.clustergym.internal.evaluation.MeasureSet;
 import org.clustergym.internal.evaluation.Result;
 import org.clustergym.internal.io.Format;
 import org.clustergym.internal.io.Json;
-import org.clustergym.internal.sim.Film;
 
 /** A leaderboard, as {@code results.json} holds it. */
 public record Board(String version, String suite, List<Table> tables) {

@@ -12,6 +12,7 @@ import org.clustergym.InputException;
 import org.clustergym.env.Env;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Spec;
+import org.clustergym.internal.core.Film;
 import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.Evaluator;
 import org.clustergym.internal.evaluation.Provenance;
@@ -24,7 +25,6 @@ import org.clustergym.internal.network.Checkpoint;
 import org.clustergym.internal.network.PythonPolicy;
 import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.internal.run.Metrics;
-import org.clustergym.internal.sim.Film;
 import org.clustergym.internal.util.Progress;
 import org.clustergym.internal.util.Workers;
 

@@ -13,12 +13,12 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.clustergym.env.Measure;
 import org.clustergym.env.Scenario;
+import org.clustergym.internal.core.Film;
 import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.Estimate;
 import org.clustergym.internal.evaluation.Goal;
 import org.clustergym.internal.evaluation.Result;
 import org.clustergym.internal.evaluation.Statistics;
-import org.clustergym.internal.sim.Film;
 
 /** Gathers one table's entries, and ranks them. */
 final class Ranking {

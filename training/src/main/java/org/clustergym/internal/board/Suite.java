@@ -17,14 +17,14 @@ import org.apache.commons.io.FilenameUtils;
 import org.clustergym.InputException;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.config.Config;
+import org.clustergym.internal.core.Catalog;
+import org.clustergym.internal.core.ScenarioFile;
 import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.Goal;
 import org.clustergym.internal.heuristic.Heuristics;
 import org.clustergym.internal.io.Json;
-import org.clustergym.internal.sim.Catalog;
-import org.clustergym.internal.sim.ScenarioFile;
 import org.clustergym.internal.util.Names;
+import org.clustergym.scenario.Settings;
 
 /** The tables of a leaderboard: for each, the episodes and the policies that meet them. */
 public record Suite(String name, List<Table> tables) {
@@ -36,8 +36,8 @@ public record Suite(String name, List<Table> tables) {
 
   private static final int MAX_EPISODES = 10_000;
   private static final int MAX_TABLES = 100;
-  private static final Config TABLE_DEFAULTS =
-      Config.of(
+  private static final Settings TABLE_DEFAULTS =
+      Settings.of(
           Json.object()
               .put("scenario", "")
               .put("split", "test")
@@ -182,9 +182,9 @@ public record Suite(String name, List<Table> tables) {
             "limits",
             "sweep"));
     String sweep = json.path("sweep").asText();
-    Config own =
+    Settings own =
         TABLE_DEFAULTS.with(
-            Config.of(json.deepCopy().remove(List.of("policies", "settings", "sweep"))).asText());
+            Settings.of(json.deepCopy().remove(List.of("policies", "settings", "sweep"))).asText());
     ScenarioFile named =
         ScenarioFile.resolve(
             requireNonNull(ScenarioFile.anchored(own.asText(), folder).get("scenario")));
@@ -192,7 +192,7 @@ public record Suite(String name, List<Table> tables) {
     known.addAll(keys);
     Map<String, String> settings = new LinkedHashMap<>(named.settings());
     settings.putAll(
-        ScenarioFile.anchored(Config.of(json.withObjectProperty("settings")).asText(), folder));
+        ScenarioFile.anchored(Settings.of(json.withObjectProperty("settings")).asText(), folder));
     overrides.forEach(
         (key, value) -> {
           if (key.strip().equalsIgnoreCase(sweep)) {

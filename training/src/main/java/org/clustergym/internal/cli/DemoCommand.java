@@ -13,7 +13,6 @@ import java.util.UUID;
 import org.apache.commons.io.FileUtils;
 import org.clustergym.cli.Subcommand;
 import org.clustergym.env.Scenario;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.evaluation.Comparison;
 import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.Evaluator;
@@ -26,6 +25,7 @@ import org.clustergym.internal.run.Recipe;
 import org.clustergym.internal.run.TrainingRun;
 import org.clustergym.internal.util.Progress;
 import org.clustergym.internal.util.Workers;
+import org.clustergym.scenario.Settings;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -58,7 +58,8 @@ final class DemoCommand implements Subcommand {
         out != null
             ? out
             : Path.of(System.getProperty("java.io.tmpdir"), "clustergym-demo-" + UUID.randomUUID());
-    Recipe recipe = Recipe.resolve(Config.packaged("train/demo.json"), settings.values).in(folder);
+    Recipe recipe =
+        Recipe.resolve(Settings.packaged("train/demo.json"), settings.values).in(folder);
     Scenario scenario = recipe.loadScenario();
     try (Workers workers = threads.start()) {
       output.log("Training a scheduler on " + scenario.id() + " for about a minute.");

@@ -3,11 +3,11 @@ package org.clustergym.internal.cli;
 import java.nio.file.Path;
 import org.clustergym.InputException;
 import org.clustergym.cli.Subcommand;
+import org.clustergym.internal.core.Catalog;
 import org.clustergym.internal.io.Json;
-import org.clustergym.internal.sim.Catalog;
-import org.clustergym.internal.sim.Kind;
 import org.clustergym.internal.store.Home;
 import org.clustergym.internal.store.TraceStore;
+import org.clustergym.scenario.ScenarioProvider;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -34,7 +34,7 @@ final class FitCommand implements Subcommand {
   @Override
   public void run() {
     TraceStore store = TraceStore.open(Home.standard(), name);
-    Kind.Fitted fitted =
+    ScenarioProvider.Fitted fitted =
         Catalog.KINDS.stream()
             .flatMap(kind -> kind.fit(store, settings.values, out).stream())
             .findFirst()

@@ -5,12 +5,12 @@ import java.util.List;
 import java.util.Map;
 import org.clustergym.env.Measure;
 import org.clustergym.internal.board.Sheets;
+import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.evaluation.Comparison;
 import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.MeasureSet;
 import org.clustergym.internal.evaluation.Result;
 import org.clustergym.internal.io.Json;
-import org.clustergym.internal.sim.Outcome;
 
 /** What {@code evaluate} prints, as text and as JSON. */
 final class ResultText {

@@ -20,11 +20,11 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.InputException;
 import org.clustergym.cli.Subcommand;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.network.Checkpoint;
 import org.clustergym.internal.network.RunDescription;
+import org.clustergym.scenario.Settings;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -155,7 +155,7 @@ final class RunsCommand implements Subcommand {
   private static Run read(Path folder) {
     RunDescription run = RunDescription.of(folder).orElseThrow();
     Map<String, String> settings = new LinkedHashMap<>(Map.of("scenario", run.scenario()));
-    settings.putAll(Config.of(run.config()).asText());
+    settings.putAll(Settings.of(run.config()).asText());
     settings.put("trace_fingerprint", StringUtils.left(run.traceFingerprint(), 20));
     return new Run(
         folder,

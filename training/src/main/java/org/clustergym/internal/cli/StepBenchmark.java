@@ -6,7 +6,7 @@ import org.clustergym.env.Env;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.VectorEnv;
-import org.clustergym.internal.heuristic.RandomFit;
+import org.clustergym.internal.core.RandomFit;
 import org.clustergym.internal.util.Workers;
 
 /** Times random legal steps on the train split, every reset drawing a new episode. */

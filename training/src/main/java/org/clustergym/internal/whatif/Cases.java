@@ -7,8 +7,8 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.evaluation.Estimate;
-import org.clustergym.internal.sim.Outcome;
 import org.jspecify.annotations.Nullable;
 
 /** Compares a question's replays with the unchanged ones: overall, and for each group of jobs. */

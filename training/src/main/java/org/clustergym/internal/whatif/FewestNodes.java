@@ -10,8 +10,8 @@ import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.InputException;
+import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.scenario.LogCluster;
-import org.clustergym.internal.sim.Outcome;
 import org.clustergym.internal.util.Search;
 
 /**

@@ -8,8 +8,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.clustergym.internal.sim.Work;
 import org.clustergym.internal.util.Search;
+import org.clustergym.scenario.JobRecord;
 
 /** The jobs of the unchanged replay, as columns that are indexed by their row in the log. */
 final class LoggedJobs {
@@ -49,8 +49,8 @@ final class LoggedJobs {
     rows = new int[rowCount];
   }
 
-  void add(Work job) {
-    Work.Logged logged = Objects.requireNonNull(job.logged());
+  void add(JobRecord job) {
+    JobRecord.Logged logged = Objects.requireNonNull(job.logged());
     int row = logged.row();
     if (count == 0) {
       amounts = new float[logged.amounts().length][rows.length];

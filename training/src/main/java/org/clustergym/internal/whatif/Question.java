@@ -9,9 +9,9 @@ import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
-import org.clustergym.internal.config.Config;
+import org.clustergym.internal.core.Unplaceable;
 import org.clustergym.internal.scenario.ReplaySource;
-import org.clustergym.internal.sim.Unplaceable;
+import org.clustergym.scenario.Settings;
 
 /** One way to run a log. An empty text or a factor of 1 leaves the settings as they are. */
 public record Question(
@@ -87,7 +87,7 @@ public record Question(
   }
 
   /** The scenario's settings, from those of the unchanged replay and its source. */
-  Map<String, Object> settings(Config unchanged, ReplaySource source) {
+  Map<String, Object> settings(Settings unchanged, ReplaySource source) {
     Map<String, Object> settings = new LinkedHashMap<>(unchanged.asText());
     if (!backfill.isEmpty()) {
       settings.put(BACKFILL, backfill);

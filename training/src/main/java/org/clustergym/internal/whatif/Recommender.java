@@ -9,7 +9,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.clustergym.InputException;
-import org.clustergym.internal.sim.Outcome;
+import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.util.Names;
 import org.clustergym.internal.util.Progress;
 import org.clustergym.internal.util.Rng;

@@ -17,14 +17,14 @@ import org.clustergym.env.EpisodeResult;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
+import org.clustergym.internal.core.Outcome;
+import org.clustergym.internal.core.Unplaceable;
 import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.internal.scenario.ReplaySource;
 import org.clustergym.internal.scenario.TimeSplit;
-import org.clustergym.internal.sim.Outcome;
-import org.clustergym.internal.sim.Unplaceable;
-import org.clustergym.internal.sim.Work;
 import org.clustergym.internal.trace.Table;
+import org.clustergym.scenario.JobRecord;
 
 /** Plays a log whole under a question. Threads share it. */
 final class Replayer {
@@ -66,7 +66,7 @@ final class Replayer {
    * @param jobs is given each job of the first replay
    * @param advanced is given each further share of the replays that is done
    */
-  record Listener(Consumer<Work> jobs, DoubleConsumer advanced) {
+  record Listener(Consumer<JobRecord> jobs, DoubleConsumer advanced) {
     static final Listener NONE = new Listener(job -> {}, share -> {});
   }
 

@@ -10,10 +10,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.clustergym.env.Scenario;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.evaluation.Result;
 import org.clustergym.internal.heuristic.Heuristics;
 import org.clustergym.internal.run.Recipe;
+import org.clustergym.scenario.Settings;
 import org.clustergym.testing.GpuFolder;
 import org.clustergym.testing.TraceFolder;
 import org.junit.jupiter.api.BeforeAll;
@@ -191,7 +191,7 @@ class CommandsTest {
     assertThat(Cli.ROOT.resolve("configs/train").toFile().list())
         .containsExactlyInAnyOrderElementsOf(
             Recipe.SHIPPED.stream().map(name -> name + ".json").toList());
-    Config fromFile = Recipe.read(Cli.ROOT.resolve("configs/train/demo.json"), Map.of()).config();
+    Settings fromFile = Recipe.read(Cli.ROOT.resolve("configs/train/demo.json"), Map.of()).config();
     for (String name : List.of("demo", "configs/train/demo.json")) {
       assertThat(Recipe.named(name, Map.of()).config().asText()).isEqualTo(fromFile.asText());
     }

@@ -21,12 +21,12 @@ import org.clustergym.env.Policy;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Snapshot;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.config.Config;
+import org.clustergym.internal.core.Catalog;
 import org.clustergym.internal.heuristic.Heuristics;
 import org.clustergym.internal.network.Architecture;
 import org.clustergym.internal.network.NetworkPolicy;
 import org.clustergym.internal.policy.PolicyNames;
-import org.clustergym.internal.sim.Catalog;
+import org.clustergym.scenario.Settings;
 import org.clustergym.testing.GpuFolder;
 import org.clustergym.testing.LogFolder;
 import org.clustergym.testing.TraceFolder;
@@ -52,7 +52,7 @@ class EveryScenarioTest {
   }
 
   private static Map<String, String> small(String id) {
-    Config defaults = Catalog.defaults(id);
+    Settings defaults = Catalog.defaults(id);
     Map<String, String> settings =
         new HashMap<>(
             defaults.has("batch.backfill")

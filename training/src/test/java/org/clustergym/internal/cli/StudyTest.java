@@ -9,10 +9,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.network.RunDescription;
 import org.clustergym.internal.run.Metrics;
+import org.clustergym.scenario.Settings;
 import org.clustergym.testing.LogFolder;
 import org.clustergym.training.Training;
 import org.junit.jupiter.api.Test;
@@ -53,7 +53,7 @@ class StudyTest {
     assertThat(Double.parseDouble(last.get("weight_p99_wait_s"))).isGreaterThan(0.5);
 
     Map<String, String> settings =
-        Config.of(RunDescription.of(folder.resolve("whole")).orElseThrow().config()).asText();
+        Settings.of(RunDescription.of(folder.resolve("whole")).orElseThrow().config()).asText();
     settings.put("scenario", "BorgSynth-v0");
     Training.run(
         settings,

@@ -24,14 +24,14 @@ import org.clustergym.env.Observation;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
+import org.clustergym.internal.core.Catalog;
 import org.clustergym.internal.io.Json;
-import org.clustergym.internal.network.Body;
 import org.clustergym.internal.network.Checkpoint;
 import org.clustergym.internal.network.NamedWeights;
+import org.clustergym.internal.network.NetworkShape;
 import org.clustergym.internal.network.PythonPolicy;
 import org.clustergym.internal.network.RunDescription;
 import org.clustergym.internal.policy.PolicyNames;
-import org.clustergym.internal.sim.Catalog;
 import org.clustergym.testing.GpuFolder;
 import org.clustergym.testing.LogFolder;
 import org.clustergym.testing.TraceFolder;
@@ -102,7 +102,7 @@ class TravelTest {
 
   /** One hidden unit, whose score rises with this column. */
   private static PythonPolicy.Network highest(String column) {
-    return own(new NamedWeights(List.of(column), Body.plain(1), List.of(1f, 16f, 1f)));
+    return own(new NamedWeights(List.of(column), NetworkShape.plain(1), List.of(1f, 16f, 1f)));
   }
 
   private static PythonPolicy.Network highestInOnnx(String column) throws IOException {
@@ -272,7 +272,8 @@ class TravelTest {
         .contains("not an ONNX model");
     assertThat(Cli.run(line, MODELS.resolve("first-column.onnx")).err()).contains("'features'");
     assertThat(save(highest("mine"), SYNTH, SMALL, out).err()).contains("columns [mine]");
-    assertThatThrownBy(() -> own(new NamedWeights(List.of("a"), Body.plain(1), List.of(1f))))
+    assertThatThrownBy(
+            () -> own(new NamedWeights(List.of("a"), NetworkShape.plain(1), List.of(1f))))
         .hasMessageContaining("do not fit");
   }
 
@@ -334,7 +335,11 @@ class TravelTest {
     Path run = folder.resolve("run");
     Path again = folder.resolve("again");
     List<Float> weights = Collections.nCopies(3 * 20, 0.5f);
-    save(own(new NamedWeights(List.of("imbalance"), Body.plain(20), weights)), SYNTH, SMALL, start);
+    save(
+        own(new NamedWeights(List.of("imbalance"), NetworkShape.plain(20), weights)),
+        SYNTH,
+        SMALL,
+        start);
     assertThat(train(SYNTH, run, "train.init", start.toString(), "network.hidden", "8").err())
         .contains("Set that to 24");
     train(SYNTH, run, "train.init", start.toString()).json();

@@ -1,9 +1,9 @@
 package org.clustergym.internal.scenario.batch;
 
 import java.util.Map;
-import org.clustergym.internal.sim.Memento;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.batch.SlurmKey;
+import org.clustergym.scenario.StateCopy;
 
 /**
  * How jobs on nodes may overtake a blocked one.
@@ -25,7 +25,7 @@ record Backfill(
     long perUser,
     long perPartition,
     long perArray)
-    implements Memento.Fixed {
+    implements StateCopy.Fixed {
   static final long ANY = Long.MAX_VALUE;
 
   enum Mode {

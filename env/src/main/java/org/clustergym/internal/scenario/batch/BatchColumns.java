@@ -1,12 +1,12 @@
 package org.clustergym.internal.scenario.batch;
 
 import java.util.List;
-import org.clustergym.internal.observe.Grid;
-import org.clustergym.internal.observe.Layout;
 import org.clustergym.internal.trace.Table;
+import org.clustergym.scenario.ColumnTable;
+import org.clustergym.scenario.Columns;
 
 /** The observation of a batch episode. Sizes are shares of the cluster's processors. */
-final class BatchColumns implements Layout.Writer {
+final class BatchColumns implements Columns.Writer {
   static final List<String> OF_JOB =
       List.of(
           "size",
@@ -44,21 +44,21 @@ final class BatchColumns implements Layout.Writer {
   private final BatchState state;
   private final Protocol protocol;
   private final BatchDynamics shown;
-  private final Grid jobs;
-  private final Grid running;
-  private final Grid cluster;
+  private final ColumnTable jobs;
+  private final ColumnTable running;
+  private final ColumnTable cluster;
   private int jobRows;
   private int runningRows;
 
   BatchColumns(
-      Layout layout, BatchState state, Protocol protocol, BatchDynamics shown, Layout.Rows rows) {
+      Columns layout, BatchState state, Protocol protocol, BatchDynamics shown, Columns.Rows rows) {
     this.state = state;
     this.protocol = protocol;
     this.shown = shown;
     layout.resources(List.of("processors"));
-    jobs = layout.table("jobs", rows, Grid.Use.CHOICES);
-    running = layout.table("running", RUNNING_ROWS, Grid.Use.OPTIONAL);
-    cluster = layout.row("cluster", Grid.Use.OPTIONAL);
+    jobs = layout.table("jobs", rows, ColumnTable.Use.CHOICES);
+    running = layout.table("running", RUNNING_ROWS, ColumnTable.Use.OPTIONAL);
+    cluster = layout.row("cluster", ColumnTable.Use.OPTIONAL);
     List<String> shares =
         List.of(
             "size",

@@ -5,24 +5,24 @@ import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import org.clustergym.internal.config.Config;
-import org.clustergym.internal.observe.Layout;
-import org.clustergym.internal.sim.Catalog;
-import org.clustergym.internal.sim.Choices;
-import org.clustergym.internal.sim.Dynamics;
-import org.clustergym.internal.sim.Film;
-import org.clustergym.internal.sim.JobLog;
-import org.clustergym.internal.sim.Memento;
-import org.clustergym.internal.sim.Outcome;
-import org.clustergym.internal.sim.Work;
+import org.clustergym.internal.core.Catalog;
+import org.clustergym.internal.core.Film;
+import org.clustergym.internal.core.JobLog;
+import org.clustergym.internal.core.Machines;
+import org.clustergym.internal.core.Outcome;
+import org.clustergym.scenario.Columns;
+import org.clustergym.scenario.Dynamics;
+import org.clustergym.scenario.JobRecord;
+import org.clustergym.scenario.Settings;
+import org.clustergym.scenario.StateCopy;
 import org.jspecify.annotations.Nullable;
 
 /** A batch system as an environment's dynamics: a row is a waiting job. */
-final class BatchDynamics implements Dynamics, Choices {
+final class BatchDynamics implements Dynamics, Machines {
   static final String QUEUE = "observation.queue";
 
   /** Loads an episode's jobs. */
-  interface Loader extends Memento.Fixed {
+  interface Loader extends StateCopy.Fixed {
     void load(long seed, long position, BatchState into);
   }
 
@@ -48,7 +48,7 @@ final class BatchDynamics implements Dynamics, Choices {
   BatchDynamics(
       BatchState state,
       Protocol protocol,
-      Config config,
+      Settings config,
       Loader loader,
       int mostJobs,
       Optional<JobsOfLog> log) {
@@ -61,7 +61,7 @@ final class BatchDynamics implements Dynamics, Choices {
   }
 
   @Override
-  public Layout.Writer declare(Layout layout) {
+  public Columns.Writer declare(Columns layout) {
     rules = new Rules(state, layout.settings(), protocol);
     order = Rules.Rule.named(layout.settings().text(Catalog.ORDER));
     String rule = layout.settings().text(Catalog.RULE);
@@ -69,11 +69,11 @@ final class BatchDynamics implements Dynamics, Choices {
     // Use is slow to follow, and a row that another rule has chosen leaves nothing to decide by it.
     tracksUse =
         onlyRule == null || onlyRule == Rules.Rule.MULTIFACTOR || order == Rules.Rule.MULTIFACTOR;
-    Layout.Rows table = layout.rows(QUEUE, mostJobs);
-    limited = layout.settings().integer(QUEUE, 0, Layout.MAX_ROWS) > 0;
+    Columns.Rows table = layout.rows(QUEUE, mostJobs);
+    limited = layout.settings().integer(QUEUE, 0, Columns.MAX_ROWS) > 0;
     limit = table.most();
     return new BatchColumns(
-        layout, state, protocol, this, onlyRule == null ? table : new Layout.Rows(1, 1));
+        layout, state, protocol, this, onlyRule == null ? table : new Columns.Rows(1, 1));
   }
 
   @Override
@@ -157,7 +157,7 @@ final class BatchDynamics implements Dynamics, Choices {
 
   @Override
   public long legal(int word) {
-    return Choices.firstRows(rows, word);
+    return Machines.firstRows(rows, word);
   }
 
   @Override
@@ -201,7 +201,7 @@ final class BatchDynamics implements Dynamics, Choices {
   }
 
   @Override
-  public Choices choices() {
+  public Machines choices() {
     return this;
   }
 
@@ -219,27 +219,27 @@ final class BatchDynamics implements Dynamics, Choices {
 
   @Override
   public Outcome outcome() {
-    return new Ledger(state, log).outcome();
+    return new BatchMeasures(state, log).outcome();
   }
 
   @Override
   public Optional<Outcome> reference(String name) {
-    return name.equals("recorded") ? new Ledger(state, log).recorded() : Optional.empty();
+    return name.equals("recorded") ? new BatchMeasures(state, log).recorded() : Optional.empty();
   }
 
   @Override
-  public void forEachWork(Consumer<Work> each) {
-    new Ledger(state, log).forEachWork(each);
+  public void forEachWork(Consumer<JobRecord> each) {
+    new BatchMeasures(state, log).forEachWork(each);
   }
 
   @Override
   public Film film(Runnable episode) {
     episode.run();
-    return new Ledger(state, log).film();
+    return new BatchMeasures(state, log).film();
   }
 
   @Override
   public Map<String, Double> statistics() {
-    return new Ledger(state, log).statistics();
+    return new BatchMeasures(state, log).statistics();
   }
 }

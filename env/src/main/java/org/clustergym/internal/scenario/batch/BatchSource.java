@@ -11,21 +11,21 @@ import java.util.OptionalLong;
 import java.util.function.Supplier;
 import org.clustergym.InputException;
 import org.clustergym.env.Measure;
-import org.clustergym.internal.config.Config;
+import org.clustergym.internal.core.Catalog;
 import org.clustergym.internal.io.CsvColumns;
 import org.clustergym.internal.io.CsvFile;
-import org.clustergym.internal.observe.InputSet;
 import org.clustergym.internal.placement.Workload;
 import org.clustergym.internal.scenario.LogCluster;
 import org.clustergym.internal.scenario.LogSource;
 import org.clustergym.internal.scenario.ReplaySource;
 import org.clustergym.internal.scenario.TimeSplit;
-import org.clustergym.internal.sim.Catalog;
-import org.clustergym.internal.sim.Dynamics;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.batch.SiteChange;
 import org.clustergym.internal.util.Names;
 import org.clustergym.internal.util.Rng;
+import org.clustergym.scenario.Dynamics;
+import org.clustergym.scenario.InputSet;
+import org.clustergym.scenario.Settings;
 import org.jspecify.annotations.Nullable;
 
 /** Runs of jobs from a batch system's log, or synthetic ones, on a machine that starts empty. */
@@ -34,7 +34,7 @@ final class BatchSource implements LogSource, ReplaySource {
   private static final int MAX_PROCESSORS = 50_000_000;
   private static final int SYNTHETIC_PROCESSORS = 256;
 
-  private final Config config;
+  private final Settings config;
   private final boolean paper;
   private final Backfill backfill;
   private final double load;
@@ -49,7 +49,7 @@ final class BatchSource implements LogSource, ReplaySource {
   /** Empty where the processors are pooled. */
   private final Optional<SiteReplay> site;
 
-  BatchSource(Config config) {
+  BatchSource(Settings config) {
     this.config = config;
     paper = config.choice("workload.source", List.of("batch", "rlscheduler")).equals("rlscheduler");
     String mode =
@@ -252,7 +252,7 @@ final class BatchSource implements LogSource, ReplaySource {
 
   @Override
   public Measure score() {
-    return Ledger.SLOWDOWN;
+    return BatchMeasures.SLOWDOWN;
   }
 
   @Override

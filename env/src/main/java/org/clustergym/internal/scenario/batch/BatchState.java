@@ -2,7 +2,7 @@ package org.clustergym.internal.scenario.batch;
 
 import java.util.Arrays;
 import org.clustergym.env.Step;
-import org.clustergym.internal.sim.JobLog;
+import org.clustergym.internal.core.JobLog;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.Search;
 import org.jspecify.annotations.Nullable;

@@ -4,15 +4,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.clustergym.InputException;
-import org.clustergym.internal.config.Config;
+import org.clustergym.internal.core.Unplaceable;
 import org.clustergym.internal.scenario.LogCluster;
 import org.clustergym.internal.scenario.batch.JobsOfLog.Admission.Verdict;
-import org.clustergym.internal.sim.Unplaceable;
 import org.clustergym.internal.store.Home;
 import org.clustergym.internal.store.TraceStore;
 import org.clustergym.internal.trace.batch.BatchFormat;
 import org.clustergym.internal.trace.batch.SlurmSite;
 import org.clustergym.internal.util.LongRows;
+import org.clustergym.scenario.Settings;
 
 /** A batch system's log as a scenario's settings play it: its cluster, its site and its jobs. */
 final class BatchStore {
@@ -32,7 +32,7 @@ final class BatchStore {
    * @param asked the processors to pool, or 0 for the log's own cluster
    * @param paper whether to read it as RLScheduler does
    */
-  BatchStore(Config config, int asked, boolean paper, Backfill backfill, double load) {
+  BatchStore(Settings config, int asked, boolean paper, Backfill backfill, double load) {
     TraceStore store = open(config.text("workload.trace"));
     boolean swf = store.manifest().traceFormat().equals(BatchFormat.SWF.name());
     boolean pooled = paper || asked > 0 || swf;

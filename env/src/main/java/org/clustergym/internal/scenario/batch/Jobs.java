@@ -6,12 +6,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
-import org.clustergym.internal.sim.Memento;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.Rng;
+import org.clustergym.scenario.StateCopy;
 
 /** Batch jobs in order of submission, as columns. Times are microseconds. */
-final class Jobs implements Memento.Fixed {
+final class Jobs implements StateCopy.Fixed {
   long[] submit;
   long[] run;
   long[] estimate;

@@ -10,9 +10,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.commons.lang3.ArrayUtils;
-import org.clustergym.internal.sim.Memento;
-import org.clustergym.internal.sim.Unplaceable;
-import org.clustergym.internal.sim.Work;
+import org.clustergym.internal.core.Unplaceable;
 import org.clustergym.internal.store.RowReader;
 import org.clustergym.internal.store.TraceStore;
 import org.clustergym.internal.trace.Symbols;
@@ -22,9 +20,11 @@ import org.clustergym.internal.trace.batch.BatchFormat;
 import org.clustergym.internal.util.LongRows;
 import org.clustergym.internal.util.RadixSort;
 import org.clustergym.internal.util.Search;
+import org.clustergym.scenario.JobRecord;
+import org.clustergym.scenario.StateCopy;
 
 /** The jobs of a store that a cluster can run, and what the log says of them besides. */
-final class JobsOfLog implements Memento.Fixed {
+final class JobsOfLog implements StateCopy.Fixed {
   /** What RLScheduler takes for a run time that the log does not give. */
   private static final long UNKNOWN_RUN_MICROS = 10 * Table.MICROS_PER_SECOND;
 
@@ -224,7 +224,7 @@ final class JobsOfLog implements Memento.Fixed {
         - Search.first(positions.size(), i -> positions.get(i) >= first);
   }
 
-  record Named(String id, String partition, Work.Logged logged) {}
+  record Named(String id, String partition, JobRecord.Logged logged) {}
 
   /** For one thread: what the log says of a job. Pooled processors are its only amount. */
   IntFunction<Named> newNames() {
@@ -235,7 +235,7 @@ final class JobsOfLog implements Memento.Fixed {
       return new Named(
           TaskDetail.id(detail),
           symbols.name(detail[TaskDetail.GROUP]),
-          new Work.Logged(
+          new JobRecord.Logged(
               storeRows[job],
               detail[Table.TIME],
               symbols.name(detail[TaskDetail.USER]),

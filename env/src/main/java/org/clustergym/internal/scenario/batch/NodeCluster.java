@@ -6,8 +6,8 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.clustergym.internal.sim.EventHeap;
 import org.clustergym.internal.trace.Table;
+import org.clustergym.internal.util.EventHeap;
 
 /** A Slurm cluster in one episode: jobs arrive, start on nodes and end, and outages come and go. */
 final class NodeCluster {

@@ -1,6 +1,6 @@
 package org.clustergym.internal.scenario.batch;
 
-import org.clustergym.internal.sim.EventHeap;
+import org.clustergym.internal.util.EventHeap;
 
 /**
  * On pooled processors: at each instant jobs end, then jobs arrive, and then the policy has one

@@ -6,27 +6,27 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.clustergym.internal.sim.Memento;
 import org.clustergym.internal.trace.batch.SlurmSite.Outage;
+import org.clustergym.scenario.StateCopy;
 
 /**
  * A cluster divided into pools. Partitions that share a node are in one pool, so a job in one pool
  * never takes room from a job in another. Each pool numbers its nodes from 0, and a set of them is
  * 64 nodes to a word.
  */
-final class PoolLayout implements Memento.Fixed {
+final class PoolLayout implements StateCopy.Fixed {
   /** The nodes that some jobs may use. Those of a reservation are not closed to its own jobs. */
   @SuppressWarnings("ArrayRecordComponent") // None of these is compared.
-  record Lane(int pool, long[] nodes, boolean reserved) implements Memento.Fixed {}
+  record Lane(int pool, long[] nodes, boolean reserved) implements StateCopy.Fixed {}
 
   /** {@code planned} is for a reservation, which the scheduler knows of before it begins. */
   @SuppressWarnings("ArrayRecordComponent")
   record Closure(long[] nodes, long fromMicros, long toMicros, boolean planned)
-      implements Memento.Fixed {}
+      implements StateCopy.Fixed {}
 
   /** {@code capacity} is by node and resource, and {@code closures} are in order of their start. */
   @SuppressWarnings("ArrayRecordComponent")
-  record Pool(int[] members, long[][] capacity, List<Closure> closures) implements Memento.Fixed {
+  record Pool(int[] members, long[][] capacity, List<Closure> closures) implements StateCopy.Fixed {
     /** Some of the cluster's nodes, by this pool's numbers. */
     long[] own(BitSet nodes) {
       return within(members, nodes);

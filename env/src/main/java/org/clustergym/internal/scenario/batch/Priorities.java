@@ -2,10 +2,10 @@ package org.clustergym.internal.scenario.batch;
 
 import java.util.List;
 import java.util.Map;
-import org.clustergym.internal.sim.Memento;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.batch.SlurmKey;
 import org.clustergym.internal.trace.batch.SlurmValues;
+import org.clustergym.scenario.StateCopy;
 
 /**
  * The weights of Slurm's multifactor priority. Under priority/basic all are 0. A setting that has
@@ -31,7 +31,7 @@ record Priorities(
     int nodes,
     int cpu,
     double cpus)
-    implements Memento.Fixed {
+    implements StateCopy.Fixed {
   static Priorities of(Map<String, String> config, NodeShapes cluster) {
     List<String> flags = SlurmValues.words(SlurmKey.PRIORITY_FLAGS.in(config));
     long age = weight(SlurmKey.WEIGHT_AGE, config);

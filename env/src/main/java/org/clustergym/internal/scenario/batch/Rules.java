@@ -7,8 +7,8 @@ import java.util.Map;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.util.Names;
+import org.clustergym.scenario.Settings;
 
 /**
  * The priority rules. Each gives a waiting job a value: the least goes first, then the oldest. They
@@ -50,7 +50,7 @@ final class Rules {
   private final double sizeWeight;
   private final double fairShareWeight;
 
-  Rules(BatchState state, Config settings, Protocol protocol) {
+  Rules(BatchState state, Settings settings, Protocol protocol) {
     this.state = state;
     this.protocol = protocol;
     starvingSeconds = 3600 * settings.number("policies.starving_hours", 0, 1e9);

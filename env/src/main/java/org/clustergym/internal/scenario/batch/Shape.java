@@ -1,7 +1,7 @@
 package org.clustergym.internal.scenario.batch;
 
 import java.util.stream.Stream;
-import org.clustergym.internal.sim.Memento;
+import org.clustergym.scenario.StateCopy;
 
 /**
  * What a job takes of the nodes.
@@ -14,9 +14,9 @@ import org.clustergym.internal.sim.Memento;
  *     share of one CPU on one node
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared, nor is a run.
-record Shape(Run[] runs, int nodes, long[] total, int lane, long tasks) implements Memento.Fixed {
+record Shape(Run[] runs, int nodes, long[] total, int lane, long tasks) implements StateCopy.Fixed {
   /** So many nodes that each give this share. Equal shares have one number. */
-  record Run(int shareNumber, long[] share, int nodes) implements Memento.Fixed {}
+  record Run(int shareNumber, long[] share, int nodes) implements StateCopy.Fixed {}
 
   /** The most that it takes of a resource on one node. */
   long largest(int resource) {

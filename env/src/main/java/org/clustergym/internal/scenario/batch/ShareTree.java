@@ -9,13 +9,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.clustergym.internal.sim.Memento;
 import org.clustergym.internal.trace.batch.SlurmKey;
 import org.clustergym.internal.trace.batch.SlurmSite;
 import org.clustergym.internal.trace.batch.SlurmSite.Association;
+import org.clustergym.scenario.StateCopy;
 
 /** A site's associations as a tree, and the fair-share factors that their usage gives them. */
-final class ShareTree implements Memento.Fixed {
+final class ShareTree implements StateCopy.Fixed {
   static final int NONE = -1;
 
   /** The shares of a user who has the fair share of the account. */

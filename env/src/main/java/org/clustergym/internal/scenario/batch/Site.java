@@ -1,7 +1,7 @@
 package org.clustergym.internal.scenario.batch;
 
 import java.util.stream.Stream;
-import org.clustergym.internal.sim.Memento;
+import org.clustergym.scenario.StateCopy;
 
 /**
  * All that a replay on nodes needs of its cluster.
@@ -10,7 +10,7 @@ import org.clustergym.internal.sim.Memento;
  * @param asRecordedUntilMicros up to when jobs start as the log says; blank for not at all
  */
 record Site(PoolLayout layout, SiteRules rules, long bootMicros, long asRecordedUntilMicros)
-    implements Memento.Fixed {
+    implements StateCopy.Fixed {
   /** Whether some jobs go before others, whatever their priority. */
   boolean hasTiers() {
     return Stream.of(layout.lanes).anyMatch(lane -> lane != null && lane.reserved())

@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.clustergym.InputException;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.scenario.LogCluster;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.batch.SiteChange;
@@ -14,6 +13,7 @@ import org.clustergym.internal.trace.batch.SlurmKey;
 import org.clustergym.internal.trace.batch.SlurmSite;
 import org.clustergym.internal.trace.batch.SlurmSite.Outage;
 import org.clustergym.internal.trace.batch.SlurmValues;
+import org.clustergym.scenario.Settings;
 
 /** A Slurm log's site under a scenario's settings, with any change applied. */
 final class SiteReplay {
@@ -35,7 +35,7 @@ final class SiteReplay {
       NodeShapes nodes,
       LogCluster cluster,
       Backfill backfill,
-      Config config) {
+      Settings config) {
     Associations associations = new Associations(exported, submitters);
     rulesOf =
         each ->

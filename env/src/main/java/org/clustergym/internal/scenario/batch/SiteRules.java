@@ -2,7 +2,7 @@ package org.clustergym.internal.scenario.batch;
 
 import java.util.List;
 import java.util.Set;
-import org.clustergym.internal.sim.Memento;
+import org.clustergym.scenario.StateCopy;
 
 /**
  * A site's settings, as a replay follows them.
@@ -18,7 +18,7 @@ record SiteRules(
     Priorities priorities,
     Backfill backfill,
     Set<String> unknownResources)
-    implements Memento.Fixed {
+    implements StateCopy.Fixed {
   /** Whether no job is treated otherwise under those rules. */
   boolean actLike(SiteRules others) {
     return standings.equals(others.standings)

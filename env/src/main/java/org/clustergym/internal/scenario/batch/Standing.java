@@ -2,7 +2,7 @@ package org.clustergym.internal.scenario.batch;
 
 import java.util.List;
 import java.util.stream.IntStream;
-import org.clustergym.internal.sim.Memento;
+import org.clustergym.scenario.StateCopy;
 
 /**
  * What a site's settings mean for the jobs of one user, account, QOS and partition.
@@ -26,7 +26,7 @@ record Standing(
     List<Limit> limits,
     List<Cap> caps,
     long longestMicros)
-    implements Memento.Fixed {
+    implements StateCopy.Fixed {
   // What a limit may count besides the cluster's resources.
   static final int JOBS = -1;
   static final int NODES = -2;
@@ -38,7 +38,7 @@ record Standing(
    * A bound on a counter that several standings may share. A job that a limit of higher precedence
    * exempts still counts, with a {@code most} of {@link #UNLIMITED}.
    */
-  record Limit(int counter, int resource, long most) implements Memento.Fixed {}
+  record Limit(int counter, int resource, long most) implements StateCopy.Fixed {}
 
   record Cap(int resource, boolean perNode, long most) {}
 

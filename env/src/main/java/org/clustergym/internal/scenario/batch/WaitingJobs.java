@@ -5,15 +5,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.clustergym.internal.sim.Memento;
 import org.clustergym.internal.trace.Table;
+import org.clustergym.scenario.StateCopy;
 
 /** The waiting jobs of an episode on nodes, in queues of jobs that are alike. */
 final class WaitingJobs {
-  private record RequestKey(int shape, long estimate) implements Memento.Fixed {}
+  private record RequestKey(int shape, long estimate) implements StateCopy.Fixed {}
 
   private record QueueKey(RequestKey request, int standing, long array, long heldSince)
-      implements Memento.Fixed {}
+      implements StateCopy.Fixed {}
 
   private final BatchState state;
   private final Site site;

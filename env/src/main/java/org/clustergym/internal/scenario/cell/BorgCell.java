@@ -5,12 +5,11 @@ import java.util.List;
 import java.util.Map;
 import org.clustergym.InputException;
 import org.clustergym.env.Measure;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.placement.PlacementSource;
 import org.clustergym.internal.placement.Power;
 import org.clustergym.internal.placement.Resource;
-import org.clustergym.internal.placement.Sampler;
 import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.WorkloadSampler;
 import org.clustergym.internal.scenario.SliceRules;
 import org.clustergym.internal.scenario.StartRange;
 import org.clustergym.internal.store.History;
@@ -18,6 +17,7 @@ import org.clustergym.internal.store.Home;
 import org.clustergym.internal.store.TraceStore;
 import org.clustergym.internal.trace.Band;
 import org.clustergym.internal.trace.Table;
+import org.clustergym.scenario.Settings;
 
 /** Episodes of a whole Borg cell, or of a random share of its machines and their tasks. */
 final class BorgCell implements PlacementSource {
@@ -26,14 +26,14 @@ final class BorgCell implements PlacementSource {
 
   private static final int WINDOWS_KEPT = 6;
 
-  private final Config config;
+  private final Settings config;
   private final TraceStore store;
   private final long untilSeconds;
   private final SliceRules size;
   private final CellPlan.Rules rules;
   private final Map<Integer, CellWindow> windows = new LinkedHashMap<>(WINDOWS_KEPT, 1, true);
 
-  BorgCell(Config config) {
+  BorgCell(Settings config) {
     this.config = config;
     store =
         TraceStore.open(Home.standard(), config.text("workload.trace"))
@@ -107,7 +107,7 @@ final class BorgCell implements PlacementSource {
   }
 
   @Override
-  public Sampler sampler(String split) {
+  public WorkloadSampler sampler(String split) {
     return new CellSampler(
         store,
         size,

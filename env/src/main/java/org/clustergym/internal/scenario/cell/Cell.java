@@ -3,24 +3,25 @@ package org.clustergym.internal.scenario.cell;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.clustergym.internal.observe.Layout;
+import org.clustergym.internal.core.Machines;
 import org.clustergym.internal.placement.Cluster;
-import org.clustergym.internal.placement.Part;
 import org.clustergym.internal.placement.Scheduler;
 import org.clustergym.internal.placement.Simulator;
+import org.clustergym.internal.placement.SimulatorPlugin;
 import org.clustergym.internal.placement.TaskQueue;
 import org.clustergym.internal.placement.Workload;
-import org.clustergym.internal.sim.Choices;
-import org.clustergym.internal.sim.EventHeap;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.TaskUsage;
+import org.clustergym.internal.util.EventHeap;
+import org.clustergym.scenario.Columns;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A whole cell's rules: candidates from an index, preemption, machines that come and go, and tasks
  * that are withdrawn.
  */
-final class Cell implements Scheduler, Part.Events, Part.Holder, Part.Columns {
+final class Cell
+    implements Scheduler, SimulatorPlugin.Events, SimulatorPlugin.Holder, SimulatorPlugin.Observer {
 
   /** How often overload is looked for: the traces' own usage period. */
   private static final long TICK_MICROS = 300 * Table.MICROS_PER_SECOND;
@@ -207,7 +208,7 @@ final class Cell implements Scheduler, Part.Events, Part.Holder, Part.Columns {
       int task = queue.nextOffer(tiers.index(tier).room, tiers.end(tier), fit);
       if (task != TaskQueue.NONE) {
         for (int word = 0; word < fits.length; word++) {
-          fits[word] = Choices.firstRows(candidates.found(), word);
+          fits[word] = Machines.firstRows(candidates.found(), word);
         }
         candidates.emptyTheRest();
         prefetch();
@@ -255,7 +256,7 @@ final class Cell implements Scheduler, Part.Events, Part.Holder, Part.Columns {
   }
 
   @Override
-  public Layout.Writer declare(Layout layout) {
+  public Columns.Writer declare(Columns layout) {
     return victims.declare(layout, candidates.machines());
   }
 

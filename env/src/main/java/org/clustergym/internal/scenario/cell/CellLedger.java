@@ -9,16 +9,16 @@ import java.util.function.IntToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.clustergym.env.Measure;
-import org.clustergym.internal.placement.Part;
 import org.clustergym.internal.placement.Simulator;
+import org.clustergym.internal.placement.SimulatorPlugin;
 import org.clustergym.internal.placement.WaitingTime;
 import org.clustergym.internal.placement.Workload;
-import org.clustergym.internal.sim.EventHeap;
 import org.clustergym.internal.trace.Band;
 import org.clustergym.internal.trace.Table;
+import org.clustergym.internal.util.EventHeap;
 
 /** A cell's evictions, by task and by cause, and the work that they lose. */
-final class CellLedger implements Part.Reporter {
+final class CellLedger implements SimulatorPlugin.Reporter {
   enum Cause {
     PREEMPTION,
     MACHINE_LOSS,

@@ -4,16 +4,16 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import org.clustergym.internal.placement.Workload;
-import org.clustergym.internal.sim.Memento;
 import org.clustergym.internal.trace.Band;
 import org.clustergym.internal.util.LongRows;
+import org.clustergym.scenario.StateCopy;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a cell's episode has beyond a slice's: machines that change, and tasks with constraints and
  * a recorded fate. Tasks are numbered as they were added: see {@link Workload#origin}.
  */
-final class CellPlan implements Memento.Fixed {
+final class CellPlan implements StateCopy.Fixed {
   // Columns of tasks().
   /** When the task is withdrawn, waiting or running; {@link Table#NEVER} for most. */
   public static final int LEAVES_AT = 0;
@@ -64,7 +64,7 @@ final class CellPlan implements Memento.Fixed {
   /** A machine from this time on. {@code usable} is {@code physical} with the overcommit. */
   public record MachineState(
       long micros, int machine, boolean up, List<Long> usable, List<Long> physical, int profile)
-      implements Memento.Fixed {}
+      implements StateCopy.Fixed {}
 
   private final Rules rules;
   private final Trace trace;

@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
-import org.clustergym.internal.placement.Part;
-import org.clustergym.internal.placement.Sampler;
 import org.clustergym.internal.placement.Simulator;
+import org.clustergym.internal.placement.SimulatorPlugin;
 import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.WorkloadSampler;
 import org.clustergym.internal.scenario.SliceRules;
 import org.clustergym.internal.scenario.StartRange;
 import org.clustergym.internal.store.Machines;
@@ -24,7 +24,7 @@ import org.clustergym.internal.util.Rng;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts a cell's episode from a {@link CellWindow}. */
-final class CellSampler implements Sampler, CellPlan.Trace {
+final class CellSampler implements WorkloadSampler, CellPlan.Trace {
   private static final int LEFT_OUT = -1;
 
   private final TraceStore store;
@@ -67,7 +67,7 @@ final class CellSampler implements Sampler, CellPlan.Trace {
   }
 
   @Override
-  public List<Part> parts(Simulator simulator) {
+  public List<SimulatorPlugin> parts(Simulator simulator) {
     CellLedger ledger = new CellLedger(simulator, plan);
     return List.of(
         new Cell(simulator, plan, ledger),

@@ -3,13 +3,13 @@ package org.clustergym.internal.scenario.cell;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.clustergym.env.Measure;
-import org.clustergym.internal.placement.Part;
+import org.clustergym.internal.core.Outcome;
+import org.clustergym.internal.placement.SimulatorPlugin;
 import org.clustergym.internal.placement.Waits;
 import org.clustergym.internal.placement.Workload;
-import org.clustergym.internal.sim.Outcome;
 
 /** A reference line: what the trace's own scheduler made of the episode. */
-record Recorded(Workload workload, CellPlan plan) implements Part.Reference {
+record Recorded(Workload workload, CellPlan plan) implements SimulatorPlugin.Reference {
   @Override
   public String name() {
     return "recorded";

@@ -1,12 +1,12 @@
 package org.clustergym.internal.scenario.cell;
 
 import java.util.Arrays;
-import org.clustergym.internal.observe.Grid;
-import org.clustergym.internal.observe.Layout;
 import org.clustergym.internal.placement.Scheduler;
 import org.clustergym.internal.placement.Simulator;
 import org.clustergym.internal.placement.Workload;
 import org.clustergym.internal.trace.Table;
+import org.clustergym.scenario.ColumnTable;
+import org.clustergym.scenario.Columns;
 
 /** Whom a placement evicts, and the columns that show it for each candidate. */
 final class Victims {
@@ -69,8 +69,8 @@ final class Victims {
     return false;
   }
 
-  Layout.Writer declare(Layout layout, int[] candidates) {
-    Grid machines = layout.choices();
+  Columns.Writer declare(Columns layout, int[] candidates) {
+    ColumnTable machines = layout.choices();
     int evicted = machines.amounts("evicted");
     int tasks = machines.column("evicted_tasks");
     int weight = machines.column("evicted_weight");

@@ -2,18 +2,18 @@ package org.clustergym.internal.scenario.dag;
 
 import java.util.List;
 import java.util.stream.Stream;
-import org.clustergym.internal.observe.Grid;
-import org.clustergym.internal.observe.Layout;
+import org.clustergym.scenario.ColumnTable;
+import org.clustergym.scenario.Columns;
 
 /** The observation of a DAG episode. Work is the estimate of it, in seconds. */
-final class DagColumns implements Layout.Writer {
+final class DagColumns implements Columns.Writer {
   private final Spark spark;
   private final Offers offers;
-  private final Grid choices;
-  private final Grid stages;
-  private final Grid edges;
-  private final Grid jobs;
-  private final Grid cluster;
+  private final ColumnTable choices;
+  private final ColumnTable stages;
+  private final ColumnTable edges;
+  private final ColumnTable jobs;
+  private final ColumnTable cluster;
 
   /** How many rows of the first four were last written. */
   private final int[] written = new int[4];
@@ -23,17 +23,18 @@ final class DagColumns implements Layout.Writer {
   private int stageRows;
   private int edgeRows;
 
-  DagColumns(Layout layout, Spark spark, Offers offers) {
+  DagColumns(Columns layout, Spark spark, Offers offers) {
     this.spark = spark;
     this.offers = offers;
     layout.resources(List.of("executors"));
-    choices = table(layout, "choices", offers.choiceRows, Grid.Use.CHOICES, "stage", "executors");
+    choices =
+        table(layout, "choices", offers.choiceRows, ColumnTable.Use.CHOICES, "stage", "executors");
     stages =
         table(
             layout,
             "stages",
             offers.stageRows,
-            Grid.Use.REQUIRED,
+            ColumnTable.Use.REQUIRED,
             "present",
             "job",
             "tasks_left",
@@ -46,13 +47,20 @@ final class DagColumns implements Layout.Writer {
             // Stored models read the leading columns, so new ones go last.
             "runnable_order");
     edges =
-        table(layout, "edges", offers.edgeRows, Grid.Use.OPTIONAL, "parent", "child", "present");
+        table(
+            layout,
+            "edges",
+            offers.edgeRows,
+            ColumnTable.Use.OPTIONAL,
+            "parent",
+            "child",
+            "present");
     jobs =
         table(
             layout,
             "jobs",
             offers.jobRows,
-            Grid.Use.REQUIRED,
+            ColumnTable.Use.REQUIRED,
             "present",
             "own",
             "executors",
@@ -62,13 +70,13 @@ final class DagColumns implements Layout.Writer {
             "age_s",
             "job",
             "granted");
-    cluster = layout.row("cluster", Grid.Use.REQUIRED);
+    cluster = layout.row("cluster", ColumnTable.Use.REQUIRED);
     Stream.of("executors", "unallocated", "jobs", "time_s").forEach(cluster::column);
   }
 
-  private static Grid table(
-      Layout layout, String name, Layout.Rows rows, Grid.Use use, String... columns) {
-    Grid grid = layout.table(name, rows, use);
+  private static ColumnTable table(
+      Columns layout, String name, Columns.Rows rows, ColumnTable.Use use, String... columns) {
+    ColumnTable grid = layout.table(name, rows, use);
     Stream.of(columns).forEach(grid::column);
     return grid;
   }
@@ -95,13 +103,14 @@ final class DagColumns implements Layout.Writer {
     values[at] = seconds((double) spark.executors.nowMs);
   }
 
-  private void clearFrom(float[] values, Grid grid, int which, int rows, boolean everything) {
+  private void clearFrom(
+      float[] values, ColumnTable grid, int which, int rows, boolean everything) {
     grid.clear(values, rows, Math.max(rows, staleRows(grid, which, everything)));
     grid.holds(rows);
     written[which] = rows;
   }
 
-  private int staleRows(Grid grid, int which, boolean everything) {
+  private int staleRows(ColumnTable grid, int which, boolean everything) {
     return everything ? grid.rowsInView() : written[which];
   }
 

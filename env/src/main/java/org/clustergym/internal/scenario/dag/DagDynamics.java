@@ -10,31 +10,31 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.ArrayUtils;
 import org.clustergym.env.Measure;
-import org.clustergym.internal.config.Config;
-import org.clustergym.internal.observe.Layout;
-import org.clustergym.internal.sim.Catalog;
-import org.clustergym.internal.sim.Choices;
-import org.clustergym.internal.sim.Dynamics;
-import org.clustergym.internal.sim.Film;
-import org.clustergym.internal.sim.Gantt;
-import org.clustergym.internal.sim.JobLog;
-import org.clustergym.internal.sim.Memento;
-import org.clustergym.internal.sim.Outcome;
-import org.clustergym.internal.sim.Unplaceable;
-import org.clustergym.internal.sim.WaitTally;
-import org.clustergym.internal.sim.Work;
+import org.clustergym.internal.core.Catalog;
+import org.clustergym.internal.core.Film;
+import org.clustergym.internal.core.Gantt;
+import org.clustergym.internal.core.JobLog;
+import org.clustergym.internal.core.Machines;
+import org.clustergym.internal.core.Outcome;
+import org.clustergym.internal.core.Unplaceable;
+import org.clustergym.internal.core.WaitTally;
 import org.clustergym.internal.trace.Table;
+import org.clustergym.scenario.Columns;
+import org.clustergym.scenario.Dynamics;
+import org.clustergym.scenario.JobRecord;
+import org.clustergym.scenario.Settings;
+import org.clustergym.scenario.StateCopy;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Spark's executors as an environment's dynamics. A decision with no stage on offer takes no step.
  */
-final class DagDynamics implements Dynamics, Choices {
+final class DagDynamics implements Dynamics, Machines {
   private static final Measure P99_COMPLETION = Measure.seconds("p99_completion_s");
   private static final Measure DECISIONS = new Measure("decisions", "", Measure.Better.NEITHER);
 
   /** The jobs of the episode that a seed names. */
-  interface Arrivals extends Memento.Fixed {
+  interface Arrivals extends StateCopy.Fixed {
     List<Spark.Arrival> of(long seed);
   }
 
@@ -51,16 +51,16 @@ final class DagDynamics implements Dynamics, Choices {
 
   private double collectedMs;
 
-  DagDynamics(Spark spark, Config config, Offers.Extent extent, Arrivals source) {
+  DagDynamics(Spark spark, Settings config, Offers.Extent extent, Arrivals source) {
     this.extent = extent;
     this.spark = spark;
     this.source = source;
-    offers = new Offers(spark, new Layout(config, DagSource.FIXED_SHAPE), extent);
+    offers = new Offers(spark, new Columns(config, DagSource.FIXED_SHAPE), extent);
     rules = new DagRules(spark, config);
   }
 
   @Override
-  public Layout.Writer declare(Layout layout) {
+  public Columns.Writer declare(Columns layout) {
 
     rules = new DagRules(spark, layout.settings());
     onlyRule = layout.settings().text(Catalog.ORDER);
@@ -134,7 +134,7 @@ final class DagDynamics implements Dynamics, Choices {
 
   @Override
   public long legal(int word) {
-    return Choices.firstRows(offers.size, word);
+    return Machines.firstRows(offers.size, word);
   }
 
   /** The row of the rule's stage whose count is nearest to the rule's. */
@@ -177,7 +177,7 @@ final class DagDynamics implements Dynamics, Choices {
   }
 
   @Override
-  public Choices choices() {
+  public Machines choices() {
     return this;
   }
 
@@ -221,11 +221,11 @@ final class DagDynamics implements Dynamics, Choices {
   }
 
   @Override
-  public void forEachWork(Consumer<Work> each) {
+  public void forEachWork(Consumer<JobRecord> each) {
     for (DagJob job : spark.jobs) {
       double wait = secondsUntil(job, job.startMs);
       each.accept(
-          new Work(
+          new JobRecord(
               Integer.toString(job.number),
               job.plan.query.title(),
               job.plan.totalMs / 1000 / machines(),

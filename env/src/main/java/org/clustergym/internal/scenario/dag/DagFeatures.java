@@ -5,9 +5,9 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.observe.FastLog;
-import org.clustergym.internal.observe.Features;
-import org.clustergym.internal.observe.InputSet;
+import org.clustergym.scenario.FastLog;
+import org.clustergym.scenario.Features;
+import org.clustergym.scenario.InputSet;
 
 /** Inputs for choosing a stage and a number of executors, and a row for choosing nothing. */
 final class DagFeatures implements Features {

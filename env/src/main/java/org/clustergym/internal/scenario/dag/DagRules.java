@@ -6,8 +6,8 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.ToIntFunction;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.util.Names;
+import org.clustergym.scenario.Settings;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +24,7 @@ final class DagRules {
   private final double exponent;
   private final int cap;
 
-  DagRules(Spark spark, Config settings) {
+  DagRules(Spark spark, Settings settings) {
     this.spark = spark;
     executors = spark.executors.all.length;
     exponent = settings.number("policies.work_exponent", -10, 10);

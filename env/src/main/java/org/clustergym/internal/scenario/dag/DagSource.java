@@ -12,35 +12,35 @@ import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.InputException;
 import org.clustergym.env.Measure;
-import org.clustergym.internal.config.Config;
+import org.clustergym.internal.core.Catalog;
+import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.io.CsvColumns;
 import org.clustergym.internal.io.CsvFile;
-import org.clustergym.internal.observe.InputSet;
-import org.clustergym.internal.sim.Catalog;
-import org.clustergym.internal.sim.Dynamics;
-import org.clustergym.internal.sim.Outcome;
-import org.clustergym.internal.sim.SlotHeap;
-import org.clustergym.internal.sim.Source;
 import org.clustergym.internal.store.Home;
 import org.clustergym.internal.store.TraceStore;
 import org.clustergym.internal.trace.dag.DagCatalog;
 import org.clustergym.internal.trace.dag.TpchFormat;
 import org.clustergym.internal.util.Rng;
+import org.clustergym.internal.util.SlotHeap;
+import org.clustergym.scenario.Dynamics;
+import org.clustergym.scenario.EpisodeSource;
+import org.clustergym.scenario.InputSet;
+import org.clustergym.scenario.Settings;
 
 /** Sequences of jobs, each drawn uniformly from a catalogue of queries. */
-final class DagSource implements Source {
+final class DagSource implements EpisodeSource {
 
   static final Map<String, Integer> FIXED_SHAPE =
       Map.of(Offers.JOBS, 32, Offers.STAGES, 320, Offers.CHOICES, 384);
 
   private static final int MAX_JOBS = 200_000;
 
-  private final Config config;
+  private final Settings config;
   private final boolean median;
   private final List<Plan> plans;
   private final String fingerprint;
 
-  DagSource(Config config) {
+  DagSource(Settings config) {
     this.config = config;
     median = config.choice("workload.durations", List.of("random", "median")).equals("median");
     String trace = config.text("workload.trace");

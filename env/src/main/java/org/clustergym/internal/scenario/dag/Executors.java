@@ -8,10 +8,10 @@ import java.util.function.ObjIntConsumer;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
 import org.clustergym.env.Step;
-import org.clustergym.internal.sim.JobLog;
-import org.clustergym.internal.sim.SlotHeap;
+import org.clustergym.internal.core.JobLog;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.internal.util.Search;
+import org.clustergym.internal.util.SlotHeap;
 import org.jspecify.annotations.Nullable;
 
 /** Where each executor is, and what it does when it is given a stage. Times are milliseconds. */

@@ -6,7 +6,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.internal.io.Quantities;
-import org.clustergym.internal.observe.Layout;
+import org.clustergym.scenario.Columns;
 
 /** The rows of a decision: each an offered stage and a number of executors for it. */
 final class Offers {
@@ -27,10 +27,10 @@ final class Offers {
     }
   }
 
-  final Layout.Rows jobRows;
-  final Layout.Rows stageRows;
-  final Layout.Rows edgeRows;
-  final Layout.Rows choiceRows;
+  final Columns.Rows jobRows;
+  final Columns.Rows stageRows;
+  final Columns.Rows edgeRows;
+  final Columns.Rows choiceRows;
 
   /** Whether a setting limits the rows. */
   final boolean limited;
@@ -51,7 +51,7 @@ final class Offers {
   private final Spark spark;
   private final int[] limits;
 
-  Offers(Spark spark, Layout layout, Extent extent) {
+  Offers(Spark spark, Columns layout, Extent extent) {
     this.spark = spark;
     int[] listed =
         layout
@@ -70,9 +70,9 @@ final class Offers {
     choiceRows = layout.rows(CHOICES, extent.stages * (limits.length + 1));
     int usualEdges = 2 * stageRows.usual();
     edgeRows =
-        new Layout.Rows(
+        new Columns.Rows(
             stageRows.grows()
-                ? (int) Math.max(usualEdges, Math.min(extent.edges, 2 * Layout.MAX_ROWS))
+                ? (int) Math.max(usualEdges, Math.min(extent.edges, 2 * Columns.MAX_ROWS))
                 : usualEdges,
             usualEdges,
             stageRows.grows());

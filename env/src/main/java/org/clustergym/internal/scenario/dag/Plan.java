@@ -6,11 +6,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.ArrayUtils;
-import org.clustergym.internal.sim.Memento;
 import org.clustergym.internal.trace.dag.DagCatalog;
+import org.clustergym.scenario.StateCopy;
 
 /** A kind of job, made ready to run: its graph, and the durations that its tasks draw from. */
-final class Plan implements Memento.Fixed {
+final class Plan implements StateCopy.Fixed {
   // How an executor comes to a task.
   static final int FRESH = 0;
   static final int FROM_OTHER_STAGE = 1;

@@ -8,8 +8,8 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import org.clustergym.internal.sim.Memento;
-import org.clustergym.internal.sim.SlotHeap;
+import org.clustergym.internal.util.SlotHeap;
+import org.clustergym.scenario.StateCopy;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ReferenceEquality") // A job is itself.
 final class Spark {
   /** A job to come. */
-  record Arrival(Plan plan, long atMs) implements Memento.Fixed {}
+  record Arrival(Plan plan, long atMs) implements StateCopy.Fixed {}
 
   final Executors executors;
   final List<DagJob> jobs = new ArrayList<>();

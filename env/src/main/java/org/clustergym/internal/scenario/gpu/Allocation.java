@@ -4,12 +4,12 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.clustergym.env.Measure;
+import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.placement.Scheduler;
 import org.clustergym.internal.placement.Score;
 import org.clustergym.internal.placement.Simulator;
 import org.clustergym.internal.placement.TaskQueue;
 import org.clustergym.internal.placement.Workload;
-import org.clustergym.internal.sim.Outcome;
 import org.clustergym.internal.util.Search;
 
 /**

@@ -4,9 +4,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.observe.Features;
-import org.clustergym.internal.observe.InputSet;
-import org.clustergym.internal.placement.CommonFields;
+import org.clustergym.internal.placement.features.CommonFields;
+import org.clustergym.scenario.Features;
+import org.clustergym.scenario.InputSet;
 
 /**
  * Inputs for GPU placement. What they know of later pods comes from the observation's mix, so one

@@ -1,14 +1,14 @@
 package org.clustergym.internal.scenario.gpu;
 
 import java.util.List;
-import org.clustergym.internal.sim.Memento;
 import org.clustergym.internal.util.LongRows;
+import org.clustergym.scenario.StateCopy;
 
 /**
  * What an episode with GPUs has beyond a slice's. Resource {@link #GPU} is in milli: a machine has
  * a device for each 1000, and a task asks for a share of one device or for whole ones.
  */
-final class DevicePlan implements Memento.Fixed {
+final class DevicePlan implements StateCopy.Fixed {
   public static final int GPU = 2;
 
   /** A set of models is a float's worth of bits in the observation. */

@@ -2,18 +2,22 @@ package org.clustergym.internal.scenario.gpu;
 
 import java.util.Arrays;
 import java.util.stream.IntStream;
-import org.clustergym.internal.observe.Grid;
-import org.clustergym.internal.observe.Layout;
+import org.clustergym.internal.core.Machines;
 import org.clustergym.internal.placement.Cluster;
-import org.clustergym.internal.placement.Part;
 import org.clustergym.internal.placement.Simulator;
+import org.clustergym.internal.placement.SimulatorPlugin;
 import org.clustergym.internal.placement.Workload;
-import org.clustergym.internal.sim.Choices;
 import org.clustergym.internal.trace.GpuNode;
+import org.clustergym.scenario.ColumnTable;
+import org.clustergym.scenario.Columns;
 
 /** What each GPU has free, and which models a pod allows. */
-final class Devices implements Part.Devices, Part.Filter, Part.Holder, Part.Columns {
-  private static final int BY_RULE = Choices.ANY_DEVICE;
+final class Devices
+    implements SimulatorPlugin.Devices,
+        SimulatorPlugin.Filter,
+        SimulatorPlugin.Holder,
+        SimulatorPlugin.Observer {
+  private static final int BY_RULE = Machines.ANY_DEVICE;
 
   private static final int SIZES = GpuNode.MAX_GPUS + 1;
 
@@ -171,15 +175,15 @@ final class Devices implements Part.Devices, Part.Filter, Part.Holder, Part.Colu
   }
 
   @Override
-  public Layout.Writer declare(Layout layout) {
-    Grid machines = layout.choices();
+  public Columns.Writer declare(Columns layout) {
+    ColumnTable machines = layout.choices();
     int model = machines.column("model", 0, DevicePlan.MAX_MODELS);
     int sizes = machines.column("sizes_running");
     int[] freeColumns =
         IntStream.range(0, width)
             .map(device -> machines.column("free_device_" + device, 0, 1))
             .toArray();
-    Layout.Writer mix = declareMix(layout);
+    Columns.Writer mix = declareMix(layout);
     return (values, everything) -> {
       for (int i = 0; i < machines.rewrittenCount(); i++) {
         int machine = machines.rewritten(i);
@@ -197,8 +201,8 @@ final class Devices implements Part.Devices, Part.Filter, Part.Holder, Part.Colu
     };
   }
 
-  private Layout.Writer declareMix(Layout layout) {
-    Grid mix = layout.table("mix", plan.types(), Grid.Use.OPTIONAL);
+  private Columns.Writer declareMix(Columns layout) {
+    ColumnTable mix = layout.table("mix", plan.types(), ColumnTable.Use.OPTIONAL);
     int cpu = mix.column("request_cpu");
     int gpu = mix.column("request_gpu");
     int models = mix.column("models");

@@ -7,13 +7,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.store.Home;
 import org.clustergym.internal.store.TraceStore;
 import org.clustergym.internal.trace.GpuNode;
 import org.clustergym.internal.trace.GpuPod;
 import org.clustergym.internal.trace.Symbols;
 import org.clustergym.internal.trace.Table;
+import org.clustergym.scenario.Settings;
 
 /** A list of nodes and a list of pods, from a trace or a model. */
 public record GpuLists(List<Node> nodes, List<Pod> pods, String fingerprint) {
@@ -35,7 +35,7 @@ public record GpuLists(List<Node> nodes, List<Pod> pods, String fingerprint) {
       long durationMicros) {}
 
   /** The lists that a config names in a trace store. */
-  public static GpuLists stored(Config config) {
+  public static GpuLists stored(Settings config) {
     TraceStore store =
         TraceStore.open(Home.standard(), config.text("workload.trace")).requiring(Table.GPU_PODS);
     Symbols names = store.symbols();
@@ -68,7 +68,7 @@ public record GpuLists(List<Node> nodes, List<Pod> pods, String fingerprint) {
   }
 
   private static <T> List<T> list(
-      TraceStore store, Table table, Config config, String key, Function<long[], T> parser) {
+      TraceStore store, Table table, Settings config, String key, Function<long[], T> parser) {
     Map<String, List<T>> lists = new TreeMap<>();
     store.forEachRow(
         table,

@@ -9,12 +9,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.commons.codec.digest.DigestUtils;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.io.Format;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.trace.GpuNode;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.Rng;
+import org.clustergym.scenario.Settings;
 
 /**
  * What {@code fit} keeps of a GPU trace: its node shapes, its common kinds of pod, and their pace.
@@ -140,7 +140,7 @@ public record GpuModel(String source, List<Shape> nodes, List<Kind> pods, double
   }
 
   /** Synthetic lists from the model that a config names. Arrivals are a Poisson process. */
-  static GpuLists generate(Config config) {
+  static GpuLists generate(Settings config) {
     String file = config.text("workload.model");
     GpuModel model =
         file.isEmpty()

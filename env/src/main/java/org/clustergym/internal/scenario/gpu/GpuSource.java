@@ -5,22 +5,22 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.clustergym.InputException;
 import org.clustergym.env.Measure;
-import org.clustergym.internal.config.Config;
-import org.clustergym.internal.observe.InputSet;
-import org.clustergym.internal.placement.Part;
+import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.placement.PlacementSource;
 import org.clustergym.internal.placement.Power;
 import org.clustergym.internal.placement.QueueOrder;
 import org.clustergym.internal.placement.Resource;
-import org.clustergym.internal.placement.Sampler;
 import org.clustergym.internal.placement.Simulator;
+import org.clustergym.internal.placement.SimulatorPlugin;
 import org.clustergym.internal.placement.WaitingTime;
 import org.clustergym.internal.placement.Workload;
-import org.clustergym.internal.sim.Outcome;
+import org.clustergym.internal.placement.WorkloadSampler;
 import org.clustergym.internal.store.History;
 import org.clustergym.internal.trace.GpuNode;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.Rng;
+import org.clustergym.scenario.InputSet;
+import org.clustergym.scenario.Settings;
 
 /** Episodes of GPU placement: the protocol of Weng et al. (USENIX ATC 2023), or its timed form. */
 final class GpuSource implements PlacementSource {
@@ -37,7 +37,7 @@ final class GpuSource implements PlacementSource {
    */
   private static final int POSITION_BITS = 25;
 
-  private final Config config;
+  private final Settings config;
   private final GpuLists lists;
   private final List<String> modelNames;
   private final PodList pods;
@@ -48,7 +48,7 @@ final class GpuSource implements PlacementSource {
   private final double mixSpread;
   private final long fixedHorizonMicros;
 
-  GpuSource(Config config, GpuLists all) {
+  GpuSource(Settings config, GpuLists all) {
     this.config = config;
     lists =
         config.flag("workload.whole_gpus")
@@ -133,11 +133,11 @@ final class GpuSource implements PlacementSource {
   }
 
   @Override
-  public Sampler sampler(String split) {
+  public WorkloadSampler sampler(String split) {
     return new Runs(config.integer("splits." + split + ".seed_range", 0, 15));
   }
 
-  private final class Runs implements Sampler {
+  private final class Runs implements WorkloadSampler {
     private final long seedRange;
     private final DevicePlan plan;
 
@@ -153,7 +153,7 @@ final class GpuSource implements PlacementSource {
     }
 
     @Override
-    public List<Part> parts(Simulator simulator) {
+    public List<SimulatorPlugin> parts(Simulator simulator) {
       Devices devices = new Devices(simulator, plan);
       return timed()
           ? List.of(new QueueOrder(simulator), WaitingTime.ofTasks(simulator), devices)

@@ -9,19 +9,17 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
 import org.clustergym.env.ClusterState;
-import org.clustergym.internal.config.Config;
-import org.clustergym.internal.placement.Described;
+import org.clustergym.internal.core.Unplaceable;
+import org.clustergym.internal.placement.ClusterStateSampler;
 import org.clustergym.internal.placement.PlacementSource;
 import org.clustergym.internal.placement.Power;
 import org.clustergym.internal.placement.Resource;
-import org.clustergym.internal.placement.Sampler;
 import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.WorkloadSampler;
 import org.clustergym.internal.scenario.LogCluster;
 import org.clustergym.internal.scenario.LogSource;
 import org.clustergym.internal.scenario.ReplaySource;
 import org.clustergym.internal.scenario.TimeSplit;
-import org.clustergym.internal.sim.Dynamics;
-import org.clustergym.internal.sim.Unplaceable;
 import org.clustergym.internal.store.Home;
 import org.clustergym.internal.store.TraceStore;
 import org.clustergym.internal.trace.Table;
@@ -29,6 +27,8 @@ import org.clustergym.internal.trace.batch.BatchFormat;
 import org.clustergym.internal.trace.batch.SlurmSite;
 import org.clustergym.internal.trace.kubernetes.KubernetesFormat;
 import org.clustergym.internal.trace.log.CustomCluster;
+import org.clustergym.scenario.Dynamics;
+import org.clustergym.scenario.Settings;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 final class CustomSource implements PlacementSource, LogSource, ReplaySource {
   static final long TIME_SCALE_MICROS = 4 * 3600 * Table.MICROS_PER_SECOND;
 
-  private final Config config;
+  private final Settings config;
   private final TraceStore store;
   private final SlurmSite site;
   private final LogCluster machines;
@@ -45,7 +45,7 @@ final class CustomSource implements PlacementSource, LogSource, ReplaySource {
   private final Room room;
   private final @Nullable PodLog pods;
 
-  CustomSource(Config config) {
+  CustomSource(Settings config) {
     this.config = config;
     store = TraceStore.open(Home.standard(), config.text("workload.trace")).requiring(Table.TASKS);
     site = store.attachment(SlurmSite.ATTACHMENT, SlurmSite.class).orElse(SlurmSite.UNKNOWN);
@@ -131,7 +131,7 @@ final class CustomSource implements PlacementSource, LogSource, ReplaySource {
 
   @Override
   public Dynamics describe(ClusterState state) {
-    return Described.of(
+    return ClusterStateSampler.of(
         this,
         state,
         into -> {
@@ -219,7 +219,7 @@ final class CustomSource implements PlacementSource, LogSource, ReplaySource {
   }
 
   @Override
-  public Sampler sampler(String split) {
+  public WorkloadSampler sampler(String split) {
     TimeSplit range = range(split).orElseThrow();
     if (config.micros("episode.horizon_s", 0, Table.MAX_SECONDS) == 0) {
       Workload.requireWithinLimit(

@@ -3,21 +3,22 @@ package org.clustergym.internal.scenario.log;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import org.clustergym.internal.placement.Part;
-import org.clustergym.internal.placement.Sampler;
+import org.clustergym.internal.core.Outcome;
+import org.clustergym.internal.core.WaitTally;
 import org.clustergym.internal.placement.Simulator;
+import org.clustergym.internal.placement.SimulatorPlugin;
 import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.WorkloadSampler;
 import org.clustergym.internal.scenario.TimeSplit;
-import org.clustergym.internal.sim.Memento;
-import org.clustergym.internal.sim.Outcome;
-import org.clustergym.internal.sim.WaitTally;
-import org.clustergym.internal.sim.Work;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.TaskDetail;
 import org.clustergym.internal.util.Rng;
+import org.clustergym.scenario.JobRecord;
+import org.clustergym.scenario.StateCopy;
 
 /** Runs of a log's tasks, with its constraints and the waits that it recorded. */
-record LogSampler(LogTasks tasks, TimeSplit range, Room room) implements Sampler, Memento.Fixed {
+record LogSampler(LogTasks tasks, TimeSplit range, Room room)
+    implements WorkloadSampler, StateCopy.Fixed {
   @Override
   public int machines() {
     return room.capacity.length;
@@ -29,13 +30,13 @@ record LogSampler(LogTasks tasks, TimeSplit range, Room room) implements Sampler
   }
 
   @Override
-  public Work label(int origin, Work work) {
+  public JobRecord label(int origin, JobRecord work) {
     return tasks.label(origin, work);
   }
 
   @Override
-  public List<Part> parts(Simulator simulator) {
-    List<Part> parts = tasks.powerOn.parts(simulator);
+  public List<SimulatorPlugin> parts(Simulator simulator) {
+    List<SimulatorPlugin> parts = tasks.powerOn.parts(simulator);
     parts.add(new Recorded(this, simulator.workload()));
     PodLog pods = tasks.pods;
     if (pods != null) {
@@ -51,7 +52,7 @@ record LogSampler(LogTasks tasks, TimeSplit range, Room room) implements Sampler
     return parts;
   }
 
-  private record Constraints(LogSampler log, Workload workload) implements Part.Filter {
+  private record Constraints(LogSampler log, Workload workload) implements SimulatorPlugin.Filter {
     @Override
     public boolean narrow(int task, long[] fits) {
       long[] allowed = log.room.machines.allowed(log.tasks.group(workload.origin(task)));
@@ -64,7 +65,7 @@ record LogSampler(LogTasks tasks, TimeSplit range, Room room) implements Sampler
     }
   }
 
-  private record Recorded(LogSampler log, Workload workload) implements Part.Reference {
+  private record Recorded(LogSampler log, Workload workload) implements SimulatorPlugin.Reference {
     @Override
     public String name() {
       return "recorded";

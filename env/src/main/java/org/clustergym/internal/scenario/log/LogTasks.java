@@ -2,12 +2,9 @@ package org.clustergym.internal.scenario.log;
 
 import java.util.Arrays;
 import java.util.List;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.placement.PowerOn;
 import org.clustergym.internal.placement.Workload;
 import org.clustergym.internal.scenario.ReplaySource;
-import org.clustergym.internal.sim.Memento;
-import org.clustergym.internal.sim.Work;
 import org.clustergym.internal.store.RowReader;
 import org.clustergym.internal.store.TraceStore;
 import org.clustergym.internal.trace.CustomTask;
@@ -16,10 +13,13 @@ import org.clustergym.internal.trace.TaskDetail;
 import org.clustergym.internal.trace.kubernetes.KubernetesLog;
 import org.clustergym.internal.util.LongRows;
 import org.clustergym.internal.util.Rng;
+import org.clustergym.scenario.JobRecord;
+import org.clustergym.scenario.Settings;
+import org.clustergym.scenario.StateCopy;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a log's tasks into workloads. For one thread. */
-final class LogTasks implements Memento.Fixed {
+final class LogTasks implements StateCopy.Fixed {
   private static final long[] NO_DETAIL = TaskDetail.of("");
 
   private final TraceStore store;
@@ -42,7 +42,7 @@ final class LogTasks implements Memento.Fixed {
   private long firstRow;
   private long originMicros;
 
-  LogTasks(TraceStore store, Config config, Room room, @Nullable PodLog pods) {
+  LogTasks(TraceStore store, Settings config, Room room, @Nullable PodLog pods) {
     this.pods = pods;
     jitterMicros = config.micros(ReplaySource.JITTER, 0, Table.MAX_SECONDS);
     this.store = store;
@@ -184,12 +184,12 @@ final class LogTasks implements Memento.Fixed {
     rows.set(added, 1, groupAt(row));
   }
 
-  Work label(int origin, Work work) {
+  JobRecord label(int origin, JobRecord work) {
     long[] detail = detail(origin);
     int row = (int) row(origin);
     readRequest(row);
     long[] task = tasks.get(row);
-    return new Work(
+    return new JobRecord(
         store.hasDetails() ? TaskDetail.id(detail) : work.id(),
         store.symbols().name(detail[TaskDetail.GROUP]),
         work.size(),
@@ -200,7 +200,7 @@ final class LogTasks implements Memento.Fixed {
         detail[TaskDetail.RECORDED_WAIT] == Table.BLANK
             ? Double.NaN
             : Table.seconds(detail[TaskDetail.RECORDED_WAIT]),
-        new Work.Logged(
+        new JobRecord.Logged(
             row,
             task[Table.TIME],
             store.symbols().name(detail[TaskDetail.USER]),

@@ -1,16 +1,16 @@
 package org.clustergym.internal.scenario.log;
 
 import java.util.stream.IntStream;
-import org.clustergym.internal.observe.Layout;
-import org.clustergym.internal.placement.Part;
 import org.clustergym.internal.placement.Simulator;
+import org.clustergym.internal.placement.SimulatorPlugin;
 import org.clustergym.internal.trace.kubernetes.KubernetesLog.Period;
+import org.clustergym.scenario.Columns;
 
 /**
  * Nodes join, change and leave when the log says. The replay may have other pods on a node that
  * leaves than the real cluster had. They queue again, and keep their progress.
  */
-final class NodeChanges implements Part.Events, Part.Columns {
+final class NodeChanges implements SimulatorPlugin.Events, SimulatorPlugin.Observer {
   private final Simulator simulator;
   private final LogTasks tasks;
   private final PodLog pods;
@@ -69,7 +69,7 @@ final class NodeChanges implements Part.Events, Part.Columns {
   }
 
   @Override
-  public Layout.Writer declare(Layout layout) {
-    return Part.Columns.up(layout, machine -> period(machine).present());
+  public Columns.Writer declare(Columns layout) {
+    return SimulatorPlugin.Observer.up(layout, machine -> period(machine).present());
   }
 }

@@ -14,15 +14,15 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.clustergym.internal.kube.Node;
 import org.clustergym.internal.kube.SchedulerRules;
-import org.clustergym.internal.sim.Memento;
 import org.clustergym.internal.store.TraceStore;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.kubernetes.KubernetesLog;
 import org.clustergym.internal.trace.kubernetes.KubernetesLog.Period;
 import org.clustergym.internal.trace.kubernetes.KubernetesLog.Pod;
+import org.clustergym.scenario.StateCopy;
 
 /** A Kubernetes log over the machines that it is played on. Threads share it. */
-final class PodLog implements Memento.Fixed {
+final class PodLog implements StateCopy.Fixed {
   /** A store stays open as long as the process, and a study loads it for many cases. */
   private static final Map<TraceStore, Optional<KubernetesLog>> READ = new ConcurrentHashMap<>();
 

@@ -8,18 +8,22 @@ import java.util.List;
 import org.clustergym.internal.kube.NodeRules;
 import org.clustergym.internal.kube.PeerRules;
 import org.clustergym.internal.kube.SchedulerRules;
-import org.clustergym.internal.placement.Part;
 import org.clustergym.internal.placement.Simulator;
-import org.clustergym.internal.sim.EventHeap;
+import org.clustergym.internal.placement.SimulatorPlugin;
 import org.clustergym.internal.trace.kubernetes.KubernetesLog;
 import org.clustergym.internal.trace.kubernetes.KubernetesLog.Period;
 import org.clustergym.internal.trace.kubernetes.KubernetesLog.Pod;
+import org.clustergym.internal.util.EventHeap;
 
 /**
  * Applies the scheduler's rules in a replay. The queue tries a task again only where room was
  * freed, so one that other pods kept out is tried everywhere after any pod or node has changed.
  */
-final class PodRules implements Part.Filter, Part.Holder, Part.Events, Part.Scoring {
+final class PodRules
+    implements SimulatorPlugin.Filter,
+        SimulatorPlugin.Holder,
+        SimulatorPlugin.Events,
+        SimulatorPlugin.Scoring {
   private final Simulator simulator;
   private final LogTasks tasks;
   private final PodLog pods;

@@ -3,20 +3,20 @@ package org.clustergym.internal.scenario.log;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.clustergym.internal.placement.Part;
 import org.clustergym.internal.placement.Simulator;
+import org.clustergym.internal.placement.SimulatorPlugin;
 import org.clustergym.internal.placement.TaskStates;
 import org.clustergym.internal.placement.Workload;
-import org.clustergym.internal.sim.EventHeap;
 import org.clustergym.internal.trace.kubernetes.KubernetesLog;
 import org.clustergym.internal.trace.kubernetes.KubernetesLog.Pod;
+import org.clustergym.internal.util.EventHeap;
 
 /**
  * What happens to pods besides starting and finishing. One that the log cuts off ends then, whether
  * it runs or waits. One that runs is resized as it was. After the log's end, one that no node will
  * ever take stops waiting.
  */
-final class PodTimes implements Part.Events, Part.Holder {
+final class PodTimes implements SimulatorPlugin.Events, SimulatorPlugin.Holder {
   private final Simulator simulator;
   private final Workload workload;
   private final TaskStates states;

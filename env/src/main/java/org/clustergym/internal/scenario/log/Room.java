@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.scenario.LogCluster;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.Shapes;
+import org.clustergym.scenario.Settings;
 
 /** A log's machines with their overcommit, and which tasks they could ever run. */
 final class Room {
@@ -20,7 +20,7 @@ final class Room {
   private final double[] overcommit;
   private final Map<Long, Shapes> shapesByGroup = new ConcurrentHashMap<>();
 
-  Room(LogCluster machines, Config config) {
+  Room(LogCluster machines, Settings config) {
     this.machines = machines;
     overcommit =
         machines.listed().resources().stream()

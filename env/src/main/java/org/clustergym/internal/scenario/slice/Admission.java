@@ -1,7 +1,7 @@
 package org.clustergym.internal.scenario.slice;
 
 import org.clustergym.internal.placement.Workload;
-import org.clustergym.internal.sim.EventHeap;
+import org.clustergym.internal.util.EventHeap;
 
 /**
  * A real slice holds only tasks that did run on its machines, so its work arrives as room comes

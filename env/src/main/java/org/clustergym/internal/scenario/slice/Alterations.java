@@ -3,22 +3,22 @@ package org.clustergym.internal.scenario.slice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.placement.Failures;
-import org.clustergym.internal.placement.Part;
 import org.clustergym.internal.placement.PowerOn;
-import org.clustergym.internal.placement.Sampler;
 import org.clustergym.internal.placement.Simulator;
+import org.clustergym.internal.placement.SimulatorPlugin;
 import org.clustergym.internal.placement.Workload;
-import org.clustergym.internal.sim.Memento;
+import org.clustergym.internal.placement.WorkloadSampler;
 import org.clustergym.internal.util.Rng;
+import org.clustergym.scenario.Settings;
+import org.clustergym.scenario.StateCopy;
 
 /**
  * The settings that change a slice from what was recorded or fitted: its load, failures, and how
  * machines come on.
  */
 record Alterations(double load, Failures.Rate faults, PowerOn powerOn) {
-  static Alterations of(Config config) {
+  static Alterations of(Settings config) {
     return new Alterations(
         config.number("workload.load", 0.01, 100), Failures.Rate.of(config), PowerOn.of(config));
   }
@@ -51,7 +51,7 @@ record Alterations(double load, Failures.Rate faults, PowerOn powerOn) {
   }
 
   /** A sampler whose {@link #fill} leaves the workload unsealed. */
-  abstract static class Altered implements Sampler {
+  abstract static class Altered implements WorkloadSampler {
     private final Alterations alterations;
     private long seed;
 
@@ -69,8 +69,8 @@ record Alterations(double load, Failures.Rate faults, PowerOn powerOn) {
     }
 
     @Override
-    public final List<Part> parts(Simulator simulator) {
-      List<Part> parts = alterations.powerOn.parts(simulator);
+    public final List<SimulatorPlugin> parts(Simulator simulator) {
+      List<SimulatorPlugin> parts = alterations.powerOn.parts(simulator);
       if (alterations.faults.perMachineHour() > 0) {
         parts.add(new Failures(simulator, alterations.faults, new Seed(this)));
       }
@@ -79,7 +79,7 @@ record Alterations(double load, Failures.Rate faults, PowerOn powerOn) {
   }
 
   /** Keeps a snapshot from copying the sampler, and with it the trace. */
-  private record Seed(Altered sampler) implements LongSupplier, Memento.Fixed {
+  private record Seed(Altered sampler) implements LongSupplier, StateCopy.Fixed {
     @Override
     public long getAsLong() {
       return sampler.seed;

@@ -10,14 +10,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.clustergym.InputException;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.placement.PlacementSource;
-import org.clustergym.internal.placement.Sampler;
 import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.WorkloadSampler;
 import org.clustergym.internal.scenario.slice.BorgModel.MachineShape;
 import org.clustergym.internal.scenario.slice.BorgModel.TaskClass;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.Rng;
+import org.clustergym.scenario.Settings;
 
 /** Fits a {@link BorgModel} to slices of a trace's train split. */
 public final class BorgFitter {
@@ -52,7 +52,7 @@ public final class BorgFitter {
   }
 
   /** Takes the config of a scenario that is cut from a trace. */
-  public static BorgModel fit(Config scenario) {
+  public static BorgModel fit(Settings scenario) {
     // Only what the train split's own period shows, so no later end leaks into the durations.
     long untilSeconds =
         Math.min(
@@ -64,7 +64,7 @@ public final class BorgFitter {
         untilSeconds
             - scenario.wholeNumber("splits.train.from_s", 0, Table.MAX_SECONDS)
             - 2 * horizonSeconds;
-    Config config =
+    Settings config =
         scenario.with(
             Map.of(
                 "cluster.overcommit.cpu",
@@ -76,7 +76,7 @@ public final class BorgFitter {
                 "splits.train.to_s",
                 untilSeconds - (spareSeconds > 0 ? horizonSeconds : 0)));
     PlacementSource source = new BorgSlices(config);
-    Sampler sampler = source.sampler("train");
+    WorkloadSampler sampler = source.sampler("train");
     Workload slice = new Workload(List.of("cpu", "memory"), sampler.machines());
     BorgFitter fitter = new BorgFitter();
     for (int i = 0; i < SLICES; i++) {

@@ -7,22 +7,22 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
 import org.clustergym.env.ClusterState;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.io.Json;
-import org.clustergym.internal.placement.Described;
+import org.clustergym.internal.placement.ClusterStateSampler;
 import org.clustergym.internal.placement.PlacementSource;
 import org.clustergym.internal.placement.Power;
 import org.clustergym.internal.placement.Resource;
-import org.clustergym.internal.placement.Sampler;
 import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.WorkloadSampler;
 import org.clustergym.internal.scenario.SliceRules;
 import org.clustergym.internal.scenario.slice.BorgModel.MachineShape;
 import org.clustergym.internal.scenario.slice.BorgModel.TaskClass;
-import org.clustergym.internal.sim.Dynamics;
 import org.clustergym.internal.store.History;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.internal.util.Weighted;
+import org.clustergym.scenario.Dynamics;
+import org.clustergym.scenario.Settings;
 
 /** Synthetic Borg slices, drawn from a {@link BorgModel}. */
 final class BorgGenerator implements PlacementSource {
@@ -37,7 +37,7 @@ final class BorgGenerator implements PlacementSource {
   private final SliceRules rules;
   private final Alterations alterations;
   private final BorgModel model;
-  private final Config config;
+  private final Settings config;
   private final Weighted<MachineShape> shapes;
   private final Weighted<Burst> residents;
   private final Weighted<Burst> arrivals;
@@ -45,7 +45,7 @@ final class BorgGenerator implements PlacementSource {
   private final double[] memoryLoad;
   private final double[] arrivalFactor;
 
-  BorgGenerator(Config config) {
+  BorgGenerator(Settings config) {
     this.config = config;
     rules = SliceRules.of(config);
     alterations = Alterations.of(config);
@@ -102,7 +102,7 @@ final class BorgGenerator implements PlacementSource {
 
   @Override
   public Dynamics describe(ClusterState state) {
-    return Described.of(this, state, into -> into.clear(rules.horizonMicros()));
+    return ClusterStateSampler.of(this, state, into -> into.clear(rules.horizonMicros()));
   }
 
   @Override
@@ -116,7 +116,7 @@ final class BorgGenerator implements PlacementSource {
   }
 
   @Override
-  public Sampler sampler(String split) {
+  public WorkloadSampler sampler(String split) {
     double arrivalScale = config.number("splits." + split + ".arrival_scale", 0, 100);
     double tasksPerBurst =
         model.arrivals().stream().mapToDouble(kind -> kind.weight() * kind.burstTasks()).sum()

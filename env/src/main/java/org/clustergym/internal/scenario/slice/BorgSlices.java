@@ -14,26 +14,26 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.clustergym.InputException;
 import org.clustergym.env.ClusterState;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.io.CsvColumns;
 import org.clustergym.internal.io.CsvFile;
 import org.clustergym.internal.io.CsvRow;
-import org.clustergym.internal.placement.Described;
+import org.clustergym.internal.placement.ClusterStateSampler;
 import org.clustergym.internal.placement.Placement;
 import org.clustergym.internal.placement.PlacementSource;
 import org.clustergym.internal.placement.Power;
 import org.clustergym.internal.placement.Resource;
-import org.clustergym.internal.placement.Sampler;
 import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.WorkloadSampler;
 import org.clustergym.internal.scenario.SliceRules;
 import org.clustergym.internal.scenario.StartRange;
-import org.clustergym.internal.sim.Dynamics;
 import org.clustergym.internal.store.Attempts;
 import org.clustergym.internal.store.Home;
 import org.clustergym.internal.store.Machines;
 import org.clustergym.internal.store.TraceStore;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.Rng;
+import org.clustergym.scenario.Dynamics;
+import org.clustergym.scenario.Settings;
 
 /**
  * Episodes cut from a Borg trace: a start time, some machines, and the attempts recorded on them.
@@ -43,14 +43,14 @@ final class BorgSlices implements PlacementSource {
   private static final Pattern SPACES = Pattern.compile("[\\s\\h]+");
   private static final int BUCKETS = 10;
 
-  private final Config config;
+  private final Settings config;
   private final SliceRules rules;
   private final Alterations alterations;
   private final long untilSeconds;
   private final TraceStore store;
   private final Machines machines;
 
-  BorgSlices(Config config) {
+  BorgSlices(Settings config) {
     this.config = config;
     rules = SliceRules.of(config);
     alterations = Alterations.of(config);
@@ -82,7 +82,7 @@ final class BorgSlices implements PlacementSource {
 
   @Override
   public Dynamics describe(ClusterState state) {
-    return Described.of(this, state, into -> into.clear(rules.horizonMicros()));
+    return ClusterStateSampler.of(this, state, into -> into.clear(rules.horizonMicros()));
   }
 
   @Override
@@ -96,7 +96,7 @@ final class BorgSlices implements PlacementSource {
   }
 
   @Override
-  public Sampler sampler(String split) {
+  public WorkloadSampler sampler(String split) {
     return new RandomSlices(split, pool(split), range(split));
   }
 

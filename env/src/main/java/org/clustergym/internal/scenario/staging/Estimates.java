@@ -2,18 +2,18 @@ package org.clustergym.internal.scenario.staging;
 
 import java.util.Arrays;
 import java.util.List;
-import org.clustergym.internal.observe.Grid;
-import org.clustergym.internal.observe.Layout;
 import org.clustergym.internal.placement.Simulator;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.staging.StagingTrace;
+import org.clustergym.scenario.ColumnTable;
+import org.clustergym.scenario.Columns;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The observation's columns for staging: what placing the job on each node would take, from what is
  * booked and queued now.
  */
-final class Estimates implements Layout.Writer {
+final class Estimates implements Columns.Writer {
   private final Simulator simulator;
   private final StagingPlan plan;
   private final @Nullable Site[] sites;
@@ -22,8 +22,14 @@ final class Estimates implements Layout.Writer {
   private final List<Job> jobs;
 
   private record NodeColumns(
-      Grid grid, int up, int missing, int transfer, int backlog, int completion, int cacheFree) {
-    NodeColumns(Grid grid) {
+      ColumnTable grid,
+      int up,
+      int missing,
+      int transfer,
+      int backlog,
+      int completion,
+      int cacheFree) {
+    NodeColumns(ColumnTable grid) {
       this(
           grid,
           grid.find("up"),
@@ -35,8 +41,8 @@ final class Estimates implements Layout.Writer {
     }
   }
 
-  private record JobColumns(Grid grid, int input, int output, int hasDue, int dueIn) {
-    JobColumns(Grid grid) {
+  private record JobColumns(ColumnTable grid, int input, int output, int hasDue, int dueIn) {
+    JobColumns(ColumnTable grid) {
       this(
           grid,
           grid.column("input_gb"),
@@ -58,7 +64,7 @@ final class Estimates implements Layout.Writer {
 
   /** It reads the array and the lists as {@link Staging} changes them. */
   Estimates(
-      Layout layout,
+      Columns layout,
       Simulator simulator,
       StagingPlan plan,
       @Nullable Site[] sites,
@@ -72,7 +78,7 @@ final class Estimates implements Layout.Writer {
     this.copiesOfFile = copiesOfFile;
     this.jobs = jobs;
     ofNode = new NodeColumns(layout.choices());
-    ofJob = new JobColumns(layout.row("job", Grid.Use.OPTIONAL));
+    ofJob = new JobColumns(layout.row("job", ColumnTable.Use.OPTIONAL));
     secondsPerByte = new double[sites.length];
     missingBytes = new double[sites.length];
     transferSeconds = new double[sites.length];

@@ -2,7 +2,7 @@ package org.clustergym.internal.scenario.staging;
 
 import java.util.Map;
 import org.clustergym.env.Measure;
-import org.clustergym.internal.sim.EventHeap;
+import org.clustergym.internal.util.EventHeap;
 import org.clustergym.internal.util.Rng;
 import org.jspecify.annotations.Nullable;
 

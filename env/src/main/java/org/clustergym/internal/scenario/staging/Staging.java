@@ -7,14 +7,14 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.clustergym.env.Measure;
-import org.clustergym.internal.observe.Layout;
-import org.clustergym.internal.placement.Part;
 import org.clustergym.internal.placement.Scheduler;
 import org.clustergym.internal.placement.Simulator;
+import org.clustergym.internal.placement.SimulatorPlugin;
 import org.clustergym.internal.placement.WaitingTime;
-import org.clustergym.internal.sim.EventHeap;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.staging.StagingTrace;
+import org.clustergym.internal.util.EventHeap;
+import org.clustergym.scenario.Columns;
 import org.clustergym.staging.JobStatus;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +23,11 @@ import org.jspecify.annotations.Nullable;
  * its inputs come, to the end of its run. It is done when its output is back.
  */
 public final class Staging
-    implements Scheduler, Part.Events, Part.Filter, Part.Columns, Part.Reporter {
+    implements Scheduler,
+        SimulatorPlugin.Events,
+        SimulatorPlugin.Filter,
+        SimulatorPlugin.Observer,
+        SimulatorPlugin.Reporter {
   private final Simulator simulator;
   private final StagingPlan plan;
   private final @Nullable Site[] sites;
@@ -50,7 +54,7 @@ public final class Staging
   }
 
   /** This part, and the score that it keeps the jobs for. */
-  public List<Part> withScore() {
+  public List<SimulatorPlugin> withScore() {
     return List.of(
         this, WaitingTime.ofJobs(simulator, () -> plan.trace().jobs().size(), () -> open));
   }
@@ -305,7 +309,7 @@ public final class Staging
   }
 
   @Override
-  public Layout.Writer declare(Layout layout) {
+  public Columns.Writer declare(Columns layout) {
     return new Estimates(layout, simulator, plan, sites, sources, copies, jobs);
   }
 

@@ -6,12 +6,12 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.placement.Workload;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.staging.StagingTrace;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.internal.util.Weighted;
+import org.clustergym.scenario.Settings;
 
 /**
  * Synthetic staging: bursts of jobs that each read a few files of one dataset, some datasets being
@@ -39,7 +39,7 @@ final class StagingGenerator {
   private final Weighted<Integer> datasets;
   private final int datasetCount;
 
-  StagingGenerator(Config config) {
+  StagingGenerator(Settings config) {
     int wanted = config.integer("cluster.machines", 0, Workload.MAX_MACHINES);
     nodes = wanted == 0 ? 64 : wanted;
     long asked = (long) nodes * config.integer("workload.jobs_per_node", 1, 10_000);

@@ -1,16 +1,16 @@
 package org.clustergym.internal.scenario.staging;
 
 import java.util.List;
-import org.clustergym.internal.config.Config;
-import org.clustergym.internal.sim.Memento;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.staging.StagingTrace;
+import org.clustergym.scenario.Settings;
+import org.clustergym.scenario.StateCopy;
 
 /** A staging episode's links, files and jobs. A job's number is that of its task. */
-public final class StagingPlan implements Memento.Fixed {
+public final class StagingPlan implements StateCopy.Fixed {
   /** A segment fails with this chance, and is tried again after the delay. */
   public record Rules(long segmentBytes, double failureRate, long retryMicros) {
-    static Rules of(Config config) {
+    static Rules of(Settings config) {
       return new Rules(
           config.wholeNumber("staging.segment_mb", 1, 1_000_000_000) * 1_000_000,
           config.number("staging.failure_rate", 0, 0.99),

@@ -9,20 +9,18 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.clustergym.InputException;
 import org.clustergym.env.Measure;
-import org.clustergym.internal.config.Config;
-import org.clustergym.internal.observe.InputSet;
-import org.clustergym.internal.placement.ContextFeatures;
-import org.clustergym.internal.placement.Part;
+import org.clustergym.internal.core.Outcome;
+import org.clustergym.internal.core.Unplaceable;
 import org.clustergym.internal.placement.PlacementSource;
 import org.clustergym.internal.placement.Power;
 import org.clustergym.internal.placement.Resource;
-import org.clustergym.internal.placement.Sampler;
 import org.clustergym.internal.placement.Simulator;
+import org.clustergym.internal.placement.SimulatorPlugin;
 import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.WorkloadSampler;
+import org.clustergym.internal.placement.features.ContextFeatures;
 import org.clustergym.internal.scenario.LogSource;
 import org.clustergym.internal.scenario.TimeSplit;
-import org.clustergym.internal.sim.Outcome;
-import org.clustergym.internal.sim.Unplaceable;
 import org.clustergym.internal.store.History;
 import org.clustergym.internal.store.Home;
 import org.clustergym.internal.store.TraceStore;
@@ -30,19 +28,21 @@ import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.staging.StagingTrace;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.internal.util.Shapes;
+import org.clustergym.scenario.InputSet;
+import org.clustergym.scenario.Settings;
 
 /** Staging episodes, from an imported trace or the generator. */
 public final class StagingSource implements PlacementSource, LogSource {
   private static final long MAX_SEGMENTS = 1_000_000_000;
 
-  private final Config config;
+  private final Settings config;
   private final StagingPlan.Rules rules;
   private final StagingGenerator generator;
   private final Optional<StagingTrace> imported;
   private final List<StagingTrace.Node> nodes;
   private final String fingerprint;
 
-  StagingSource(Config config) {
+  StagingSource(Settings config) {
     this.config = config;
     rules = StagingPlan.Rules.of(config);
     generator = new StagingGenerator(config);
@@ -136,7 +136,7 @@ public final class StagingSource implements PlacementSource, LogSource {
   }
 
   @Override
-  public Sampler sampler(String split) {
+  public WorkloadSampler sampler(String split) {
     Function<Rng, StagingTrace> traces =
         imported
             .<Function<Rng, StagingTrace>>map(
@@ -148,14 +148,14 @@ public final class StagingSource implements PlacementSource, LogSource {
                 })
             .orElse(generator::draw);
     StagingPlan plan = newPlan();
-    return new Sampler() {
+    return new WorkloadSampler() {
       @Override
       public int machines() {
         return nodes.size();
       }
 
       @Override
-      public List<Part> parts(Simulator simulator) {
+      public List<SimulatorPlugin> parts(Simulator simulator) {
         return new Staging(simulator, plan).withScore();
       }
 

@@ -6,12 +6,12 @@ import java.util.Comparator;
 import java.util.List;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.InputException;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.io.Quantities;
 import org.clustergym.internal.io.Times;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.Names;
 import org.clustergym.internal.util.Rng;
+import org.clustergym.scenario.Settings;
 
 /**
  * Something that happens to a YARN node.
@@ -42,7 +42,7 @@ public record Fault(long micros, int node, Kind kind, long durationMicros, doubl
 
   /** The faults that a config lists, and the rate of those that it draws. */
   record Schedule(List<Fault> listed, int nodes, double perNodeHour, double meanMicros) {
-    static Schedule of(Config config, int nodes) {
+    static Schedule of(Settings config, int nodes) {
       return new Schedule(
           config.value(
               "faults.schedule",

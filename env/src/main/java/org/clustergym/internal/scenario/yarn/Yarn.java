@@ -7,17 +7,21 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.clustergym.env.Measure;
-import org.clustergym.internal.observe.Layout;
-import org.clustergym.internal.placement.Part;
 import org.clustergym.internal.placement.Scheduler;
 import org.clustergym.internal.placement.Simulator;
+import org.clustergym.internal.placement.SimulatorPlugin;
 import org.clustergym.internal.placement.TaskQueue;
 import org.clustergym.internal.placement.WaitingTime;
 import org.clustergym.internal.placement.Workload;
+import org.clustergym.scenario.Columns;
 import org.jspecify.annotations.Nullable;
 
 /** YARN as a part of the simulator. Its instants are the nodes' heartbeats. */
-final class Yarn implements Scheduler, Part.Events, Part.Columns, Part.Reporter {
+final class Yarn
+    implements Scheduler,
+        SimulatorPlugin.Events,
+        SimulatorPlugin.Observer,
+        SimulatorPlugin.Reporter {
 
   private final Simulator simulator;
   final YarnPlan plan;
@@ -35,7 +39,7 @@ final class Yarn implements Scheduler, Part.Events, Part.Columns, Part.Reporter 
   }
 
   /** This part, and the score that it keeps the applications for. */
-  List<Part> withScore() {
+  List<SimulatorPlugin> withScore() {
     return List.of(
         this, WaitingTime.ofJobs(simulator, plan.applications()::size, () -> manager.open()));
   }
@@ -100,7 +104,7 @@ final class Yarn implements Scheduler, Part.Events, Part.Columns, Part.Reporter 
   }
 
   @Override
-  public Layout.Writer declare(Layout layout) {
+  public Columns.Writer declare(Columns layout) {
     YarnColumns columns = new YarnColumns(layout);
     return (values, everything) -> columns.write(values, nodes, offered, simulator.nowMicros());
   }

@@ -1,9 +1,9 @@
 package org.clustergym.internal.scenario.yarn;
 
 import java.util.List;
-import org.clustergym.internal.observe.Grid;
-import org.clustergym.internal.observe.Layout;
 import org.clustergym.internal.trace.hadoop.YarnJob;
+import org.clustergym.scenario.ColumnTable;
+import org.clustergym.scenario.Columns;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class YarnColumns {
   private record OfNode(
-      Grid grid, int up, int state, int rack, int reserved, int nodeLocal, int rackLocal) {
-    OfNode(Grid grid) {
+      ColumnTable grid, int up, int state, int rack, int reserved, int nodeLocal, int rackLocal) {
+    OfNode(ColumnTable grid) {
       this(
           grid,
           grid.find("up"),
@@ -26,7 +26,7 @@ final class YarnColumns {
   }
 
   private record OfApplication(
-      Grid grid,
+      ColumnTable grid,
       int master,
       int reduce,
       int waiting,
@@ -36,7 +36,7 @@ final class YarnColumns {
       int lastDistance,
       int shareUsed,
       int attempts) {
-    OfApplication(Grid grid) {
+    OfApplication(ColumnTable grid) {
       this(
           grid,
           grid.column("master"),
@@ -54,9 +54,9 @@ final class YarnColumns {
   private final OfNode ofNode;
   private final OfApplication own;
 
-  YarnColumns(Layout layout) {
+  YarnColumns(Columns layout) {
     ofNode = new OfNode(layout.choices());
-    own = new OfApplication(layout.row("application", Grid.Use.OPTIONAL));
+    own = new OfApplication(layout.row("application", ColumnTable.Use.OPTIONAL));
   }
 
   void write(float[] values, List<Node> nodes, @Nullable Request request, long nowMicros) {

@@ -6,12 +6,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import org.clustergym.internal.sim.Memento;
 import org.clustergym.internal.util.LongRows;
+import org.clustergym.scenario.StateCopy;
 import org.jspecify.annotations.Nullable;
 
 /** A YARN episode's nodes, applications and faults. Each container is a task of the workload. */
-final class YarnPlan implements Memento.Fixed {
+final class YarnPlan implements StateCopy.Fixed {
   /** The most places of one container's input that count. */
   public static final int HOSTS = 3;
 
@@ -30,7 +30,7 @@ final class YarnPlan implements Memento.Fixed {
    */
   public record Application(
       String user, int queue, BitSet nodes, long submitMicros, List<Group> groups)
-      implements Memento.Fixed {}
+      implements StateCopy.Fixed {}
 
   private final YarnRules rules;
   private final int[] rackOf;

@@ -2,14 +2,14 @@ package org.clustergym.internal.scenario.yarn;
 
 import java.util.Arrays;
 import java.util.List;
-import org.clustergym.internal.config.Config;
-import org.clustergym.internal.sim.Memento;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.hadoop.Calculator;
 import org.clustergym.internal.trace.hadoop.QueueSpec;
 import org.clustergym.internal.trace.hadoop.ResourceTypes;
 import org.clustergym.internal.trace.hadoop.SchedulerFile;
 import org.clustergym.internal.trace.hadoop.UserSpec;
+import org.clustergym.scenario.Settings;
+import org.clustergym.scenario.StateCopy;
 
 /**
  * The rules of a YARN cluster that hold in every episode.
@@ -33,7 +33,7 @@ public record YarnRules(
     double reservableShare,
     List<Double> slowdown,
     Locality widest)
-    implements Memento.Fixed {
+    implements StateCopy.Fixed {
 
   /** How near a container is to its input. */
   public enum Locality {
@@ -48,7 +48,7 @@ public record YarnRules(
     }
   }
 
-  static YarnRules of(Config config, SchedulerFile scheduler, ResourceTypes types) {
+  static YarnRules of(Settings config, SchedulerFile scheduler, ResourceTypes types) {
     QueueSpec root =
         config.text("yarn.ordering").isEmpty()
             ? scheduler.root()

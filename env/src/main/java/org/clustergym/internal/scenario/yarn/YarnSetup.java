@@ -16,7 +16,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.clustergym.InputException;
-import org.clustergym.internal.config.Config;
 import org.clustergym.internal.io.JsonObject;
 import org.clustergym.internal.io.Text;
 import org.clustergym.internal.placement.Workload;
@@ -30,12 +29,13 @@ import org.clustergym.internal.trace.hadoop.SchedulerFile;
 import org.clustergym.internal.trace.hadoop.Unmodelled;
 import org.clustergym.internal.trace.hadoop.YarnJob;
 import org.clustergym.internal.trace.hadoop.YarnTrace;
+import org.clustergym.scenario.Settings;
 
 /** A YARN scenario's files, read and put together: a setting wins over a trace's own file. */
 final class YarnSetup {
   private static final String NODE = "cluster.node";
   private static final String STANDARD_NODE =
-      Config.packaged("scenarios/YarnQueues-v0.json").text(NODE);
+      Settings.packaged("scenarios/YarnQueues-v0.json").text(NODE);
 
   private record Submitter(String queue, String user) {}
 
@@ -50,7 +50,7 @@ final class YarnSetup {
   final Set<String> ignored;
 
   private final Map<Submitter, Integer> leaves = new HashMap<>();
-  private final Config config;
+  private final Settings config;
   private final boolean builtIn;
 
   /** Of what the files say, and of their very text. */
@@ -58,7 +58,7 @@ final class YarnSetup {
 
   private final List<String> textDigests = new ArrayList<>();
 
-  YarnSetup(Config config) {
+  YarnSetup(Settings config) {
     this.config = config;
     ignored = Unmodelled.names(config.text(Unmodelled.IGNORE));
     trace =

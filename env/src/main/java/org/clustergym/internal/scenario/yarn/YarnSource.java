@@ -11,20 +11,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.clustergym.env.Measure;
-import org.clustergym.internal.config.Config;
-import org.clustergym.internal.observe.InputSet;
-import org.clustergym.internal.placement.ContextFeatures;
-import org.clustergym.internal.placement.Part;
+import org.clustergym.internal.core.Outcome;
+import org.clustergym.internal.core.Unplaceable;
 import org.clustergym.internal.placement.PlacementSource;
 import org.clustergym.internal.placement.Power;
 import org.clustergym.internal.placement.Resource;
-import org.clustergym.internal.placement.Sampler;
 import org.clustergym.internal.placement.Simulator;
+import org.clustergym.internal.placement.SimulatorPlugin;
 import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.WorkloadSampler;
+import org.clustergym.internal.placement.features.ContextFeatures;
 import org.clustergym.internal.scenario.LogSource;
 import org.clustergym.internal.scenario.TimeSplit;
-import org.clustergym.internal.sim.Outcome;
-import org.clustergym.internal.sim.Unplaceable;
 import org.clustergym.internal.store.History;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.hadoop.Host;
@@ -32,11 +30,13 @@ import org.clustergym.internal.trace.hadoop.Unmodelled;
 import org.clustergym.internal.trace.hadoop.YarnJob;
 import org.clustergym.internal.util.LongRows;
 import org.clustergym.internal.util.Rng;
+import org.clustergym.scenario.InputSet;
+import org.clustergym.scenario.Settings;
 
 /** YARN episodes, from an imported trace or a synthetic-load spec. */
 final class YarnSource implements PlacementSource, LogSource {
 
-  private final Config config;
+  private final Settings config;
   private final YarnSetup setup;
   private final Fault.Schedule faults;
   private final int[] rackOf;
@@ -48,7 +48,7 @@ final class YarnSource implements PlacementSource, LogSource {
 
   private final int calmIntervals;
 
-  YarnSource(Config config) {
+  YarnSource(Settings config) {
     this(config, Heartbeats.CALM_INTERVALS);
   }
 
@@ -56,7 +56,7 @@ final class YarnSource implements PlacementSource, LogSource {
    * {@code calmIntervals} is how many must pass with nothing to start before heartbeats are
    * skipped.
    */
-  YarnSource(Config config, int calmIntervals) {
+  YarnSource(Settings config, int calmIntervals) {
     this.calmIntervals = calmIntervals;
     this.config = config;
     setup = new YarnSetup(config);
@@ -151,7 +151,7 @@ final class YarnSource implements PlacementSource, LogSource {
   }
 
   @Override
-  public Sampler sampler(String split) {
+  public WorkloadSampler sampler(String split) {
     if (setup.trace.isEmpty()) {
       double scale = setup.scale(rackOf.length);
       return new Episodes(
@@ -185,7 +185,7 @@ final class YarnSource implements PlacementSource, LogSource {
     List<YarnJob> draw(long seed, Rng rng);
   }
 
-  private final class Episodes implements Sampler {
+  private final class Episodes implements WorkloadSampler {
     private final Jobs jobs;
     private final YarnPlan plan = new YarnPlan(setup.rules, rackOf);
     private final Map<String, Place> places = new HashMap<>();
@@ -202,7 +202,7 @@ final class YarnSource implements PlacementSource, LogSource {
     }
 
     @Override
-    public List<Part> parts(Simulator simulator) {
+    public List<SimulatorPlugin> parts(Simulator simulator) {
       return new Yarn(simulator, plan, calmIntervals).withScore();
     }
 

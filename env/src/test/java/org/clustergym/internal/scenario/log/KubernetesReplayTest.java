@@ -27,8 +27,8 @@ import org.clustergym.internal.kube.PeerRules;
 import org.clustergym.internal.kube.SchedulerRules;
 import org.clustergym.internal.kube.SchedulerRulesTest;
 import org.clustergym.internal.scenario.ReplaySource;
-import org.clustergym.internal.sim.Memento;
-import org.clustergym.internal.sim.Work;
+import org.clustergym.scenario.JobRecord;
+import org.clustergym.scenario.StateCopy;
 import org.clustergym.testing.KubeObject;
 import org.clustergym.testing.LogFolder;
 import org.junit.jupiter.api.Test;
@@ -42,19 +42,19 @@ class KubernetesReplayTest {
 
   @TempDir Path folder;
 
-  private static List<Work> finish(Env env) {
+  private static List<JobRecord> finish(Env env) {
     LogFolder.firstFit(env);
-    List<Work> all = new ArrayList<>();
+    List<JobRecord> all = new ArrayList<>();
     env.dynamics().forEachWork(all::add);
     return all;
   }
 
-  private static List<Work> replay(LogFolder log, String... settings) {
+  private static List<JobRecord> replay(LogFolder log, String... settings) {
     return finish(log.newEnv("kubernetes", "Custom-v0", settings));
   }
 
   private static List<Double> waits(LogFolder log, String... settings) {
-    return replay(log, settings).stream().map(Work::waitSeconds).toList();
+    return replay(log, settings).stream().map(JobRecord::waitSeconds).toList();
   }
 
   @Test
@@ -228,7 +228,7 @@ class KubernetesReplayTest {
                         .event("ADDED", 0),
                     pod.event("MODIFIED", 600),
                     pod.ran("a", 602, 700).event("MODIFIED", 700))))
-        .extracting(Work::recordedWaitSeconds)
+        .extracting(JobRecord::recordedWaitSeconds)
         .containsExactly(2.0);
   }
 
@@ -247,7 +247,7 @@ class KubernetesReplayTest {
             pod("too-large", 0, "64"));
     assertThat(replay(log))
         .allMatch(work -> work.waitSeconds() == work.recordedWaitSeconds())
-        .extracting(Work::started)
+        .extracting(JobRecord::started)
         .containsExactly(true, false, false);
     assertThat(waits(log)).containsExactly(0.0, 1000.0, 600.0);
     assertThat(waits(log, "cluster.add=a=2")).containsOnly(0.0);
@@ -256,7 +256,7 @@ class KubernetesReplayTest {
   @Test
   void aPodThatNoNodeWillEverTakeStopsWaitingAtTheLogsEnd() {
     KubeObject job = pod("p", 0, "4").with("/spec/nodeSelector", "{'kubernetes.io/hostname': 'b'}");
-    List<Work> replay =
+    List<JobRecord> replay =
         replay(
             recording(
                 folder,
@@ -353,11 +353,11 @@ class KubernetesReplayTest {
     }
     Env env = dump(folder, items).newEnv("kubernetes", "Custom-v0");
     IntStream.range(0, 8).forEach(step -> env.step(env.observation().nextLegal(0)));
-    assertThat(Memento.of(env.dynamics().state())).isPresent();
+    assertThat(StateCopy.of(env.dynamics().state())).isPresent();
     Snapshot snapshot = env.snapshot();
-    List<Double> first = finish(env).stream().map(Work::waitSeconds).toList();
+    List<Double> first = finish(env).stream().map(JobRecord::waitSeconds).toList();
     env.restore(snapshot);
-    assertThat(finish(env)).extracting(Work::waitSeconds).isEqualTo(first);
+    assertThat(finish(env)).extracting(JobRecord::waitSeconds).isEqualTo(first);
     assertThat(first).anyMatch(wait -> wait > 0);
   }
 }

@@ -18,7 +18,7 @@ import org.clustergym.env.Env;
 import org.clustergym.env.EpisodeResult;
 import org.clustergym.env.Scenario;
 import org.clustergym.internal.io.Text;
-import org.clustergym.internal.sim.Source;
+import org.clustergym.scenario.EpisodeSource;
 import org.clustergym.testing.Inside;
 import org.clustergym.testing.LogFolder;
 import org.junit.jupiter.api.Test;
@@ -374,7 +374,7 @@ class OwnFilesTest {
         "synthetic-"
             + DigestUtils.sha256Hex(
                 "[yarn.scheduler=" + DigestUtils.sha256Hex(Text.read(file).content()) + "]");
-    Source source = Scenario.load("YarnQueues-v0", Map.of("yarn.scheduler", file)).source();
+    EpisodeSource source = Scenario.load("YarnQueues-v0", Map.of("yarn.scheduler", file)).source();
     assertThat(
             List.of(
                 source.matches(released),

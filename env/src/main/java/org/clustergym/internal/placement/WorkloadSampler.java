@@ -1,0 +1,22 @@
+package org.clustergym.internal.placement;
+
+import java.util.List;
+import org.clustergym.scenario.JobRecord;
+
+/** Draws the episodes of one split, and names the rules that they are played by. For one thread. */
+public interface WorkloadSampler {
+  int machines();
+
+  /** Fills and seals the workload. The seed alone decides the result. */
+  void draw(long seed, Workload into);
+
+  /** Adds what a log says of a task, which is numbered as {@link Workload#add} gave it. */
+  default JobRecord label(int origin, JobRecord work) {
+    return work;
+  }
+
+  /** One {@link Scheduler}, one {@link Score}, and any further parts. Called once. */
+  default List<SimulatorPlugin> parts(Simulator simulator) {
+    return PowerOn.AT_ONCE.parts(simulator);
+  }
+}

@@ -1,0 +1,19 @@
+package org.clustergym.internal.scenario.dag;
+
+import java.util.List;
+import org.clustergym.scenario.EpisodeSource;
+import org.clustergym.scenario.ScenarioProvider;
+import org.clustergym.scenario.Settings;
+
+/** Jobs that are graphs of stages, on Spark's executors. */
+public final class DagProvider implements ScenarioProvider {
+  @Override
+  public List<String> ids() {
+    return List.of("SparkDag-v0");
+  }
+
+  @Override
+  public EpisodeSource load(Settings config) {
+    return new DagSource(config);
+  }
+}

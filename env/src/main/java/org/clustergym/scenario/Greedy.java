@@ -1,0 +1,34 @@
+package org.clustergym.scenario;
+
+import org.clustergym.env.Observation;
+import org.clustergym.env.Policy;
+
+/** Picks the fitting machine with the highest score, the lowest index on a tie. */
+public record Greedy(MachineScore score) implements Policy {
+  /** How good a machine is for the offered task. */
+  public interface MachineScore {
+    double of(Observation observation, int machine);
+  }
+
+  @Override
+  public int act(Observation observation) {
+    int best = observation.nextLegal(0);
+    double bestScore = Double.NEGATIVE_INFINITY;
+    for (int machine = best;
+        machine != Observation.NONE;
+        machine = observation.nextLegal(machine + 1)) {
+      double value = score.of(observation, machine);
+      if (value > bestScore) {
+        best = machine;
+        bestScore = value;
+      }
+    }
+    return best;
+  }
+
+  @Override
+  public double[] scores(Observation seen) {
+    return seen.scoreLegal(
+        action -> action < seen.spec().machines() ? score.of(seen, action) : -Double.MAX_VALUE);
+  }
+}

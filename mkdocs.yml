@@ -13,4 +13,4 @@ nav:
   - Data: [traces.md, downloads.md, simulation.md]
   - Figures: [results.md, performance.md]
   - Reference: [reference/observations.md, reference/commands.md, reference/settings.md]
-  - Project: [extending.md, development.md, CONTRIBUTING.md, CHANGELOG.md]
+  - Project: [scenarios.md, extending.md, development.md, CONTRIBUTING.md, CHANGELOG.md]

@@ -30,7 +30,7 @@ LAYOUTS = {
     "YarnQueues-v0": "",
     "Staging-v0": "",
     "Custom-v0": "This is for a log of two machines with `cpu` and `memory`.",
-    "Batch-v0": "A Slurm log adds its other resources.",
+    "Batch-v0": "",
     "RlScheduler-v0": "",
     "SparkDag-v0": "",
 }
@@ -47,6 +47,10 @@ def bounds(column: dict[str, Any]) -> str:
     return f"from {low:g}" if low > -1e38 else "any"
 
 
+def described(column: dict[str, Any]) -> str:
+    return f"{column['unit']} | {bounds(column)} | {column['meaning']}"
+
+
 def layout(scenario: str) -> str:
     about = json.loads(run("describe", scenario, "--json", "--set=observation.features=agent"))
     spec = about["spec"]
@@ -55,13 +59,12 @@ def layout(scenario: str) -> str:
         "",
         f"There are {spec['actions']} actions. {LAYOUTS[scenario]}".strip(),
     ]
-    lines += ["", "| Part | Shape | Columns in order, and their bounds |", "|---|---|---|"]
+    lines += ["", "| Part and shape | Column | Unit | Bounds | Meaning |", "|---|---|---|---|---|"]
     for part in spec["parts"]:
-        columns = "; ".join(
-            ", ".join(f"`{column['name']}`" for column in alike) + f" ({span})"
-            for span, alike in groupby(part["columns"], bounds)
-        )
-        lines.append(f"| `{part['name']}` | {' by '.join(map(str, part['shape']))} | {columns} |")
+        title = f"`{part['name']}`, {' by '.join(map(str, part['shape']))}"
+        for position, (rest, alike) in enumerate(groupby(part["columns"], described)):
+            names = ", ".join(f"`{column['name']}`" for column in alike)
+            lines.append(f"| {'' if position else title} | {names} | {rest} |")
     return "\n".join(lines)
 
 

@@ -55,6 +55,7 @@ class Batch:
         self.spec: dict[str, Any] = layout["spec"]
         self.actions: int = self.spec["actions"]
         self.machines: int = layout["machines"]
+        self.has_machines: bool = layout["has_machines"]
         with shared_file(layout["bytes"]) as file:
             remote.call("attach", str(file))
             memory = mapped(file)

@@ -1,5 +1,6 @@
 """Finds Java and the jars: those of the wheel, or else of the checkout."""
 
+import json
 import os
 import re
 import shlex
@@ -28,13 +29,23 @@ def folder() -> Path:
 
 
 def scenarios() -> list[str]:
-    """The ids that Java knows. This starts no JVM."""
+    """The ids that Java knows. It is asked only if a jar of the user's own offers scenarios."""
+    entries = os.environ.get("CLUSTERGYM_CLASSPATH", "").split(os.pathsep)
+    if any(_offers_scenarios(Path(entry)) for entry in entries if entry.strip()):
+        from clustergym import _command
+
+        return sorted(json.loads(_command.run("list", "--json"))["scenarios"])
     if _PACKAGED.is_dir():
         with zipfile.ZipFile(_PACKAGED / "lib" / "clustergym-env.jar") as jar:
             files = jar.namelist()
     else:
         files = [file.as_posix() for file in (_CHECKOUT / "configs" / "scenarios").iterdir()]
     return sorted(found[1] for found in map(_SCENARIO_FILE.fullmatch, files) if found)
+
+
+def _offers_scenarios(entry: Path) -> bool:
+    root = zipfile.Path(entry) if zipfile.is_zipfile(entry) else entry
+    return (root / "META-INF/services/org.clustergym.scenario.ScenarioProvider").exists()
 
 
 def java(*flags: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""The quick way to Java, for steps and resets. Line.java, its other half, says how it works."""
+"""The quick way to Java, for steps and resets. SharedMemoryChannel.java is its other half."""
 
 import contextlib
 import mmap

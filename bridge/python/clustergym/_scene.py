@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from clustergym._batch import Batch
 
-_SHOWN_OF_JOBS = ("processors", "estimate_s", "waited_s", "starts", "stage", "executors")
+# Of rows that are not machines, the leading columns are shown.
+_SHOWN_COLUMNS = 5
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Scene:
             np.maximum.at(best, row_of, known)
             chosen = int(row_of[known.argmax()])
             legend += ", > is the policy's choice" + (": to defer" if chosen == rows else "")
-        placing = part == "machines"
+        placing = batch.has_machines
         last = int(row_of[int(last_action)]) if placing and last_action is not None else None
         legend += "" if last is None else ", < took the last task"
         devices = np.zeros((rows, 0))
@@ -60,8 +61,8 @@ class Scene:
                 ]
             queue = _queue(batch, seen, columns["queue"], resources)
         else:
-            rows, bars, queue = int(mask[:rows].sum()), {}, []
-            shown = [name for name in _SHOWN_OF_JOBS if name in table]
+            rows, bars, queue = int(np.flatnonzero(mask[:rows]).max(initial=-1)) + 1, {}, []
+            shown = columns[part][:_SHOWN_COLUMNS]
             notes = {name: [f"{value:g}" for value in table[name]] for name in shown}
         title = f"{float(seen['now_s']):,.0f} s: a row is one of the {part}"
         return Scene(title, legend, bars, notes, devices, queue, mask[:rows], best, chosen, last)

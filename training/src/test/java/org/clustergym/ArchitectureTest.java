@@ -1,7 +1,11 @@
 package org.clustergym;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.properties.CanBeAnnotated.Predicates.annotatedWith;
 import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.core.domain.properties.HasParameterTypes.Predicates.rawParameterTypes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
@@ -13,8 +17,15 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.clustergym.env.Policy;
+import org.clustergym.internal.core.Accounts;
 import org.clustergym.internal.core.Catalog;
-import org.clustergym.scenario.Dynamics;
+import org.clustergym.internal.core.Unplaceable;
+import org.clustergym.internal.placement.Placement;
+import org.clustergym.internal.placement.Simulator;
+import org.clustergym.internal.placement.Workload;
+import org.clustergym.scenario.Features;
+import org.clustergym.scenario.Greedy;
 import org.clustergym.scenario.ScenarioProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,16 +45,14 @@ class ArchitectureTest {
       List.of(
           "internal.util",
           "internal.io",
-          "internal.config",
           "internal.kube",
           "trace internal.trace..",
           "internal.download",
           "internal.store",
           "simulation",
-          "env internal.sim internal.observe",
-          "internal.placement",
+          "env scenario internal.core",
+          "internal.placement..",
           "internal.scenario.. staging",
-          "internal.heuristic",
           "network internal.network",
           "internal.engine",
           "internal.policy",
@@ -87,8 +96,8 @@ class ArchitectureTest {
   /** {@code org.clustergym.staging} is the public face of that scenario, and so a part of it. */
   @Test
   void nothingOutsideAScenariosFolderKnowsOfIt() {
-    assertThat(Catalog.KINDS).hasSizeGreaterThan(1);
-    for (ScenarioProvider kind : Catalog.KINDS) {
+    assertThat(Catalog.providers()).hasSizeGreaterThan(1);
+    for (ScenarioProvider kind : Catalog.providers()) {
       String own = kind.getClass().getPackageName();
       noClasses()
           .that()
@@ -133,13 +142,37 @@ class ArchitectureTest {
   void policiesSeeNoFuture() {
     noClasses()
         .that()
-        .resideInAnyPackage("..internal.heuristic", "..internal.network", "..internal.engine")
+        .resideInAnyPackage("..placement.heuristic", "..internal.network", "..internal.engine")
+        .or()
+        .areAssignableTo(Features.class)
+        .or()
+        .implement(Policy.class)
+        .or()
+        .implement(Greedy.RowScore.class)
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage("..internal.placement", "..internal.scenario..", "..internal.store")
+        .resideInAPackage("..internal.store")
         .orShould()
         .dependOnClassesThat()
-        .belongToAnyOf(Dynamics.class)
+        .belongToAnyOf(Accounts.class, Placement.class, Simulator.class, Workload.class)
+        .check(PRODUCT);
+  }
+
+  /** Only their readers, and helpers with no knowledge of scenarios, are internal. */
+  @Test
+  void theBatchAndDagScenariosUseNoDoorThatAnAuthorLacks() {
+    String[] own = {"..internal.scenario.batch", "..internal.scenario.dag"};
+    noClasses()
+        .that()
+        .resideInAnyPackage(own)
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("..internal.placement..")
+        .orShould()
+        .dependOnClassesThat(
+            resideInAPackage("..internal.core").and(not(equivalentTo(Unplaceable.class))))
+        .orShould()
+        .callMethodWhere(target(annotatedWith(Internal.class)))
         .check(PRODUCT);
   }
 }

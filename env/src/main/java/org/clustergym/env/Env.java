@@ -5,11 +5,14 @@ import java.util.List;
 import java.util.Optional;
 import org.clustergym.InputException;
 import org.clustergym.Internal;
+import org.clustergym.internal.core.Accounts;
+import org.clustergym.internal.core.Books;
 import org.clustergym.internal.core.Catalog;
 import org.clustergym.internal.core.Machines;
 import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.core.Rewards;
 import org.clustergym.internal.util.Rng;
+import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
 import org.clustergym.scenario.EpisodeSource;
 import org.clustergym.scenario.Settings;
@@ -30,6 +33,8 @@ public final class Env {
   private final Snapshot.Origin origin;
   private final EpisodeSource source;
   private final Dynamics dynamics;
+  private final Books books;
+  private final Accounts accounts;
   private final long splitStream;
   private final Observation observation;
   private final Spec spec;
@@ -41,6 +46,7 @@ public final class Env {
   private long seed;
   private long episode = -1;
   private long episodeSeed;
+  private long drawnSeed;
   private boolean started;
   private long resets;
 
@@ -59,17 +65,24 @@ public final class Env {
    * {@code split} only names the episodes, and keeps their seeds apart from those of other splits.
    */
   @Internal
-  public Env(Scenario scenario, Dynamics dynamics, String split) {
+  public Env(Scenario scenario, EpisodeSource.Opener opener, String split) {
     Settings config = scenario.config();
-    this.dynamics = dynamics;
     source = scenario.source();
+    Columns columns = scenario.newColumns();
+    books = new Books(source.score());
+    dynamics = opener.open(columns, books);
+    accounts = dynamics instanceof Accounts own ? own : books;
+    if (config.flag("actions.defer") && !(dynamics instanceof Dynamics.Deferring)) {
+      throw new InputException(
+          scenario.id() + " has no action that defers. Set actions.defer=false");
+    }
     origin = new Snapshot.Origin(scenario.id(), config.asText(), source.fingerprint(), split);
     splitStream = split.hashCode();
     strict = config.flag("actions.strict");
     skipsForced = config.flag(Catalog.SKIP_FORCED) && !config.flag("actions.defer");
     maxSteps = config.wholeNumber("episode.max_steps", 0, Long.MAX_VALUE);
-    rewards = new Rewards(config, source, dynamics);
-    observation = new Observation(scenario, dynamics);
+    rewards = new Rewards(config, source, accounts);
+    observation = new Observation(scenario, dynamics, columns);
     spec = observation.spec();
   }
 
@@ -96,7 +109,7 @@ public final class Env {
     this.episode = episode;
     episodeSeed = Rng.derive(Rng.derive(seed, splitStream), episode);
     if (loaded) {
-      dynamics.start();
+      start();
     } else {
       drawEpisode();
     }
@@ -121,9 +134,14 @@ public final class Env {
   private void drawEpisode() {
     int draws = 0;
     do {
-      dynamics.draw(Rng.derive(episodeSeed, draws), episode);
-      dynamics.start();
+      drawnSeed = Rng.derive(episodeSeed, draws);
+      start();
     } while (dynamics.done() && ++draws < MAX_DRAWS);
+  }
+
+  private void start() {
+    books.clear();
+    dynamics.reset(drawnSeed, episode);
   }
 
   /**
@@ -142,12 +160,14 @@ public final class Env {
     counts.hiddenRows += observation.hiddenRows();
     if (row == spec.machines()) {
       counts.deferrals++;
-      dynamics.defer();
+      ((Dynamics.Deferring) dynamics).defer();
+    } else if (legal && row == action) {
+      dynamics.act(row);
     } else if (legal) {
-      dynamics.choose(row, spec.deviceOf(action));
+      ((Machines.NamingDevices) dynamics).act(row, spec.deviceOf(action));
     } else {
       counts.illegalActions++;
-      dynamics.choose(isLegal(row) ? row : observation.nextLegal(0), Machines.ANY_DEVICE);
+      dynamics.act(isLegal(row) ? row : observation.nextLegal(0));
     }
     if (counts.steps == actions.length) {
       actions = Arrays.copyOf(actions, 2 * counts.steps);
@@ -158,7 +178,7 @@ public final class Env {
     if (counts.steps == maxSteps) {
       makeUpForDeferrals();
     }
-    return rewards.of(observation, action, dynamics.collectReward(), legal);
+    return rewards.of(observation, action, accounts.collectReward(), legal);
   }
 
   /** The cost of the steps that this takes goes into the next reward. */
@@ -167,7 +187,7 @@ public final class Env {
     while (skipsForced && observation.legalCount() == 1 && !done() && !hasDeviceChoice()) {
       counts.skipped++;
       counts.hiddenRows += observation.hiddenRows();
-      dynamics.choose(observation.nextLegal(0), Machines.ANY_DEVICE);
+      dynamics.act(observation.nextLegal(0));
       observation.update(false);
     }
     if (counts.skipped > before) {
@@ -191,7 +211,7 @@ public final class Env {
    */
   private void makeUpForDeferrals() {
     for (int made = 0; made < counts.deferrals && !dynamics.done(); made++) {
-      dynamics.choose(observation.nextLegal(0), Machines.ANY_DEVICE);
+      dynamics.act(observation.nextLegal(0));
       observation.update(false);
     }
     observation.update(true);
@@ -250,7 +270,7 @@ public final class Env {
 
   /** The clock, from the episode's start. */
   public long nowMicros() {
-    return dynamics.nowMicros();
+    return accounts.nowMicros();
   }
 
   /** The seed whose list of episodes it is playing. */
@@ -268,7 +288,7 @@ public final class Env {
     if (started) {
       throw new IllegalStateException("call keepSteps before the first reset");
     }
-    rewards.keepSteps(dynamics);
+    rewards.keepSteps(accounts);
   }
 
   /** What happened in this episode's latest step, after {@link #keepSteps}. */
@@ -279,7 +299,7 @@ public final class Env {
   /** The return of an episode that ended at its reset, because it had no task to offer. */
   @Internal
   public double returnWithoutSteps() {
-    return rewards.weigh(dynamics.collectReward());
+    return rewards.weigh(accounts.collectReward());
   }
 
   /** The illegal actions of this episode so far. */
@@ -328,7 +348,7 @@ public final class Env {
   }
 
   private void keepStateIn(Snapshot snapshot) {
-    StateCopy.of(List.of(dynamics.state(), rewards, counts))
+    StateCopy.of(List.of(dynamics, books, rewards, counts))
         .ifPresent(state -> snapshot.states.put(this, state));
   }
 
@@ -364,7 +384,7 @@ public final class Env {
     if (!done()) {
       throw new IllegalStateException("the episode is not over");
     }
-    Outcome outcome = dynamics.outcome();
+    Outcome outcome = accounts.outcome();
     rewards.report(outcome.details());
     if (!source.fixedShape().isEmpty()) {
       outcome.details().put(Outcome.HIDDEN_ROWS, (double) counts.hiddenRows);
@@ -374,7 +394,7 @@ public final class Env {
 
   /** These know the whole episode, future included, so they are never for a policy. */
   @Internal
-  public Dynamics dynamics() {
-    return dynamics;
+  public Accounts accounts() {
+    return accounts;
   }
 }

@@ -17,6 +17,11 @@ public interface FeatureProvider {
   /** The names of its columns in environments of this shape. */
   List<String> columns(Spec spec);
 
+  /** A sentence on one of its columns, which {@code describe} prints. */
+  default String meaning(String column) {
+    return "From the features '" + name() + "'.";
+  }
+
   /** A new instance for one environment. */
   Feature create(Spec spec);
 

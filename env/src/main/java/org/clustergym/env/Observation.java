@@ -6,6 +6,7 @@ import java.util.Objects;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.clustergym.InputException;
 import org.clustergym.Internal;
 import org.clustergym.internal.core.Catalog;
 import org.clustergym.internal.core.FeatureColumns;
@@ -15,6 +16,7 @@ import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
 import org.clustergym.scenario.Settings;
 import org.clustergym.scenario.StateCopy;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a policy sees: the present, never durations or later arrivals. An environment updates its
@@ -25,8 +27,11 @@ public final class Observation implements StateCopy.Fixed {
   public static final int NONE = -1;
 
   private final Dynamics dynamics;
-  private final Machines choices;
-  private final Columns.Writer writer;
+  private final Columns layout;
+
+  /** Null where the rows are not machines. */
+  private final @Nullable Machines machines;
+
   private final ColumnTable rows;
   private final List<ColumnTable> hidden;
   private final List<FeatureColumns> features;
@@ -40,19 +45,20 @@ public final class Observation implements StateCopy.Fixed {
   /** The words of {@link #legal} that the rows in view take up. The others are 0. */
   private int words;
 
+  /** For dynamics that have declared their parts in {@code layout}. */
   @Internal
-  public Observation(Scenario scenario, Dynamics dynamics) {
+  public Observation(Scenario scenario, Dynamics dynamics, Columns layout) {
     Settings config = scenario.config();
-    Columns layout = new Columns(config, scenario.source().fixedShape());
     this.dynamics = dynamics;
-    choices = dynamics.choices();
-    writer = dynamics.declare(layout);
+    this.layout = layout;
+    machines = dynamics instanceof Machines view ? view : null;
+    int devices = machines == null ? 0 : machines.devices();
     rows = layout.choices();
     boolean defers = config.flag("actions.defer");
     boolean namesDevices =
-        choices.devices() > 0
+        devices > 0
             && config.choice(Catalog.DEVICES, List.of("auto", "true", "false")).equals("true");
-    int actions = rows.rows() * (1 + (namesDevices ? choices.devices() : 0)) + (defers ? 1 : 0);
+    int actions = rows.rows() * (1 + (namesDevices ? devices : 0)) + (defers ? 1 : 0);
     List<String> leftOut = layout.partsBeyond(config.text("observation.parts"));
     Supplier<Spec> declared =
         () ->
@@ -62,7 +68,7 @@ public final class Observation implements StateCopy.Fixed {
                 rows.rows(),
                 actions,
                 defers,
-                choices.devices(),
+                devices,
                 layout.place(),
                 leftOut);
     features =
@@ -75,6 +81,7 @@ public final class Observation implements StateCopy.Fixed {
     grids = layout.grids();
     hidden = grids.stream().filter(grid -> leftOut.contains(grid.name())).toList();
     values = new float[spec.size()];
+    layout.bind(values);
     mask = new byte[actions];
     Arrays.fill(mask, spec.machines(), spec.firstDeviceAction(), (byte) 1);
     legal = new long[(spec.machines() + 63) >> 6];
@@ -85,9 +92,14 @@ public final class Observation implements StateCopy.Fixed {
   public void update(boolean everything) {
     int staleRows = rows.rowsInView();
     rows.beginUpdate();
-    writer.write(values, everything);
+    layout.setJumped(everything);
+    dynamics.observe();
+    if (machines == null) {
+      // Only the placement engine keeps track of the rows that it has changed.
+      rows.rewriteAll();
+    }
     for (int i = 0; i < hidden.size(); i++) {
-      hidden.get(i).clear(values, 0, hidden.get(i).rowsInView());
+      hidden.get(i).clear(0, hidden.get(i).rowsInView());
     }
     boolean done = dynamics.done();
     legalCount = 0;
@@ -95,7 +107,10 @@ public final class Observation implements StateCopy.Fixed {
     words = (rows.rowsInView() + 63) >> 6;
     for (int word = 0; word < Math.max(words, staleWords); word++) {
       // At the end any action will do, so that sampling from a final mask is never an error.
-      long bits = done ? Machines.firstRows(rows.rowsInView(), word) : choices.legal(word);
+      long bits =
+          done
+              ? ColumnTable.firstRows(rows.rowsInView(), word)
+              : machines == null ? rows.legal(word) : machines.legal(word);
       for (long flipped = bits ^ legal[word]; flipped != 0; flipped &= flipped - 1) {
         mask[(word << 6) + Long.numberOfTrailingZeros(flipped)] ^= 1;
       }
@@ -105,7 +120,7 @@ public final class Observation implements StateCopy.Fixed {
     if (spec.namesDevices()) {
       Arrays.fill(mask, spec.firstDeviceAction(), mask.length, (byte) (done ? 1 : 0));
       for (int row = nextLegal(0); !done && row != NONE; row = nextLegal(row + 1)) {
-        choices.maskDevices(row, mask, spec.action(row, 0));
+        machines().maskDevices(row, mask, spec.action(row, 0));
       }
     }
     if (!features.isEmpty()) {
@@ -135,7 +150,7 @@ public final class Observation implements StateCopy.Fixed {
 
   /** How many more rows could be chosen but for a limit such as {@code observation.queue}. */
   public int hiddenRows() {
-    return choices.hiddenRows();
+    return rows.hiddenRows();
   }
 
   /** The first row from this index on that may be chosen, or {@link #NONE}. */
@@ -181,38 +196,62 @@ public final class Observation implements StateCopy.Fixed {
    * are not machines.
    */
   public long request(int resource) {
-    return choices.request(resource);
+    return machines().request(resource);
   }
 
   /** A machine's usable capacity as an exact amount. */
   public long capacity(int machine, int resource) {
-    return choices.capacity(machine, resource);
+    return machines().capacity(machine, resource);
   }
 
   /** Capacity less allocation, as an exact amount; negative on an overfull machine. */
   public long free(int machine, int resource) {
-    return choices.free(machine, resource);
+    return machines().free(machine, resource);
   }
 
   /** What a GPU has free, in thousandths of it; 0 if the machine has no such device. */
   public int deviceFree(int machine, int device) {
-    return choices.deviceFree(machine, Objects.checkIndex(device, spec.devices()));
+    return machines().deviceFree(machine, Objects.checkIndex(device, spec.devices()));
   }
 
   /** How much more a machine would draw with the offered task, in watts. */
   public double addedWatts(int machine) {
-    return choices.addedWatts(machine);
+    return machines().addedWatts(machine);
   }
 
-  /** What the scenario's own features read beyond {@link #values()}. It is all of the present. */
+  /**
+   * What the scenario offers to policies besides its columns.
+   *
+   * @throws InputException if it has no such view
+   */
+  public <T extends Dynamics.View> T view(Class<T> type) {
+    if (!type.isInterface() || !type.isInstance(dynamics)) {
+      throw new InputException(
+          "this scenario has no view " + type.getSimpleName() + ". Choose another policy");
+    }
+    return type.cast(dynamics);
+  }
+
+  /**
+   * Whether the rows are machines that have amounts, as {@link #capacity} and {@link #free} give.
+   */
+  public boolean hasMachines() {
+    return machines != null;
+  }
+
+  /** That view, without a look-up. */
   @Internal
-  public Machines choices() {
-    return choices;
+  public Machines machines() {
+    if (machines == null) {
+      throw new InputException(
+          "the rows of this scenario are not machines, so they have no amounts. Read the observation's columns");
+    }
+    return machines;
   }
 
   /** The exact amount that {@link #values()} shows as 1.0. */
   public long unit(int resource) {
-    return choices.unit(resource);
+    return machines().unit(resource);
   }
 
   /**

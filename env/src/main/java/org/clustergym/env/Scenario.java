@@ -7,8 +7,10 @@ import org.clustergym.Internal;
 import org.clustergym.internal.core.Catalog;
 import org.clustergym.internal.core.ScenarioFile;
 import org.clustergym.internal.util.Names;
+import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
 import org.clustergym.scenario.EpisodeSource;
+import org.clustergym.scenario.Heuristic;
 import org.clustergym.scenario.Settings;
 
 /**
@@ -34,9 +36,9 @@ public final class Scenario {
     this.source = source;
   }
 
-  /** The built-in scenarios, including those whose trace has not been imported. */
+  /** Our scenarios and those of providers, including any whose trace has not been imported. */
   public static List<String> ids() {
-    return Catalog.IDS;
+    return Catalog.ids();
   }
 
   /**
@@ -73,7 +75,8 @@ public final class Scenario {
 
   /** The names that {@link #newEnv} takes, such as "train" and "test". */
   public List<String> splits() {
-    return config.sections("splits");
+    List<String> named = config.sections("splits");
+    return named.isEmpty() ? List.of("train", "validation", "test") : named;
   }
 
   /**
@@ -86,7 +89,7 @@ public final class Scenario {
     if (!splits().contains(split)) {
       throw Names.unknown("split", split, splits());
     }
-    return new Env(this, source.open(split), split);
+    return new Env(this, (columns, ledger) -> source.open(split, columns, ledger), split);
   }
 
   /**
@@ -102,10 +105,10 @@ public final class Scenario {
    * it. It has a row for each of your machines, however many they are.
    */
   public Observation observe(ClusterState state) {
-    Dynamics dynamics = source.describe(state);
-    Observation observation = new Observation(this, dynamics);
-    dynamics.draw(0);
-    dynamics.start();
+    Columns columns = newColumns();
+    Dynamics dynamics = source.describe(state, columns);
+    Observation observation = new Observation(this, dynamics, columns);
+    dynamics.reset(0);
     observation.update(true);
     return observation;
   }
@@ -119,6 +122,23 @@ public final class Scenario {
     Map<String, Integer> limits = new LinkedHashMap<>(source.fixedShape());
     limits.keySet().removeIf(key -> !config.text(key).equals("0"));
     return limits.isEmpty() ? this : with(limits);
+  }
+
+  /**
+   * The names of its baselines: "random", and its provider's heuristics that suit its settings and
+   * see no future.
+   */
+  public List<String> heuristics() {
+    Spec spec = newEnv(splits().get(0)).spec();
+    return Catalog.heuristics(id).stream()
+        .filter(each -> each.supports(spec) && !each.isClairvoyant(spec))
+        .map(Heuristic::name)
+        .toList();
+  }
+
+  @Internal
+  public Columns newColumns() {
+    return new Columns(config, source.fixedShape());
   }
 
   /** With other values for settings that its workload does not depend on. */

@@ -2,7 +2,6 @@ package org.clustergym.env;
 
 import java.util.List;
 import org.clustergym.InputException;
-import org.clustergym.internal.core.Machines;
 import org.clustergym.internal.util.Names;
 import org.clustergym.scenario.StateCopy;
 
@@ -30,8 +29,16 @@ public record Spec(
     List<Part> parts,
     List<String> hidden)
     implements StateCopy.Fixed {
-  /** A column of an observation part, with the bounds of its values. */
-  public record Column(String name, float low, float high) {}
+  /** In place of a device: leaves the choice to the scenario's rule. */
+  public static final int ANY_DEVICE = -1;
+
+  /**
+   * A column of an observation part, with the bounds of its values.
+   *
+   * @param unit empty for a count or a bare number
+   * @param meaning a sentence
+   */
+  public record Column(String name, float low, float high, String unit, String meaning) {}
 
   /**
    * A named part of the observation, stored row by row from {@code offset}.
@@ -117,9 +124,7 @@ public record Spec(
 
   /** The device that an action names; -1 if none. */
   public int deviceOf(int action) {
-    return action < firstDeviceAction()
-        ? Machines.ANY_DEVICE
-        : (action - firstDeviceAction()) % devices;
+    return action < firstDeviceAction() ? ANY_DEVICE : (action - firstDeviceAction()) % devices;
   }
 
   /** True also for a part that is {@link #hidden}. */

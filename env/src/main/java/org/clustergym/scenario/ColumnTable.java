@@ -3,31 +3,39 @@ package org.clustergym.scenario;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 import org.clustergym.InputException;
+import org.clustergym.Internal;
 import org.clustergym.env.Spec;
 
 /**
- * One part of the observation, for those who write it. Declaring a column gives its place in a row,
- * and a value lies at that place after the row's {@link #start}.
+ * One part of the observation, for the dynamics that write it. Each column has a unit and a
+ * sentence, which {@code describe} prints.
  */
 public final class ColumnTable implements StateCopy.Fixed {
-  /** Only an optional part can be left out of the observation. */
+  /** What a part is for. */
   public enum Use {
+    /** An action is one of its rows. A scenario has one such part. */
     CHOICES,
+    /** Always shown. */
     REQUIRED,
+    /** {@code observation.parts} may leave it out. */
     OPTIONAL
   }
 
-  final String name;
   final Use use;
-  private final List<Integer> rows;
-  private final List<String> resources;
-  private final List<Spec.Column> columns = new ArrayList<>();
+  private final String name;
+  private final boolean oneRow;
   private final Columns.Rows size;
-  private int rowsInView;
+  private final List<String> resources;
+  private final List<Column> columns = new ArrayList<>();
+  private float[] values = {};
   private int offset;
   private int width;
+  private int held;
+  private int hidden;
+
+  /** A bit for each row of the choices that is held but may not be chosen. */
+  private final long[] forbidden;
 
   // Which rows the last update wrote, so that a reader can copy or work out those alone.
   private final int[] rewritten;
@@ -36,41 +44,69 @@ public final class ColumnTable implements StateCopy.Fixed {
   private long wholeRewrites;
   private boolean whole;
 
-  ColumnTable(String name, List<Integer> rows, Columns.Rows size, Use use, List<String> resources) {
-    this.size = size;
-    rowsInView = size.usual();
+  ColumnTable(String name, boolean oneRow, Columns.Rows size, Use use, List<String> resources) {
     this.name = name;
-    this.rows = rows;
+    this.oneRow = oneRow;
+    this.size = size;
     this.use = use;
     this.resources = resources;
-    rewritten = new int[use == Use.CHOICES ? rows() : 0];
+    held = size.usual();
+    rewritten = new int[use == Use.CHOICES && !size.grows() ? rows() : 0];
     versions = new long[rewritten.length];
+    forbidden = new long[use == Use.CHOICES ? (rows() + 63) >> 6 : 0];
   }
 
-  /** Adds a column whose values are 0 or more. */
-  public int column(String column) {
-    return column(column, 0, Float.MAX_VALUE);
+  /** Adds a column whose values are 0 or more. The unit may be empty. */
+  public Column column(String column, String unit, String meaning) {
+    return column(column, unit, meaning, 0, Float.MAX_VALUE);
   }
 
-  public int column(String column, float low, float high) {
-    if (columns.stream().anyMatch(other -> other.name().equals(column))) {
+  /** Adds a column whose values lie within these bounds. */
+  public Column column(String column, String unit, String meaning, float low, float high) {
+    if (columns.stream().anyMatch(other -> other.declared().name().equals(column))) {
       throw new InputException(
           "the observation's part %s would have two columns named '%s'. Rename one"
               .formatted(name, column));
     }
-    columns.add(new Spec.Column(column, low, high));
-    return width++;
+    columns.add(new Column(new Spec.Column(column, low, high, unit, meaning), width));
+    return columns.get(width++);
   }
 
-  /** Adds a column for each resource, and returns the place of the first. */
-  public int amounts(String kind) {
-    resources.forEach(resource -> column(kind + "_" + resource));
-    return width - resources.size();
+  /** Adds a column whose values are from 0 to 1. */
+  public Column share(String column, String meaning) {
+    return column(column, "share", meaning, 0, 1);
   }
 
-  /** The place of a column that someone else has declared. */
-  public int find(String column) {
-    return placeAt(offset).column(column);
+  /** Adds a column whose values are 1 or 0. */
+  public Column flag(String column, String meaning) {
+    return column(column, "", meaning, 0, 1);
+  }
+
+  /** Says that only the first rows are in use now. The rest are zeros, and are no legal choice. */
+  public void holds(int count) {
+    clear(count, Math.max(count, held));
+    held = count;
+  }
+
+  /** Says whether a row of the choices may be taken at this decision. By default each may. */
+  public void allow(int row, boolean allowed) {
+    forbidden[row >> 6] =
+        allowed ? forbidden[row >> 6] & ~(1L << row) : forbidden[row >> 6] | 1L << row;
+  }
+
+  /** Says how many more rows could be chosen, but for a limit on those that are shown. */
+  public void hides(int count) {
+    hidden = count;
+  }
+
+  /** What the observation calls it. */
+  public String name() {
+    return name;
+  }
+
+  /** How many rows it has room for. */
+  public int rows() {
+    return size.most();
   }
 
   Spec.Part placeAt(int newOffset) {
@@ -78,51 +114,81 @@ public final class ColumnTable implements StateCopy.Fixed {
     return new Spec.Part(
         name,
         offset,
-        Stream.concat(rows.stream(), Stream.of(width)).toList(),
-        List.copyOf(columns));
+        oneRow ? List.of(width) : List.of(rows(), width),
+        columns.stream().map(Column::declared).toList());
   }
 
-  public String name() {
-    return name;
+  void bind(float[] storage) {
+    values = storage;
+    columns.forEach(column -> column.bind(storage, offset, width));
   }
 
-  public int rows() {
-    return rows.isEmpty() ? 1 : rows.get(0);
+  /** Adds a column for each resource, and returns the place of the first. */
+  @Internal
+  public int amounts(String kind, String unit, String meaning) {
+    resources.forEach(resource -> column(kind + "_" + resource, unit, meaning));
+    return width - resources.size();
+  }
+
+  /** The place of a column that someone else has declared. */
+  @Internal
+  public int find(String column) {
+    return placeAt(offset).column(column);
   }
 
   /**
-   * How many of the first rows a reader needs. A table with no limit has room for far more than it
-   * usually holds, so a step's cost must go with this number and not with {@link #rows}.
+   * How many of the first rows a reader needs: those that it holds, and never fewer than its fixed
+   * shape. A step's cost must go with this number, since {@link #rows} may be far larger.
    */
+  @Internal
   public int rowsInView() {
-    return rowsInView;
+    return Math.max(size.usual(), held);
   }
 
-  /** Says how many rows the table holds now. The view is never shorter than the fixed shape. */
-  public void holds(int count) {
-    rowsInView = Math.max(size.usual(), count);
-  }
-
+  @Internal
   public boolean grows() {
     return size.grows();
   }
 
+  @Internal
+  public int hiddenRows() {
+    return hidden;
+  }
+
+  /** 64 rows to a word: a bit for each that may be chosen. */
+  @Internal
+  public long legal(int word) {
+    return firstRows(held, word) & ~forbidden[word];
+  }
+
+  /** A word of {@link #legal} where the first so many rows are. */
+  @Internal
+  public static long firstRows(int count, int word) {
+    int bits = count - (word << 6);
+    return bits <= 0 ? 0 : -1L >>> Math.max(0, Long.SIZE - bits);
+  }
+
+  /** Where a row begins among the observation's values. */
+  @Internal
   public int start(int row) {
     return offset + row * width;
   }
 
   /** Sets the rows in [from, to) to 0. */
-  public void clear(float[] values, int from, int to) {
+  @Internal
+  public void clear(int from, int to) {
     Arrays.fill(values, start(from), start(to), 0);
   }
 
   /** Forgets which rows of the choices were written. */
+  @Internal
   public void beginUpdate() {
     rewrittenCount = 0;
     whole = false;
   }
 
   /** Notes, once in an update, that a row of the choices is written. Returns its start. */
+  @Internal
   public int rewrite(int row) {
     rewritten[rewrittenCount++] = row;
     versions[row]++;
@@ -130,20 +196,24 @@ public final class ColumnTable implements StateCopy.Fixed {
   }
 
   /** Notes that this update changes something in every row. */
+  @Internal
   public void rewriteAll() {
     whole = true;
     wholeRewrites++;
   }
 
+  @Internal
   public int rewrittenCount() {
-    return whole ? rewritten.length : rewrittenCount;
+    return whole ? rowsInView() : rewrittenCount;
   }
 
+  @Internal
   public int rewritten(int position) {
     return whole ? position : rewritten[position];
   }
 
+  @Internal
   public long version(int row) {
-    return versions[row] + wholeRewrites;
+    return wholeRewrites + (row < versions.length ? versions[row] : 0);
   }
 }

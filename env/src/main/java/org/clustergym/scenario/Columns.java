@@ -7,21 +7,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.apache.commons.lang3.StringUtils;
+import org.clustergym.InputException;
+import org.clustergym.Internal;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.util.Names;
 
-/**
- * The observation's named parts, as a scenario declares them. It alone decides where each value
- * lies.
- */
+/** The observation's named parts, which a scenario declares when it is opened. */
 public final class Columns implements StateCopy.Fixed {
-  /** Brings the values up to date. */
-  public interface Writer {
-    Writer NOTHING = (values, everything) -> {};
-
-    /** Unless {@code everything} is set, what has not changed since the last call may be left. */
-    void write(float[] values, boolean everything);
-  }
 
   private final List<ColumnTable> grids = new ArrayList<>();
 
@@ -36,8 +28,9 @@ public final class Columns implements StateCopy.Fixed {
    * @param grows whether it has no limit, so that a reader must take any number of rows
    */
   public record Rows(int most, int usual, boolean grows) {
-    public Rows(int most, int usual) {
-      this(most, usual, false);
+    /** Exactly so many. */
+    public static Rows of(int count) {
+      return new Rows(count, count, false);
     }
   }
 
@@ -45,6 +38,10 @@ public final class Columns implements StateCopy.Fixed {
   private final Map<String, Integer> fixedShape;
   private List<String> resources = List.of();
 
+  private float[] values = {};
+  private boolean jumped;
+
+  @Internal
   public Columns(Settings settings, Map<String, Integer> fixedShape) {
     this.settings = settings;
     this.fixedShape = fixedShape;
@@ -55,48 +52,60 @@ public final class Columns implements StateCopy.Fixed {
     return settings;
   }
 
-  /** How many of those who wait the user wants to see. */
-  public int queueRows() {
-    return settings.integer("observation.queue", 1, 1024);
-  }
-
-  /** The rows that a setting allows, where 0 means all. An episode needs at most {@code bound}. */
+  /**
+   * The rows that one of the settings of {@link EpisodeSource#fixedShape} allows, where 0 means
+   * all. An episode needs at most {@code bound}.
+   */
   public Rows rows(String limitKey, long bound) {
     int limit = settings.integer(limitKey, 0, MAX_ROWS);
     if (limit > 0) {
-      return new Rows(limit, limit);
+      return Rows.of(limit);
     }
     int usual = requireNonNull(fixedShape.get(limitKey));
     return new Rows((int) Math.max(usual, Math.min(bound, MAX_ROWS)), usual, true);
   }
 
-  /** Names the resources, for {@link ColumnTable#amounts}. */
+  /** Names what the cluster has to give, such as "processors". Call it before adding a part. */
   public void resources(List<String> names) {
     resources = names;
   }
 
+  @Internal
   public List<String> resources() {
-    return resources;
+    return resources.isEmpty() ? List.of(choices().name()) : resources;
   }
 
   /** Adds a part of one row. */
   public ColumnTable row(String name, ColumnTable.Use use) {
-    return add(new ColumnTable(name, List.of(), new Rows(1, 1), use, resources));
+    return add(new ColumnTable(name, true, Rows.of(1), use, resources));
   }
 
+  /** Adds a part of so many rows. */
   public ColumnTable table(String name, int rows, ColumnTable.Use use) {
-    return table(name, new Rows(rows, rows), use);
+    return table(name, Rows.of(rows), use);
   }
 
+  /** Adds a part whose number of rows may grow. */
   public ColumnTable table(String name, Rows rows, ColumnTable.Use use) {
-    return add(new ColumnTable(name, List.of(rows.most), rows, use, resources));
+    return add(new ColumnTable(name, false, rows, use, resources));
   }
 
   private ColumnTable add(ColumnTable grid) {
+    if (grid.name().equals("action_mask")
+        || grids.stream()
+            .anyMatch(
+                other ->
+                    other.name().equals(grid.name())
+                        || (other.use == grid.use && grid.use == ColumnTable.Use.CHOICES))) {
+      throw new InputException(
+          "the observation cannot also have the part '%s'. Each part needs a name of its own, and only one holds the choices"
+              .formatted(grid.name()));
+    }
     grids.add(grid);
     return grid;
   }
 
+  @Internal
   public List<ColumnTable> grids() {
     return grids;
   }
@@ -106,10 +115,37 @@ public final class Columns implements StateCopy.Fixed {
     return grids.stream()
         .filter(grid -> grid.use == ColumnTable.Use.CHOICES)
         .findFirst()
-        .orElseThrow();
+        .orElseThrow(
+            () ->
+                new InputException(
+                    "the scenario declares no choices. Add a table with Use.CHOICES"));
+  }
+
+  /** Gives the parts their storage, which is as long as {@link #place} has said. */
+  @Internal
+  public void bind(float[] storage) {
+    values = storage;
+    grids.forEach(grid -> grid.bind(storage));
+  }
+
+  @Internal
+  public float[] values() {
+    return values;
+  }
+
+  /** Whether a reset or a restore has come since the last update, so that no value can be kept. */
+  @Internal
+  public boolean jumped() {
+    return jumped;
+  }
+
+  @Internal
+  public void setJumped(boolean jumped) {
+    this.jumped = jumped;
   }
 
   /** Puts the parts one after another, once their columns are declared. */
+  @Internal
   public List<Spec.Part> place() {
     List<Spec.Part> parts = new ArrayList<>();
     int offset = 0;
@@ -121,9 +157,10 @@ public final class Columns implements StateCopy.Fixed {
   }
 
   /** The parts that a list such as "queue, cluster" leaves out. */
+  @Internal
   public List<String> partsBeyond(String wanted) {
     List<String> names = List.of(StringUtils.split(wanted.toLowerCase(Locale.ROOT), ", "));
-    List<String> known = grids.stream().map(grid -> grid.name).toList();
+    List<String> known = grids.stream().map(ColumnTable::name).toList();
     for (String name : names) {
       if (!known.contains(name) && !List.of("all", "action_mask").contains(name)) {
         throw Names.unknown("observation part", name, known);
@@ -134,8 +171,8 @@ public final class Columns implements StateCopy.Fixed {
             grid ->
                 grid.use == ColumnTable.Use.OPTIONAL
                     && !names.contains("all")
-                    && !names.contains(grid.name))
-        .map(grid -> grid.name)
+                    && !names.contains(grid.name()))
+        .map(ColumnTable::name)
         .toList();
   }
 }

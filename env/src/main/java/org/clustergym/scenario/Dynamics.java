@@ -1,86 +1,39 @@
 package org.clustergym.scenario;
 
-import java.util.Map;
-import java.util.Optional;
-import java.util.function.Consumer;
-import org.clustergym.env.Observation;
-import org.clustergym.env.Step;
-import org.clustergym.internal.core.Film;
-import org.clustergym.internal.core.Machines;
-import org.clustergym.internal.core.Outcome;
-
 /**
- * A scenario's episodes as {@code Env} drives them, from one decision to the next. The order of
- * events is the scenario's own. For one thread.
+ * A scenario's rules and its order of events, from one decision to the next. It tells a {@link
+ * Ledger} what happens, and shows the present in {@link Columns}. For one thread.
+ *
+ * <p>A snapshot copies every field that it leads to. Mark large data that never changes as {@link
+ * StateCopy.Fixed}.
  */
 public interface Dynamics {
-  /** Declares the observation's parts, and returns what fills them in. Called once. */
-  Columns.Writer declare(Columns layout);
+  /** Goes to the first decision of the episode that this seed names. */
+  void reset(long seed);
 
-  /** Loads the episode that this seed names. */
-  void draw(long seed);
-
-  /** The same, for a scenario that has a fixed list: {@code position} is in the seed's list. */
-  default void draw(long seed, long position) {
-    draw(seed);
+  /** The same, for a scenario with a fixed list of episodes. {@code position} counts from 0. */
+  default void reset(long seed, long position) {
+    reset(seed);
   }
 
-  /** Goes to the first decision of the loaded episode. */
-  void start();
+  /** Takes a legal row of the choices, and goes to the next decision or the end. */
+  void act(int row);
 
-  /** How many machines the cluster has, which may be more than a decision has rows. */
-  int machines();
-
-  Machines choices();
-
-  /**
-   * Takes a legal row, and one of its devices or {@link Machines#ANY_DEVICE}. Goes to the next
-   * decision.
-   */
-  void choose(int row, int device);
-
-  /** Takes no row, and goes to the next decision. */
-  void defer();
-
-  /** What has been added to the return since the last call, or since the start. */
-  double collectReward();
-
+  /** Whether the episode is over. */
   boolean done();
 
-  long nowMicros();
+  /** Writes every column. It must show nothing of the future, and change nothing. */
+  void observe();
 
-  /** The measures of the episode up to now. */
-  Outcome outcome();
-
-  /** An object that leads to all that changes in an episode. A {@link StateCopy} copies it. */
-  Object state();
-
-  /** Tells of what has happened since it was last asked. */
-  interface Watch {
-    Step take(Observation after, int action);
+  /** Dynamics that allow {@code actions.defer}. */
+  interface Deferring extends Dynamics {
+    /** Takes no row, and goes to the next decision or the end. */
+    void defer();
   }
 
   /**
-   * Starts to keep what a reward of the user's own is told, which costs too much to keep unasked.
+   * Something that dynamics offer to policies besides the columns. A policy asks for it with {@link
+   * org.clustergym.env.Observation#view}. It must show nothing of the future.
    */
-  Watch watch();
-
-  /** Keeps pictures of an episode for the leaderboard's viewer, while it is played. */
-  Film film(Runnable episode);
-
-  /** Each task or job that has had to wait its turn, in order of arrival. */
-  void forEachWork(Consumer<JobRecord> each);
-
-  /** Figures of the loaded episode, for {@code describe}. */
-  default Map<String, Double> statistics() {
-    return Map.of();
-  }
-
-  /**
-   * A line to compare scores with that is no policy, for the loaded episode; empty if it has no
-   * such line.
-   */
-  default Optional<Outcome> reference(String name) {
-    return Optional.empty();
-  }
+  interface View {}
 }

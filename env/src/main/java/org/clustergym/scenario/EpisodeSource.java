@@ -5,28 +5,43 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.IntToDoubleFunction;
-import java.util.function.Supplier;
 import org.clustergym.InputException;
+import org.clustergym.Internal;
 import org.clustergym.env.ClusterState;
 import org.clustergym.env.Measure;
+import org.clustergym.internal.core.ColumnInputs;
 
-/** A scenario with its settings and its data: where its episodes come from. Threads share it. */
+/**
+ * A scenario with its settings and its data: where its episodes come from. Threads share it. Only
+ * {@link #open} is needed.
+ */
+@FunctionalInterface
 public interface EpisodeSource {
-  /** New dynamics, for one thread, over the episodes of one of the scenario's splits. */
-  Dynamics open(String split);
+  /**
+   * New dynamics over the episodes of a split. They declare their columns and their cluster now.
+   */
+  Dynamics open(String split, Columns columns, Ledger ledger);
 
-  Measure score();
+  /** What episodes are scored by. For a measure of your own, call {@link Ledger#addToScore}. */
+  default Measure score() {
+    return Ledger.MEAN_COMPLETION;
+  }
 
-  /** The inputs that our own network takes in this scenario. */
-  InputSet inputs();
+  /** An agent's inputs. By default they are the choices' columns, and those of the single rows. */
+  default InputSet inputs() {
+    return ColumnInputs.SET;
+  }
 
   /** Those and any others that a network may take here, by the values of {@code network.inputs}. */
+  @Internal
   default Map<String, InputSet> inputSets() {
     return new TreeMap<>(Map.of("latest", inputs(), "original", inputs().original()));
   }
 
-  /** Identifies the data behind the episodes. */
-  String fingerprint();
+  /** Identifies the data behind the episodes, as {@link Trace#fingerprint} does. */
+  default String fingerprint() {
+    return "synthetic";
+  }
 
   /** Whether a stored run, result or snapshot is of this data. */
   default boolean matches(String storedFingerprint) {
@@ -40,7 +55,7 @@ public interface EpisodeSource {
 
   /**
    * The settings under which a heuristic of its own is shown only its choice, which is quicker. It
-   * chooses among the rows that any other policy would see.
+   * must choose among the rows that any other policy would see.
    */
   default Map<String, Object> settingsForRule(String heuristic) {
     return Map.of();
@@ -77,21 +92,29 @@ public interface EpisodeSource {
     return limit;
   }
 
+  /** Makes dynamics, as {@link #open} does. */
+  @FunctionalInterface
+  interface Opener {
+    /** The dynamics declare their columns and their cluster now. */
+    Dynamics open(Columns columns, Ledger ledger);
+  }
+
   /**
    * Episodes that the user has listed.
    *
    * @param episodes for each, dynamics that always draw it
    * @param overlapOfFirst as {@link #overlap}, among the first so many
    */
-  record Listed(List<Supplier<Dynamics>> episodes, IntToDoubleFunction overlapOfFirst) {}
+  record Listed(List<Opener> episodes, IntToDoubleFunction overlapOfFirst) {}
 
+  /** Reads the file of {@code evaluate --episodes-from}. */
   default Listed listed(Path file) {
     throw new InputException(
         "this scenario takes no list of episodes, such as " + file + ". Name a split");
   }
 
   /** Dynamics whose one episode starts at the decision that the caller describes. */
-  default Dynamics describe(ClusterState state) {
+  default Dynamics describe(ClusterState state, Columns columns) {
     throw new InputException(
         "this scenario observes more than a ClusterState describes. Use one whose machines and tasks are only amounts");
   }

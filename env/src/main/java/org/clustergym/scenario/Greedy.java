@@ -3,11 +3,12 @@ package org.clustergym.scenario;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Policy;
 
-/** Picks the fitting machine with the highest score, the lowest index on a tie. */
-public record Greedy(MachineScore score) implements Policy {
-  /** How good a machine is for the offered task. */
-  public interface MachineScore {
-    double of(Observation observation, int machine);
+/** Takes the legal row with the highest score, the lowest index on a tie. */
+public record Greedy(RowScore score) implements Policy {
+  /** How good a row is. */
+  public interface RowScore {
+    /** Higher is better. */
+    double of(Observation observation, int row);
   }
 
   @Override

@@ -1,16 +1,19 @@
 package org.clustergym.scenario;
 
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.clustergym.InputException;
+import org.clustergym.env.Clairvoyant;
 import org.clustergym.env.Policy;
 import org.clustergym.env.PolicyProvider;
 import org.clustergym.env.Spec;
 
 /**
- * A built-in policy, offered as a user's own would be.
+ * A baseline that comes with a scenario. Leaderboards play it, and {@code tune} searches its knobs.
  *
  * @param suits the environments that it can play
  * @param knobs its settings, each with the value that it is to play with
@@ -19,12 +22,40 @@ public record Heuristic(
     String name, String description, Predicate<Spec> suits, List<Knob> knobs, Factory factory)
     implements PolicyProvider {
   /** Makes the policy from the knobs' values, in their order. */
-  interface Factory {
+  public interface Factory {
+    /** A new instance for environments of this shape. */
     Policy create(Spec spec, double[] values);
   }
 
   /** A setting, the least and the most that it may be, and the values that {@code tune} tries. */
   public record Knob(String key, double value, double least, double most, List<Double> tried) {
+    /** A weight of either sign that is 0 by default, tried from -2 to 2. */
+    public static Knob weight(String key) {
+      return new Knob(
+          key,
+          0,
+          -1000,
+          1000,
+          Stream.of(
+                  0.0, 0.001, 0.003, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7,
+                  1.0, 2.0)
+              .flatMap(size -> Stream.of(size, 0 - size))
+              .distinct()
+              .toList());
+    }
+
+    /** An amount that is 1 by default, tried from 0 to 1,000. */
+    public static Knob scale(String key) {
+      return new Knob(
+          key,
+          1,
+          0,
+          1e9,
+          List.of(
+              0.0, 0.5, 1.0, 2.0, 3.0, 5.0, 8.0, 12.0, 20.0, 40.0, 80.0, 120.0, 200.0, 400.0,
+              1000.0));
+    }
+
     Knob at(double newValue) {
       if (!(newValue >= least && newValue <= most)) {
         throw new InputException(
@@ -34,11 +65,52 @@ public record Heuristic(
     }
   }
 
-  Heuristic(String name, String description, Factory factory, Knob... knobs) {
+  /** One that suits all of its scenario's settings. Each knob is a setting under "policies". */
+  public Heuristic(String name, String description, Factory factory, Knob... knobs) {
     this(name, description, spec -> true, List.of(knobs), factory);
   }
 
-  Heuristic only(Predicate<Spec> where) {
+  /**
+   * Takes the legal row with the least value in one of the choices' columns, the first on a tie.
+   */
+  public static Heuristic least(String name, String description, String column) {
+    return new Heuristic(
+        name,
+        description,
+        (spec, knobs) -> {
+          Spec.Field field = spec.field(spec.choices(), column);
+          return new Greedy((seen, row) -> -field.of(seen, row));
+        });
+  }
+
+  /** The first list and then the second, one of which takes the place of any of its own name. */
+  public static List<Heuristic> merged(List<Heuristic> first, List<Heuristic> second) {
+    Map<String, Heuristic> named = new LinkedHashMap<>();
+    Stream.concat(first.stream(), second.stream()).forEach(each -> named.put(each.name, each));
+    return List.copyOf(named.values());
+  }
+
+  /** With the values that these settings give its knobs. */
+  PolicyProvider in(Settings settings) {
+    return with(
+        knobs.stream()
+            .collect(
+                Collectors.toMap(
+                    Knob::key,
+                    knob -> settings.number("policies." + knob.key, knob.least, knob.most))));
+  }
+
+  /** Whether it looks at the future, and so is no baseline. */
+  public boolean isClairvoyant(Spec spec) {
+    try {
+      return create(spec) instanceof Clairvoyant;
+    } catch (InputException refusedUnderTheseSettings) {
+      return false;
+    }
+  }
+
+  /** The same, for only the environments of these shapes. */
+  public Heuristic only(Predicate<Spec> where) {
     return new Heuristic(name, description, where, knobs, factory);
   }
 

@@ -29,12 +29,18 @@ public record InputSet(
    */
   public static final String LIVE = "live";
 
+  /** One that no earlier set led to. */
   public InputSet(
       String key,
       List<String> parts,
       Function<Spec, List<String>> extraColumns,
       BiFunction<Spec, List<String>, Features> factory) {
     this(key, parts, extraColumns, factory, List.of());
+  }
+
+  /** For inputs that are the same under all of a scenario's settings. */
+  public static InputSet of(String key, List<String> parts, Function<Spec, Features> factory) {
+    return new InputSet(key, parts, spec -> List.of(), (spec, none) -> factory.apply(spec));
   }
 
   /** This set, with the one that earlier policies took. It must have all of that one's inputs. */
@@ -62,28 +68,21 @@ public record InputSet(
   public Feature create(Spec spec) {
     Features features = features(spec);
     return new Feature() {
-      private int count;
 
       @Override
       public void prepare(Observation seen) {
-        count = features.read(seen);
+        features.read(seen);
       }
 
       @Override
       public void write(Observation seen, int action, float[] columns) {
-        features.copyRow(seen, action, count, columns, 0, columns.length);
+        features.copyRow(seen, action, columns, 0);
       }
     };
   }
 
+  /** A new instance, for environments of this shape. */
   public Features features(Spec spec) {
     return factory.apply(spec, extraColumns.apply(spec));
-  }
-
-  /** For each resource, one name of each kind, as in "request_cpu". */
-  public static List<String> perResource(Spec spec, String... kinds) {
-    return spec.resources().stream()
-        .flatMap(resource -> Stream.of(kinds).map(kind -> kind + "_" + resource))
-        .toList();
   }
 }

@@ -32,6 +32,20 @@ public record JobRecord(
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   public record Logged(int row, long submitMicros, String user, long[] amounts, boolean pending) {}
 
+  /** This row in another group, such as a partition or a query. */
+  public JobRecord in(String newGroup) {
+    return new JobRecord(
+        id,
+        newGroup,
+        size,
+        submitSeconds,
+        waitSeconds,
+        runSeconds,
+        started,
+        recordedWaitSeconds,
+        logged);
+  }
+
   /** Of no user's log. */
   public JobRecord(
       String id,

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.clustergym.InputException;
+import org.clustergym.Internal;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.util.Names;
 
@@ -29,6 +30,7 @@ public final class Settings {
     this.values = values;
   }
 
+  @Internal
   public static Settings of(ObjectNode tree) {
     Map<String, JsonNode> values = new LinkedHashMap<>();
     flatten("", tree, values);
@@ -36,8 +38,13 @@ public final class Settings {
   }
 
   /** A packaged file, laid over the ones that its {@code extends} key lists. */
+  @Internal
   public static Settings packaged(String name) {
-    ObjectNode tree = Json.packaged(name);
+    return extended(Json.packaged(name));
+  }
+
+  @Internal
+  public static Settings extended(ObjectNode tree) {
     Settings config = new Settings(Map.of());
     for (JsonNode base : tree.path("extends")) {
       config = config.plus(packaged(base.asText()));
@@ -65,6 +72,7 @@ public final class Settings {
   }
 
   /** These settings and the other's, which win. */
+  @Internal
   public Settings plus(Settings other) {
     Map<String, JsonNode> merged = new LinkedHashMap<>(values);
     merged.putAll(other.values);
@@ -111,6 +119,7 @@ public final class Settings {
   }
 
   /** The settings whose keys {@code other} has too. */
+  @Internal
   public Settings onlyKeysOf(Settings other) {
     Map<String, JsonNode> kept = new LinkedHashMap<>(values);
     kept.keySet().retainAll(other.values.keySet());
@@ -118,6 +127,7 @@ public final class Settings {
   }
 
   /** One flat object with dotted keys. */
+  @Internal
   public ObjectNode toJson() {
     return Json.object().setAll(values);
   }
@@ -131,14 +141,17 @@ public final class Settings {
         .toList();
   }
 
+  /** Whether there is such a setting. */
   public boolean has(String key) {
     return values.containsKey(key);
   }
 
+  /** The value as text, whatever its type. */
   public String text(String key) {
     return get(key).asText();
   }
 
+  /** One of these words, in lower case. */
   public String choice(String key, Collection<String> choices) {
     String value = text(key).toLowerCase(Locale.ROOT);
     if (!choices.contains(value)) {
@@ -147,18 +160,22 @@ public final class Settings {
     return value;
   }
 
+  /** One of an enum's names, in any letter case. */
   public <E extends Enum<E>> E choice(String key, Class<E> type) {
     return Names.constant(key, text(key), type);
   }
 
+  /** True or false. */
   public boolean flag(String key) {
     return get(key).asBoolean();
   }
 
+  /** A whole number. One outside the bounds is refused, with the setting's name. */
   public int integer(String key, int min, int max) {
     return (int) wholeNumber(key, min, max);
   }
 
+  /** The same, for a large one. */
   public long wholeNumber(String key, long min, long max) {
     long value = get(key).asLong();
     if (value < min || value > max) {
@@ -167,6 +184,7 @@ public final class Settings {
     return value;
   }
 
+  /** A number. One outside the bounds is refused, with the setting's name. */
   public double number(String key, double min, double max) {
     double value = get(key).asDouble();
     if (!(value >= min && value <= max)) {

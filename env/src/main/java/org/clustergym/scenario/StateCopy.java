@@ -22,6 +22,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.ClassUtils;
 import org.apache.commons.lang3.reflect.FieldUtils;
+import org.clustergym.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +50,7 @@ public final class StateCopy {
   private StateCopy() {}
 
   /** Empty if the object leads to one that cannot be copied, such as a user's {@code Random}. */
+  @Internal
   public static Optional<StateCopy> of(Object root) {
     StateCopy copy = new StateCopy();
     Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -67,6 +69,7 @@ public final class StateCopy {
     return Optional.of(copy);
   }
 
+  @Internal
   public void restore() {
     restorers.forEach(Runnable::run);
   }

@@ -25,6 +25,7 @@ import org.clustergym.internal.scenario.staging.StagingSource;
 import org.clustergym.internal.scenario.staging.Transfer;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.staging.StagingTrace;
+import org.clustergym.scenario.Columns;
 import org.clustergym.simulation.SimulationException;
 
 /**
@@ -62,6 +63,7 @@ public final class StagingCluster {
     StagingPlan plan = source.newPlan();
     nodes = new String[source.sampler("all").machines()];
 
+    Columns columns = scenario.newColumns();
     Placement placement =
         new Placement(
             source,
@@ -78,10 +80,11 @@ public final class StagingCluster {
 
               @Override
               public void draw(long unused, Workload into) {}
-            });
+            },
+            columns);
     simulator = placement.simulator();
     staging = simulator.parts(Staging.class).get(0);
-    seen = new Observation(scenario, placement);
+    seen = new Observation(scenario, placement, columns);
     this.policy = policy.apply(seen.spec());
     this.policy.reset(seed);
     plan.set(trace, 0, seed);

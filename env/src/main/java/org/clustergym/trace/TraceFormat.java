@@ -27,7 +27,7 @@ public interface TraceFormat {
     return 0;
   }
 
-  /** The tables without which a trace is of no use. */
+  /** The tables without which a trace is of no use, unless it is a {@link TraceSink#document}. */
   default List<Table> required() {
     return List.of(Table.TASKS);
   }

@@ -8,8 +8,8 @@ import org.clustergym.internal.trace.log.MachineDetails;
 import org.clustergym.internal.util.Progress;
 
 /**
- * Takes what a reader finds, in any order of time. Only {@link #skipped} is for formats of your
- * own.
+ * Takes what a reader finds, in any order of time. Only {@link #skipped} and {@link #document} are
+ * for formats of your own.
  */
 public interface TraceSink {
   /** Takes a row laid out as the table's class says. The reader may reuse the array. */

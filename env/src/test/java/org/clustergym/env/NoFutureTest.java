@@ -174,7 +174,7 @@ class NoFutureTest {
     longer.reset(0);
     LogFolder.firstFit(longer);
     List<Double> arrivals = new ArrayList<>();
-    longer.dynamics().forEachWork(job -> arrivals.add(job.submitSeconds()));
+    longer.accounts().forEachWork(job -> arrivals.add(job.submitSeconds()));
     return new World(stream.apply(6 + 6 * world), Math.round(1e6 * arrivals.get(6)));
   }
 
@@ -304,25 +304,27 @@ class NoFutureTest {
     WorkloadSampler sampler = source.sampler("train");
     return new Env(
         scenario,
-        new Placement(
-            source,
-            new WorkloadSampler() {
-              @Override
-              public int machines() {
-                return sampler.machines();
-              }
+        (columns, ledger) ->
+            new Placement(
+                source,
+                new WorkloadSampler() {
+                  @Override
+                  public int machines() {
+                    return sampler.machines();
+                  }
 
-              @Override
-              public List<SimulatorPlugin> parts(Simulator simulator) {
-                return sampler.parts(simulator);
-              }
+                  @Override
+                  public List<SimulatorPlugin> parts(Simulator simulator) {
+                    return sampler.parts(simulator);
+                  }
 
-              @Override
-              public void draw(long seed, Workload into) {
-                sampler.draw(seed, into);
-                change.accept(into);
-              }
-            }),
+                  @Override
+                  public void draw(long seed, Workload into) {
+                    sampler.draw(seed, into);
+                    change.accept(into);
+                  }
+                },
+                columns),
         "train");
   }
 }

@@ -86,7 +86,7 @@ public record Case(long horizon, List<List<Long>> capacity, List<Task> tasks) {
   /** A scenario whose every episode is this one. */
   public Scenario scenario(Map<String, ?> settings) {
     return new Scenario(
-        "Case", Catalog.defaults("BorgSynth-v0").with(settings), new Repeated(this));
+        "BorgSynth-v0", Catalog.defaults("BorgSynth-v0").with(settings), new Repeated(this));
   }
 
   /** Already reset. */

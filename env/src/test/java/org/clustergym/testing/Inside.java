@@ -12,7 +12,7 @@ public final class Inside {
   private Inside() {}
 
   public static Simulator simulator(Env env) {
-    return ((Placement) env.dynamics()).simulator();
+    return ((Placement) env.accounts()).simulator();
   }
 
   public static Workload workload(Env env) {

@@ -115,7 +115,7 @@ public final class SlurmFolder {
 
   public static List<Integer> waits(Env env) {
     List<Integer> waits = new ArrayList<>();
-    env.dynamics().forEachWork(work -> waits.add((int) Math.round(work.waitSeconds())));
+    env.accounts().forEachWork(work -> waits.add((int) Math.round(work.waitSeconds())));
     return waits;
   }
 }

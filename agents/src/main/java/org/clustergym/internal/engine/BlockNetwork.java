@@ -147,9 +147,7 @@ final class BlockNetwork implements Network {
           public void score(Features features, int rows, float[] into) {
             try (NDManager manager = Djl.newManager()) {
               NDArray inputs =
-                  manager.create(
-                      features.wholeRows(rows, architecture.machineInputs()),
-                      new Shape(1, rows, architecture.inputs()));
+                  manager.create(features.wholeRows(), new Shape(1, rows, architecture.inputs()));
               System.arraycopy(
                   scores(manager.create(weights), inputs).toFloatArray(), 0, into, 0, rows);
             }

@@ -135,7 +135,7 @@ public final class Onnx {
           float[] scores =
               run(name -> OnnxTensor.createTensor(runtime, rows, new long[] {count, width}), count);
           return action -> {
-            int row = features.rowOf(seen, action, count);
+            int row = features.rowOf(seen, action);
             return row < 0 ? -Double.MAX_VALUE : scores[row];
           };
         });

@@ -112,8 +112,7 @@ public record Episodes(
         seed,
         rows.episodes().size(),
         rows.overlapOfFirst(),
-        played ->
-            index -> reset(new Env(played, rows.episodes().get(index).get(), LISTED), seed, index));
+        played -> index -> reset(new Env(played, rows.episodes().get(index), LISTED), seed, index));
   }
 
   /**

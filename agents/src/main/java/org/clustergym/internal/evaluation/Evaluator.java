@@ -50,14 +50,14 @@ public record Evaluator(Workers workers, Progress progress) {
     IntFunction<Env> cursor = episodes.newCursor();
     return IntStream.range(0, episodes.count())
             .allMatch(
-                index -> cursor.apply(index).dynamics().reference(PolicyNames.RECORDED).isPresent())
+                index -> cursor.apply(index).accounts().reference(PolicyNames.RECORDED).isPresent())
         ? Optional.of(run(episodes, PolicyNames.RECORDED))
         : Optional.empty();
   }
 
   private static EpisodeResult reference(Env env, String line) {
     Outcome outcome =
-        env.dynamics()
+        env.accounts()
             .reference(line)
             .orElseThrow(
                 () ->

@@ -34,7 +34,7 @@ public record MeasureSet(List<Measure> all) {
             scenario.source().timed()
                 ? List.of(Outcome.P50_WAIT, Outcome.P99_WAIT, Outcome.SIZE_WEIGHTED_WAIT)
                 : List.<Measure>of(),
-            env.dynamics().outcome().details().keySet(),
+            env.accounts().outcome().details().keySet(),
             List.of(Rewards.RETURN))
         .flatMap(Collection::stream)
         .forEach(measure -> named.putIfAbsent(measure.name(), measure));

@@ -42,7 +42,7 @@ public final class TaskSheet {
                 (episode, rows) -> {
                   Env env = cursor.apply(episode);
                   env.play(factory.apply(env.spec()));
-                  env.dynamics()
+                  env.accounts()
                       .forEachWork(
                           work ->
                               rows.accept(

@@ -19,7 +19,6 @@ import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.Evaluator;
-import org.clustergym.internal.heuristic.Heuristics;
 import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.internal.util.Progress;
 import org.clustergym.internal.util.Rng;
@@ -67,7 +66,7 @@ final class BehaviourCloning implements Learner {
     }
     try (Workers one = new Workers(1)) {
       Episodes episodes = Episodes.drawn(scenario, "train", 0, TRIAL_EPISODES);
-      return Heuristics.of(scenario.newEnv("train").spec()).stream()
+      return scenario.heuristics().stream()
           .map(name -> new Evaluator(one, Progress.NONE).run(episodes, name))
           .min(Comparator.comparingDouble(result -> scenario.score().cost(result.score())))
           .orElseThrow()

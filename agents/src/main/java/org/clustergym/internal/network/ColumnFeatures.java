@@ -11,6 +11,7 @@ import org.clustergym.env.FeatureProvider;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.util.Providers;
+import org.clustergym.scenario.Column;
 import org.clustergym.scenario.Features;
 import org.clustergym.scenario.InputSet;
 
@@ -18,7 +19,7 @@ import org.clustergym.scenario.InputSet;
  * The rows that Python saw in the observation's part {@code features}, one for each legal action.
  * They are worked out here, so the environment need not show that part.
  */
-final class ColumnFeatures implements Features {
+final class ColumnFeatures extends Features {
   /** One provider's share of a row. */
   private static final class Share {
     final FeatureProvider.Feature feature;
@@ -35,12 +36,9 @@ final class ColumnFeatures implements Features {
   }
 
   private final List<Share> shares = new ArrayList<>();
-  private final List<String> names;
+  private final Column[] inputs;
   private final IntPredicate offered;
   private final boolean illegalRowsToo;
-  private final int[] actions;
-  private final float[] rows;
-  private final float[] shared = new float[0];
 
   /**
    * @param providers as in the setting {@code observation.features}
@@ -54,7 +52,8 @@ final class ColumnFeatures implements Features {
       List<String> names,
       IntPredicate offered,
       boolean illegalRowsToo) {
-    this.names = names;
+    super(spec.actions());
+    inputs = names.stream().map(name -> column(name, "")).toArray(Column[]::new);
     this.offered = offered;
     this.illegalRowsToo = illegalRowsToo;
     Map<String, FeatureProvider> known =
@@ -74,67 +73,32 @@ final class ColumnFeatures implements Features {
           "this policy needs the feature columns %s, which this scenario lacks. Train a new one"
               .formatted(missing));
     }
-    actions = new int[spec.actions()];
-    rows = new float[Math.multiplyExact(actions.length, names.size())];
   }
 
   @Override
-  public int read(Observation seen) {
+  protected void write(Observation seen) {
     for (Share share : shares) {
       share.feature.prepare(seen);
     }
-    int count = 0;
-    for (int action = 0; action < actions.length; action = seen.nextInView(action)) {
-      if (!offered.test(action)) {
-        continue;
-      }
-      int start = count * names.size();
-      if (seen.actionMask()[action] != 0) {
-        write(seen, action, start);
-        actions[count++] = action;
-      } else if (illegalRowsToo) {
-        Arrays.fill(rows, start, start + names.size(), 0);
-        actions[count++] = action;
+    for (int action = 0; action < mostRows(); action = seen.nextInView(action)) {
+      if (offered.test(action) && seen.actionMask()[action] != 0) {
+        write(seen, action, add(action));
+      } else if (offered.test(action) && illegalRowsToo) {
+        addZeros(action);
       }
     }
-    return count;
   }
 
-  private void write(Observation seen, int action, int start) {
+  private void write(Observation seen, int action, int row) {
     for (int i = 0; i < shares.size(); i++) {
       Share share = shares.get(i);
       Arrays.fill(share.columns, 0);
       share.feature.write(seen, action, share.columns);
       for (int column = 0; column < share.places.length; column++) {
         if (share.places[column] >= 0) {
-          rows[start + share.places[column]] = share.columns[column];
+          inputs[share.places[column]].set(row, share.columns[column]);
         }
       }
     }
-  }
-
-  @Override
-  public List<String> sharedNames() {
-    return List.of();
-  }
-
-  @Override
-  public List<String> rowNames() {
-    return names;
-  }
-
-  @Override
-  public float[] shared() {
-    return shared;
-  }
-
-  @Override
-  public float[] rows() {
-    return rows;
-  }
-
-  @Override
-  public int action(int row) {
-    return actions[row];
   }
 }

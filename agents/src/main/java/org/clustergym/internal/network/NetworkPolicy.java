@@ -8,7 +8,7 @@ import org.clustergym.scenario.Features;
 /** Takes the choice that a network scores highest. */
 public final class NetworkPolicy implements Scorer {
   private final Spec spec;
-  private final int width;
+
   private final Features features;
   private final Forward forward;
   private final float[] scores;
@@ -25,9 +25,9 @@ public final class NetworkPolicy implements Scorer {
   public NetworkPolicy(Spec spec, Architecture architecture, Forward forward) {
     this.spec = spec;
     this.forward = forward;
-    width = architecture.machineInputs();
+
     features = architecture.newFeatures(spec);
-    scores = new float[features.rows().length / width];
+    scores = new float[features.mostRows()];
   }
 
   @Override
@@ -60,7 +60,7 @@ public final class NetworkPolicy implements Scorer {
 
   @Override
   public float[] inputs() {
-    return features.wholeRows(choices, width);
+    return features.wholeRows();
   }
 
   @Override

@@ -1,24 +1,24 @@
 package org.clustergym.internal.network;
 
 import java.util.List;
-import java.util.stream.Stream;
 import org.clustergym.InputException;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.core.FeatureColumns;
+import org.clustergym.scenario.Column;
 import org.clustergym.scenario.Features;
 
 /**
  * A scenario's own inputs, with columns of the observation's part {@code features} after each row.
  */
-final class WithUsersFeatures implements Features {
+final class WithUsersFeatures extends Features {
   private final Features builtIn;
   private final int builtInWidth;
-  private final List<String> names;
   private final Spec.Field[] fields;
-  private final float[] rows;
+  private final Column[] users;
 
   WithUsersFeatures(Features builtIn, Spec spec, List<String> names) {
+    super(builtIn.mostRows());
     if (!spec.hasPart(FeatureColumns.PART)
         || !spec.part(FeatureColumns.PART).columnNames().containsAll(names)) {
       throw new InputException(
@@ -27,51 +27,32 @@ final class WithUsersFeatures implements Features {
               + ". Name their providers in observation.features");
     }
     this.builtIn = builtIn;
-    this.names = names;
+    builtIn.sharedNames().forEach(name -> shared(name, ""));
+    builtIn.rowNames().forEach(name -> column(name, ""));
     builtInWidth = builtIn.rowNames().size();
+    users = names.stream().map(name -> column(name, "")).toArray(Column[]::new);
     fields =
         names.stream()
             .map(name -> spec.field(FeatureColumns.PART, name))
             .toArray(Spec.Field[]::new);
-    rows = new float[builtIn.rows().length / builtInWidth * (builtInWidth + fields.length)];
   }
 
   @Override
-  public int read(Observation observation) {
-    int count = builtIn.read(observation);
-    for (int row = 0, at = 0; row < count; row++) {
-      System.arraycopy(builtIn.rows(), row * builtInWidth, rows, at, builtInWidth);
-      at += builtInWidth;
-      for (Spec.Field field : fields) {
-        rows[at++] = field.of(observation, action(row));
+  protected void write(Observation seen) {
+    int count = builtIn.read(seen);
+    System.arraycopy(builtIn.shared(), 0, shared(), 0, shared().length);
+    for (int row = 0; row < count; row++) {
+      add(builtIn.action(row));
+      System.arraycopy(
+          builtIn.rows(),
+          row * builtInWidth,
+          rows(),
+          row * (builtInWidth + users.length),
+          builtInWidth);
+      for (int i = 0; i < users.length; i++) {
+        users[i].set(row, fields[i].of(seen, action(row)));
       }
     }
-    return count;
-  }
-
-  @Override
-  public List<String> sharedNames() {
-    return builtIn.sharedNames();
-  }
-
-  @Override
-  public List<String> rowNames() {
-    return Stream.concat(builtIn.rowNames().stream(), names.stream()).toList();
-  }
-
-  @Override
-  public float[] shared() {
-    return builtIn.shared();
-  }
-
-  @Override
-  public float[] rows() {
-    return rows;
-  }
-
-  @Override
-  public int action(int row) {
-    return builtIn.action(row);
   }
 
   @Override

@@ -3,6 +3,7 @@ package org.clustergym.internal.policy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -18,7 +19,6 @@ import org.clustergym.internal.core.Catalog;
 import org.clustergym.internal.engine.Network;
 import org.clustergym.internal.engine.Onnx;
 import org.clustergym.internal.engine.TorchScript;
-import org.clustergym.internal.heuristic.Heuristics;
 import org.clustergym.internal.network.Checkpoint;
 import org.clustergym.internal.network.Floats;
 import org.clustergym.internal.network.PythonPolicy;
@@ -46,13 +46,16 @@ public final class PolicyNames {
 
   private PolicyNames() {}
 
-  /** The built-in ones first. */
+  /** The scenarios' heuristics first. Where several have one name, it is that of the first. */
   public static Map<String, PolicyProvider> providers() {
+    Map<String, Heuristic> heuristics = new LinkedHashMap<>();
+    Catalog.ids()
+        .forEach(
+            id ->
+                Catalog.heuristics(id).forEach(each -> heuristics.putIfAbsent(each.name(), each)));
     Map<String, PolicyProvider> providers =
         Providers.byName(
-            PolicyProvider.class,
-            Stream.concat(Heuristics.ALL.stream(), Stream.of(Heuristics.LOOKAHEAD)).toList(),
-            PolicyProvider::name);
+            PolicyProvider.class, List.copyOf(heuristics.values()), PolicyProvider::name);
     for (String name : List.of(PRETRAINED, POOLED, RECORDED, ENERGY_BOUND)) {
       if (providers.containsKey(name)) {
         throw new InputException(
@@ -61,6 +64,13 @@ public final class PolicyNames {
       }
     }
     return providers;
+  }
+
+  /** The scenario's own heuristic of this name, if it has one. */
+  public static Optional<Heuristic> heuristic(String name, Scenario scenario) {
+    return Catalog.heuristics(scenario.id()).stream()
+        .filter(each -> each.name().equals(name))
+        .findFirst();
   }
 
   public static List<String> names() {
@@ -104,7 +114,12 @@ public final class PolicyNames {
   public static Function<Spec, Policy> factory(String name, Scenario scenario) {
     PolicyProvider provider = providers().get(name);
     if (provider != null) {
-      return factory(provider, scenario.config());
+      Optional<Heuristic> own = heuristic(name, scenario);
+      return provider instanceof Heuristic && own.isEmpty()
+          ? spec -> {
+            throw unsuited(provider);
+          }
+          : factory(own.isPresent() ? own.get() : provider, scenario.config());
     }
     if (isReference(name)) {
       throw new InputException(
@@ -169,12 +184,16 @@ public final class PolicyNames {
     PolicyProvider configured = provider.with(settings);
     return spec -> {
       if (!configured.supports(spec)) {
-        throw new InputException(
-            "%s does not suit this scenario (%s). Choose another"
-                .formatted(provider.name(), provider.description()));
+        throw unsuited(provider);
       }
       return configured.create(spec);
     };
+  }
+
+  private static InputException unsuited(PolicyProvider provider) {
+    return new InputException(
+        "%s does not suit this scenario (%s). Choose another"
+            .formatted(provider.name(), provider.description()));
   }
 
   /** The scenario with the actions that this policy is made for. */

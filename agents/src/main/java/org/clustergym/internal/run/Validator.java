@@ -24,7 +24,6 @@ import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.Evaluator;
 import org.clustergym.internal.evaluation.Goal;
 import org.clustergym.internal.evaluation.Result;
-import org.clustergym.internal.heuristic.Heuristics;
 import org.clustergym.internal.learn.Objective;
 import org.clustergym.internal.network.Checkpoint;
 import org.clustergym.internal.util.Progress;
@@ -103,9 +102,7 @@ final class Validator {
   private Map<Measure, Double> baseline(Episodes split, Workers workers, Runnable check) {
     String named = config.text("train.baseline");
     List<Result> results =
-        (named.equals(BEST) || named.equals(BEST_OF_EACH)
-                ? Heuristics.of(scenario.newEnv(split.split()).spec())
-                : List.of(named))
+        (named.equals(BEST) || named.equals(BEST_OF_EACH) ? scenario.heuristics() : List.of(named))
             .stream()
                 .map(
                     policy ->

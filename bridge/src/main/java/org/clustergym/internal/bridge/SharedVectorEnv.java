@@ -111,7 +111,8 @@ public final class SharedVectorEnv {
             .put("step", command(this::step))
             .put("reset", command(this::reset))
             .put("spare_core", vector.threads() < Runtime.getRuntime().availableProcessors())
-            .put("machines", vector.env(0).dynamics().machines()));
+            .put("has_machines", vector.env(0).observation().hasMachines())
+            .put("machines", vector.env(0).accounts().machines()));
   }
 
   private int command(Supplier<String> command) {

@@ -2,26 +2,27 @@ package org.clustergym.internal.core;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.ServiceLoader;
+import org.clustergym.InputException;
 import org.clustergym.env.PolicyProvider;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.util.Names;
 import org.clustergym.internal.util.Providers;
 import org.clustergym.scenario.EpisodeSource;
+import org.clustergym.scenario.Heuristic;
 import org.clustergym.scenario.ScenarioProvider;
 import org.clustergym.scenario.Settings;
+import org.jspecify.annotations.Nullable;
 
 /** The scenarios that there are, and their settings. None of this needs a trace. */
 public final class Catalog {
-  public static final List<ScenarioProvider> KINDS =
-      ServiceLoader.load(ScenarioProvider.class, ScenarioProvider.class.getClassLoader()).stream()
-          .map(ServiceLoader.Provider::get)
-          .toList();
-  public static final List<String> IDS =
-      KINDS.stream().flatMap(kind -> kind.ids().stream()).toList();
+  private static final Heuristic RANDOM =
+      new Heuristic("random", "any legal choice", (spec, knobs) -> new RandomFit());
+
+  private static @Nullable Map<String, ScenarioProvider> found;
 
   /**
    * Whether actions may name a device: true, false or auto. Only scenarios with devices have it.
@@ -55,16 +56,74 @@ public final class Catalog {
 
   private Catalog() {}
 
+  /** By the ids of their scenarios. */
+  private static synchronized Map<String, ScenarioProvider> byId() {
+    found = found == null ? byId(Providers.listed(ScenarioProvider.class)) : found;
+    return found;
+  }
+
+  static Map<String, ScenarioProvider> byId(List<ScenarioProvider> providers) {
+    Map<String, ScenarioProvider> byId = new LinkedHashMap<>();
+    for (ScenarioProvider provider : providers) {
+      String name = provider.getClass().getName();
+      for (String id : provider.ids()) {
+        if (!id.matches("\\w+-v\\d+")) {
+          throw new InputException(
+              "%s has the scenario id '%s'. Write letters and a version, as in Mine-v0"
+                  .formatted(name, id));
+        }
+        ScenarioProvider other = byId.put(id, provider);
+        if (other != null) {
+          throw new InputException(
+              "%s and %s both have a scenario '%s'. Rename your own"
+                  .formatted(other.getClass().getName(), name, id));
+        }
+      }
+    }
+    return byId;
+  }
+
+  public static List<String> ids() {
+    return List.copyOf(byId().keySet());
+  }
+
+  public static List<ScenarioProvider> providers() {
+    return byId().values().stream().distinct().toList();
+  }
+
+  private static ScenarioProvider provider(String id) {
+    ScenarioProvider provider = byId().get(id);
+    if (provider == null) {
+      throw Names.unknown("scenario", id, ids());
+    }
+    return provider;
+  }
+
+  /** Whether a scenario ships with the product, and so changes only with its version. */
+  public static boolean isOurs(String id) {
+    return provider(id).getClass().getName().startsWith("org.clustergym.internal.");
+  }
+
   public static EpisodeSource load(String id, Settings config) {
-    return KINDS.stream()
-        .filter(kind -> kind.ids().contains(id))
-        .findFirst()
-        .orElseThrow()
-        .load(config);
+    return provider(id).load(config);
+  }
+
+  /** A scenario's baselines, "random" first. Its provider may have its own of that name. */
+  public static List<Heuristic> heuristics(String id) {
+    return Heuristic.merged(List.of(RANDOM), provider(id).heuristics());
+  }
+
+  private static ObjectNode declared(String id) {
+    return Json.parse(provider(id).defaults(id), "the defaults of " + id);
   }
 
   public static Settings defaults(String id) {
-    return Settings.packaged(file(id));
+    Settings own = Settings.packaged("scenarios/base.json").plus(Settings.extended(declared(id)));
+    ObjectNode knobs = Json.object();
+    provider(id)
+        .heuristics()
+        .forEach(each -> each.settings().forEach((key, value) -> knobs.put(POLICIES + key, value)));
+    return own.plus(Settings.of(knobs.without(own.asText().keySet())));
   }
 
   /** With the settings of users' own policies too, as far as they are among these keys. */
@@ -89,7 +148,7 @@ public final class Catalog {
 
   /** One line on what a scenario is. */
   public static String description(String id) {
-    return Json.packaged(file(id)).path("description").asText();
+    return declared(id).path("description").asText();
   }
 
   /** Whether episodes depend on a setting, beyond what the trace's fingerprint covers. */
@@ -116,13 +175,6 @@ public final class Catalog {
   }
 
   static boolean namesFile(String key) {
-    return KINDS.stream().anyMatch(kind -> kind.fileSettings().contains(key));
-  }
-
-  private static String file(String id) {
-    if (!IDS.contains(id)) {
-      throw Names.unknown("scenario", id, IDS);
-    }
-    return "scenarios/" + id + ".json";
+    return providers().stream().anyMatch(kind -> kind.fileSettings().contains(key));
   }
 }

@@ -39,8 +39,11 @@ public final class FeatureColumns {
     }
     this.grid = grid;
     int[] places =
-        provider.columns(spec).stream()
-            .mapToInt(column -> grid.column(column, -Float.MAX_VALUE, Float.MAX_VALUE))
+        declared(provider, spec).stream()
+            .mapToInt(
+                column ->
+                    grid.column(column.name(), "", column.meaning(), column.low(), column.high())
+                        .place())
             .toArray();
     first = places.length == 0 ? 0 : places[0];
     columns = new float[places.length];
@@ -51,6 +54,19 @@ public final class FeatureColumns {
       FeatureProvider.Feature feature = provider.create(spec);
       writer = seen -> write(feature, seen);
     }
+  }
+
+  private static List<Spec.Column> declared(FeatureProvider provider, Spec spec) {
+    if (provider instanceof InputSet builtIn) {
+      Features inputs = builtIn.features(spec);
+      return Stream.concat(inputs.sharedColumns().stream(), inputs.rowColumns().stream()).toList();
+    }
+    return provider.columns(spec).stream()
+        .map(
+            column ->
+                new Spec.Column(
+                    column, -Float.MAX_VALUE, Float.MAX_VALUE, "", provider.meaning(column)))
+        .toList();
   }
 
   /**
@@ -82,8 +98,8 @@ public final class FeatureColumns {
    */
   public static void write(
       List<FeatureColumns> all, Observation seen, int staleRows, boolean done) {
-    all.get(0).grid.clear(seen.values(), 0, staleRows);
-    all.get(0).grid.clear(seen.values(), seen.spec().machines(), seen.spec().actions());
+    all.get(0).grid.clear(0, staleRows);
+    all.get(0).grid.clear(seen.spec().machines(), seen.spec().actions());
     for (int i = 0; !done && i < all.size(); i++) {
       all.get(i).writer.accept(seen);
     }
@@ -91,11 +107,10 @@ public final class FeatureColumns {
 
   /** The same as for any provider, less a copy and the check. */
   private void write(Features inputs, Observation seen) {
-    int count = inputs.read(seen);
+    inputs.read(seen);
     for (int action = 0; action < seen.spec().actions(); action = seen.nextInView(action)) {
       if (seen.actionMask()[action] != 0) {
-        int at = grid.start(action) + first;
-        inputs.copyRow(seen, action, count, seen.values(), at, at + columns.length);
+        inputs.copyRow(seen, action, seen.values(), grid.start(action) + first);
       }
     }
   }

@@ -2,68 +2,127 @@ package org.clustergym.internal.core;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Map;
+import org.clustergym.internal.trace.Table;
 
-/** Gathers an episode's jobs and the lanes that they held, and makes a {@link Film} of them. */
-public final class Gantt {
+/** Follows which work holds which lanes, and makes a {@link Film} of an episode. */
+final class Gantt {
   private static final int FRAMES = 96;
 
   /** A longer episode shows its first bars, so that the page stays small. */
   private static final int MAX_BARS = 4000;
 
-  private final int lanes;
-  private final double span;
-  private final double[] used = new double[FRAMES];
-  private final int[] waiting = new int[FRAMES];
-  private final List<List<Integer>> bars = new ArrayList<>();
+  /** Some neighbouring lanes, held by one piece of work. Times are microseconds. */
+  private static final class Bar {
+    final long from;
+    final int lane;
+    final int count;
+    final int work;
+    long to = Long.MAX_VALUE;
 
-  /** Times are seconds, from 0 to {@code span}. */
-  public Gantt(int lanes, double span) {
-    this.lanes = lanes;
-    this.span = Math.max(span, 1e-3);
-  }
-
-  public boolean full() {
-    return bars.size() >= MAX_BARS;
-  }
-
-  public void bar(double from, double to, int firstLane, int count, int job) {
-    if (!full()) {
-      bars.add(
-          List.of(
-              (int) (1000 * from / span),
-              (int) Math.ceil(1000 * Math.min(1, to / span)),
-              firstLane,
-              count,
-              job));
+    Bar(long from, int lane, int count, int work) {
+      this.from = from;
+      this.lane = lane;
+      this.count = count;
+      this.work = work;
     }
   }
 
-  public void busy(double from, double to, double count) {
-    frames(from, to).forEach(frame -> used[frame] += 100 * count / lanes);
+  private record Change(long micros, int waiting) {}
+
+  private final int lanes;
+  private final BitSet taken = new BitSet();
+  private final List<Bar> bars = new ArrayList<>();
+  private final List<Change> changes = new ArrayList<>();
+  private final Map<Integer, Bar> lastOfLane = new HashMap<>();
+  private final Map<Integer, List<Bar>> ofWork = new HashMap<>();
+
+  Gantt(int lanes) {
+    this.lanes = lanes;
   }
 
-  public void waits(double from, double to) {
-    frames(from, to).forEach(frame -> waiting[frame]++);
+  void waiting(long micros, int more) {
+    changes.add(new Change(micros, more));
   }
 
-  /** Those whose middle lies in this time. */
-  private IntStream frames(double from, double to) {
-    return IntStream.range(
-        (int) Math.ceil(FRAMES * from / span - 0.5),
-        Math.min(FRAMES, (int) Math.ceil(FRAMES * to / span - 0.5)));
+  /** Work that goes on in a lane without a pause stays one bar. */
+  void take(long micros, int lane, int work) {
+    Bar last = lastOfLane.get(lane);
+    if (last == null || last.to != micros || last.work != work) {
+      last = new Bar(micros, lane, 1, work);
+      bars.add(last);
+      lastOfLane.put(lane, last);
+    }
+    last.to = Long.MAX_VALUE;
   }
 
-  public Film film() {
+  void free(long micros, int lane) {
+    Bar last = lastOfLane.get(lane);
+    if (last != null) {
+      last.to = micros;
+    }
+  }
+
+  /** Takes the lowest lanes that are free, which need not lie together. */
+  void takeAny(long micros, int count, int work) {
+    for (int left = count; left > 0; ) {
+      int lane = taken.nextClearBit(0);
+      int next = taken.nextSetBit(lane);
+      Bar bar = new Bar(micros, lane, next < 0 ? left : Math.min(left, next - lane), work);
+      taken.set(lane, lane + bar.count);
+      bars.add(bar);
+      ofWork.computeIfAbsent(work, unused -> new ArrayList<>()).add(bar);
+      left -= bar.count;
+    }
+  }
+
+  void freeAny(long micros, int work) {
+    for (Bar bar : ofWork.getOrDefault(work, List.of())) {
+      bar.to = micros;
+      taken.clear(bar.lane, bar.lane + bar.count);
+    }
+    ofWork.remove(work);
+  }
+
+  Film film(long endMicros) {
+    double span = (double) Math.max(endMicros, 1000);
+    int[] waiting = new int[FRAMES + 1];
+    long[] busy = new long[FRAMES + 1];
+    changes.forEach(change -> waiting[frame(change.micros, span)] += change.waiting);
+    for (Bar bar : bars) {
+      busy[frame(bar.from, span)] += bar.count;
+      busy[frame(bar.to, span)] -= bar.count;
+    }
+    Arrays.parallelPrefix(waiting, Integer::sum);
+    Arrays.parallelPrefix(busy, Long::sum);
     return new Film(
         0,
-        span,
-        Arrays.stream(waiting).boxed().toList(),
-        Arrays.stream(used).mapToObj(each -> (int) Math.round(each)).toList(),
+        span / Table.MICROS_PER_SECOND,
+        Arrays.stream(waiting, 0, FRAMES).boxed().toList(),
+        Arrays.stream(busy, 0, FRAMES)
+            .mapToObj(held -> (int) Math.round(100.0 * (double) held / lanes))
+            .toList(),
         lanes,
         List.of(),
         "",
-        bars);
+        bars.stream()
+            .limit(MAX_BARS)
+            .map(
+                bar ->
+                    List.of(
+                        (int) (1000 * (double) bar.from / span),
+                        (int) Math.ceil(1000 * Math.min(1, (double) bar.to / span)),
+                        bar.lane,
+                        bar.count,
+                        bar.work))
+            .toList());
+  }
+
+  /** The first frame whose middle is not before this moment. */
+  private static int frame(long micros, double span) {
+    return (int) Math.min(FRAMES, Math.ceil(FRAMES * (double) micros / span - 0.5));
   }
 }

@@ -12,8 +12,7 @@ public record Outcome(
     double p99WaitSeconds,
     double sizeWeightedWaitSeconds,
     Map<Measure, Double> details) {
-  public static final Measure MEAN_WAIT = Measure.seconds("mean_wait_s");
-  public static final Measure MEAN_COMPLETION = Measure.seconds("mean_completion_s");
+
   public static final Measure P50_WAIT = Measure.seconds("p50_wait_s");
   public static final Measure P99_WAIT = Measure.seconds("p99_wait_s");
   public static final Measure SIZE_WEIGHTED_WAIT = Measure.seconds("size_weighted_wait_s");

@@ -12,7 +12,6 @@ import org.clustergym.env.Observation;
 import org.clustergym.env.Reward;
 import org.clustergym.env.Step;
 import org.clustergym.internal.util.Providers;
-import org.clustergym.scenario.Dynamics;
 import org.clustergym.scenario.EpisodeSource;
 import org.clustergym.scenario.Settings;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +35,7 @@ public final class Rewards {
   private final boolean standard;
 
   /** Null while nobody needs a {@link Step}, so the default reward costs nothing. */
-  private Dynamics.@Nullable Watch watch;
+  private Accounts.@Nullable StepRecorder watch;
 
   private @Nullable Step last;
 
@@ -62,7 +61,7 @@ public final class Rewards {
     }
   }
 
-  public Rewards(Settings config, EpisodeSource source, Dynamics dynamics) {
+  public Rewards(Settings config, EpisodeSource source, Accounts accounts) {
     scoreWeight = config.number("reward.score", -1e9, 1e9);
     illegalPenalty = config.number("actions.illegal_penalty", 0, 1e9);
     List<Term> terms =
@@ -95,13 +94,13 @@ public final class Rewards {
     totals = new double[1 + chain.size()];
     standard = chain.isEmpty() && scoreWeight == 1;
     if (!standard) {
-      keepSteps(dynamics);
+      keepSteps(accounts);
     }
   }
 
-  public void keepSteps(Dynamics dynamics) {
+  public void keepSteps(Accounts accounts) {
     if (watch == null) {
-      watch = dynamics.watch();
+      watch = accounts.recordSteps();
     }
   }
 

@@ -3,7 +3,6 @@ package org.clustergym.internal.core;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import org.clustergym.InputException;
-import org.clustergym.env.Measure;
 import org.clustergym.scenario.Settings;
 
 /**
@@ -13,9 +12,6 @@ import org.clustergym.scenario.Settings;
 public final class Unplaceable {
   /** The setting by which the user agrees to leave it out. */
   public static final String DROP = "workload.drop_unplaceable";
-
-  /** How much of an episode could never run. */
-  public static final Measure COUNT = Measure.count("unplaceable");
 
   private Unplaceable() {}
 

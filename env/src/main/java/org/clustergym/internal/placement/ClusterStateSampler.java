@@ -9,6 +9,7 @@ import org.clustergym.InputException;
 import org.clustergym.env.ClusterState;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.Names;
+import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
 
 /** A {@link ClusterState} as a workload that comes to its one decision at the state's moment. */
@@ -42,17 +43,20 @@ public final class ClusterStateSampler implements WorkloadSampler {
   }
 
   /** {@code clear} empties a workload, and gives it the scenario's horizon. */
-  public static Dynamics of(PlacementSource source, ClusterState state, Consumer<Workload> clear) {
-    return of(source, state, clear, List.of());
+  public static Dynamics of(
+      PlacementSource source, ClusterState state, Columns columns, Consumer<Workload> clear) {
+    return of(source, state, columns, clear, List.of());
   }
 
   /** The same, with parts that tell what a state cannot. */
   public static Dynamics of(
       PlacementSource source,
       ClusterState state,
+      Columns columns,
       Consumer<Workload> clear,
       List<SimulatorPlugin> more) {
-    return new Placement(source, new ClusterStateSampler(state, source.resources(), clear, more));
+    return new Placement(
+        source, new ClusterStateSampler(state, source.resources(), clear, more), columns);
   }
 
   @Override

@@ -9,7 +9,9 @@ import org.clustergym.scenario.Columns;
  * The parts of the observation that every placing scenario has. Machines that did not change are
  * skipped.
  */
-final class CommonColumns implements Columns.Writer {
+final class CommonColumns implements ColumnWriter {
+  private static final String AMOUNT = Resource.SHOWN_IN;
+
   private final Simulator simulator;
   private final Workload workload;
   private final Cluster cluster;
@@ -34,28 +36,42 @@ final class CommonColumns implements Columns.Writer {
   private record TaskColumns(int request, int priority, int waited, int recent, int count) {
     TaskColumns(ColumnTable grid) {
       this(
-          grid.amounts("request"),
-          grid.column("priority", 0, 1),
-          grid.column("waited", 0, 1),
-          grid.column("recent", 0, 1),
-          grid.column("count"));
+          grid.amounts(
+              "request",
+              AMOUNT,
+              "What the task asks for. In the queue's last row, the whole queue's request per machine."),
+          grid.share(
+                  "priority",
+                  "Its priority, as a share of the highest. In your own log, between the lowest and highest so far.")
+              .place(),
+          grid.share("waited", "Its wait so far, as a share of the horizon.").place(),
+          grid.flag("recent", "1 if it arrived in this episode.").place(),
+          grid.column(
+                  "count",
+                  "",
+                  "1 for a task. In the queue's last row, the waiting tasks per machine.")
+              .place());
     }
   }
 
   private record MachineColumns(int capacity, int allocated, int recent, int running, int up) {
     MachineColumns(ColumnTable grid) {
       this(
-          grid.amounts("capacity"),
-          grid.amounts("allocated"),
-          grid.amounts("recent"),
-          grid.column("running"),
-          grid.column("up", 0, 1));
+          grid.amounts("capacity", AMOUNT, "What the machine has, after overcommit."),
+          grid.amounts("allocated", AMOUNT, "What its tasks hold."),
+          grid.amounts(
+              "recent", AMOUNT, "The part of that held by tasks that arrived in this episode."),
+          grid.column("running", "", "How many tasks it runs.").place(),
+          grid.flag("up", "1 if it is in the cluster and has not failed.").place());
     }
   }
 
   private record ClusterColumns(int load, int running, int time) {
     ClusterColumns(ColumnTable grid) {
-      this(grid.amounts("load"), grid.column("running"), grid.column("time", 0, 1));
+      this(
+          grid.amounts("load", "share", "What is allocated, over the cluster's capacity."),
+          grid.column("running", "", "The running tasks per machine.").place(),
+          grid.share("time", "The clock, as a share of the horizon.").place());
     }
   }
 
@@ -83,7 +99,7 @@ final class CommonColumns implements Columns.Writer {
     prioritiesSoFar = maxPriority == PlacementSource.PRIORITIES_SO_FAR;
     perPriority = 1.0 / Math.max(1, maxPriority);
     taskGrid = layout.row("task", ColumnTable.Use.REQUIRED);
-    following = new int[layout.queueRows()];
+    following = new int[layout.settings().integer("observation.queue", 1, 1024)];
     shownBefore = following.clone();
     queueGrid = layout.table("queue", following.length + 1, ColumnTable.Use.OPTIONAL);
     machineGrid = layout.table("machines", machineOfRow.length, ColumnTable.Use.CHOICES);
@@ -123,7 +139,7 @@ final class CommonColumns implements Columns.Writer {
     following = spare;
     int slots = 0;
     if (simulator.done()) {
-      taskGrid.clear(values, 0, 1);
+      taskGrid.clear(0, 1);
     } else {
       writeTask(values, taskGrid.start(0), simulator.offered());
       slots = queue.following(simulator.offered(), following);
@@ -133,7 +149,7 @@ final class CommonColumns implements Columns.Writer {
     }
     shownMicros = simulator.nowMicros();
     if (slots < slotsInUse) {
-      queueGrid.clear(values, slots, slotsInUse);
+      queueGrid.clear(slots, slotsInUse);
     }
     slotsInUse = slots;
   }
@@ -191,7 +207,7 @@ final class CommonColumns implements Columns.Writer {
   private void writeMachine(float[] values, int row, int machine) {
     int at = machineGrid.rewrite(row);
     if (machine == Scheduler.EMPTY) {
-      machineGrid.clear(values, row, row + 1);
+      machineGrid.clear(row, row + 1);
       return;
     }
     for (int resource = 0; resource < perAmount.length; resource++) {

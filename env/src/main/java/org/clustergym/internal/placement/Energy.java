@@ -110,13 +110,15 @@ final class Energy
   }
 
   @Override
-  public Columns.Writer declare(Columns layout) {
+  public ColumnWriter declare(Columns layout) {
     if (!power.shown()) {
-      return Columns.Writer.NOTHING;
+      return ColumnWriter.NOTHING;
     }
     ColumnTable rows = layout.choices();
-    int drawn = rows.column("power_kw");
-    int added = rows.column("power_added_kw");
+    int drawn = rows.column("power_kw", "kW", "What the machine draws now.").place();
+    int added =
+        rows.column("power_added_kw", "kW", "How much more it would draw with the task on offer.")
+            .place();
     int[] machineOfRow = simulator.machineOfRow();
     return (values, everything) -> {
       rows.rewriteAll();

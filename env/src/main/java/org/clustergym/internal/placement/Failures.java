@@ -113,7 +113,7 @@ public final class Failures
   }
 
   @Override
-  public Columns.Writer declare(Columns layout) {
+  public ColumnWriter declare(Columns layout) {
     return SimulatorPlugin.Observer.up(layout, machine -> !isDown(machine));
   }
 

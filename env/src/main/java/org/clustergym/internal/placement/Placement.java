@@ -5,24 +5,44 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.clustergym.env.Spec;
+import org.clustergym.internal.core.Accounts;
 import org.clustergym.internal.core.Film;
 import org.clustergym.internal.core.Machines;
 import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.core.ScoreTerms;
-import org.clustergym.internal.core.Unplaceable;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
 import org.clustergym.scenario.JobRecord;
+import org.clustergym.scenario.Ledger;
+import org.clustergym.scenario.StateCopy;
 
 /** The {@link Simulator} as an environment's dynamics: a row is a machine. */
-public final class Placement implements Dynamics, Machines {
-  private final PlacementSource source;
-  private final List<Resource> resources;
+public final class Placement
+    implements Dynamics.Deferring, Machines, Machines.NamingDevices, Accounts {
+  /** What draws an episode and shows it. It is no part of the episode's state. */
+  private static final class Setup implements StateCopy.Fixed {
+    final PlacementSource source;
+    final WorkloadSampler sampler;
+    final Columns columns;
+    ColumnWriter[] writers = {};
+    OptionalLong drawnSeed = OptionalLong.empty();
+
+    Setup(PlacementSource source, WorkloadSampler sampler, Columns columns) {
+      this.source = source;
+      this.sampler = sampler;
+      this.columns = columns;
+    }
+  }
+
+  private final Setup setup;
+
   private final long[] units;
-  private final WorkloadSampler sampler;
   private final Workload workload;
   private final Simulator simulator;
   private final Roles roles;
@@ -33,10 +53,9 @@ public final class Placement implements Dynamics, Machines {
   private final int[] machineOfRow;
   private final Energy energy;
 
-  public Placement(PlacementSource source, WorkloadSampler sampler) {
-    this.source = source;
-    this.sampler = sampler;
-    resources = source.resources();
+  public Placement(PlacementSource source, WorkloadSampler sampler, Columns columns) {
+    setup = new Setup(source, sampler, columns);
+    List<Resource> resources = source.resources();
     units = resources.stream().mapToLong(Resource::unit).toArray();
     workload = new Workload(resources.stream().map(Resource::name).toList(), sampler.machines());
     simulator = new Simulator(workload, sampler::parts);
@@ -57,6 +76,16 @@ public final class Placement implements Dynamics, Machines {
       roles.add(
           new EnergyBound.Line(workload, source.power(), roles.scheduler instanceof QueueOrder));
     }
+    columns.resources(workload.resourceNames());
+    ColumnWriter common =
+        new CommonColumns(columns, simulator, units, source.maxPriority(), machineOfRow);
+    setup.writers =
+        Stream.concat(
+                Stream.of(common),
+                roles.playing(SimulatorPlugin.Observer.class).stream()
+                    .map(part -> part.declare(columns)))
+            .filter(writer -> !writer.equals(ColumnWriter.NOTHING))
+            .toArray(ColumnWriter[]::new);
   }
 
   public Simulator simulator() {
@@ -64,37 +93,30 @@ public final class Placement implements Dynamics, Machines {
   }
 
   @Override
-  public Columns.Writer declare(Columns layout) {
-    layout.resources(workload.resourceNames());
-    Columns.Writer common =
-        new CommonColumns(layout, simulator, units, source.maxPriority(), machineOfRow);
-    Columns.Writer[] others =
-        roles.playing(SimulatorPlugin.Observer.class).stream()
-            .map(part -> part.declare(layout))
-            .filter(writer -> !writer.equals(Columns.Writer.NOTHING))
-            .toArray(Columns.Writer[]::new);
-    return others.length == 0
-        ? common
-        : (values, everything) -> {
-          common.write(values, everything);
-          for (Columns.Writer writer : others) {
-            writer.write(values, everything);
-          }
-        };
+  public void observe() {
+    for (ColumnWriter writer : setup.writers) {
+      writer.write(setup.columns.values(), setup.columns.jumped());
+    }
   }
 
+  /** Learners play one episode several times, and drawing it costs as much as hundreds of steps. */
   @Override
-  public void draw(long seed) {
-    sampler.draw(seed, workload);
-  }
-
-  @Override
-  public void start() {
+  public void reset(long seed) {
+    if (!setup.drawnSeed.equals(OptionalLong.of(seed))) {
+      setup.drawnSeed = OptionalLong.empty();
+      setup.sampler.draw(seed, workload);
+      setup.drawnSeed = OptionalLong.of(seed);
+    }
     simulator.start();
   }
 
   @Override
-  public void choose(int row, int device) {
+  public void act(int row) {
+    act(row, Spec.ANY_DEVICE);
+  }
+
+  @Override
+  public void act(int row, int device) {
     for (SimulatorPlugin.Devices part : devices) {
       part.name(device);
     }
@@ -132,26 +154,21 @@ public final class Placement implements Dynamics, Machines {
     outcome
         .details()
         .put(
-            Unplaceable.COUNT,
+            Ledger.UNPLACEABLE,
             (double) simulator.workload().leftOut() + simulator.workload().tooLarge());
     return outcome;
   }
 
   @Override
-  public Object state() {
-    return simulator;
-  }
-
-  @Override
-  public Watch watch() {
-    StepLog log = new StepLog(simulator, energy);
+  public StepRecorder recordSteps() {
+    StepEvents log = new StepEvents(simulator, energy);
     roles.add(log);
     return log;
   }
 
   @Override
   public Film film(Runnable episode) {
-    return samples.film(episode, source.timed());
+    return samples.film(episode, setup.source.timed());
   }
 
   @Override
@@ -170,14 +187,16 @@ public final class Placement implements Dynamics, Machines {
       if (workload.startsOn(task) == Workload.QUEUED
           && workload.queuedAtMicros(task) <= nowMicros()) {
         each.accept(
-            sampler.label(
+            setup.sampler.label(
                 workload.origin(task),
                 new JobRecord(
                     Integer.toString(workload.origin(task)),
                     "",
                     workload.size(task, capacity) / capacity.length,
-                    source.timed() ? Table.seconds(workload.queuedAtMicros(task)) : Double.NaN,
-                    source.timed()
+                    setup.source.timed()
+                        ? Table.seconds(workload.queuedAtMicros(task))
+                        : Double.NaN,
+                    setup.source.timed()
                         ? Table.seconds(simulator.tasks().waitMicros(task, nowMicros()))
                         : 0,
                     workload.durationMicros(task) == Table.NEVER
@@ -200,7 +219,7 @@ public final class Placement implements Dynamics, Machines {
         .forEach(
             resource ->
                 statistics.put(
-                    resources.get(resource).name() + "_percent_at_start",
+                    workload.resourceNames().get(resource) + "_percent_at_start",
                     100
                         * Arrays.stream(carried)
                             .mapToDouble(task -> (double) workload.request(task, resource))
@@ -212,11 +231,6 @@ public final class Placement implements Dynamics, Machines {
   @Override
   public int machines() {
     return workload.machines();
-  }
-
-  @Override
-  public Machines choices() {
-    return this;
   }
 
   @Override

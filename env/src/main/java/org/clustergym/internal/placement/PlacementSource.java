@@ -3,12 +3,13 @@ package org.clustergym.internal.placement;
 import java.util.List;
 import java.util.Map;
 import org.clustergym.env.Measure;
-import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.placement.features.LiveFeatures;
 import org.clustergym.internal.placement.features.QueueFeatures;
+import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
 import org.clustergym.scenario.EpisodeSource;
 import org.clustergym.scenario.InputSet;
+import org.clustergym.scenario.Ledger;
 
 /** The source of a scenario that places tasks on machines. */
 public interface PlacementSource extends EpisodeSource {
@@ -27,13 +28,13 @@ public interface PlacementSource extends EpisodeSource {
   WorkloadSampler sampler(String split);
 
   @Override
-  default Dynamics open(String split) {
-    return new Placement(this, sampler(split));
+  default Dynamics open(String split, Columns columns, Ledger ledger) {
+    return new Placement(this, sampler(split), columns);
   }
 
   @Override
   default Measure score() {
-    return Outcome.MEAN_WAIT;
+    return Ledger.MEAN_WAIT;
   }
 
   @Override

@@ -47,10 +47,10 @@ public interface SimulatorPlugin {
   /** Adds columns to the machines' rows, or parts of its own, to the observation. */
   interface Observer extends SimulatorPlugin {
     /** The writer runs after the common columns are written. */
-    Columns.Writer declare(Columns layout);
+    ColumnWriter declare(Columns layout);
 
     /** Writes the common column {@code up}, for machines that are resized as they come and go. */
-    static Columns.Writer up(Columns layout, IntPredicate isUp) {
+    static ColumnWriter up(Columns layout, IntPredicate isUp) {
       ColumnTable rows = layout.choices();
       int up = rows.find("up");
       return (values, everything) -> {

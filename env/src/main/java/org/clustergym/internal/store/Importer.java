@@ -50,7 +50,7 @@ public final class Importer {
         StoreBuilder builder = new StoreBuilder(scratch, format, options, progress);
         Encoding.during(options.encoding(), () -> format.read(source, builder));
         for (Table table : format.required()) {
-          if (builder.rows(table) == 0) {
+          if (builder.rows(table) == 0 && builder.document().isEmpty()) {
             throw new InputException(
                 source + " has no rows of " + table.key() + ". Check that its files are whole");
           }

@@ -60,7 +60,8 @@ public final class Providers {
     return provider;
   }
 
-  private static <T> List<T> listed(Class<T> type) {
+  /** A new instance of each that is listed, ours included. */
+  public static <T> List<T> listed(Class<T> type) {
     try {
       return ServiceLoader.load(type, loader()).stream().map(ServiceLoader.Provider::get).toList();
     } catch (ServiceConfigurationError e) {

@@ -71,7 +71,7 @@ class EnergyTest {
     Env env = slice(seed, Map.of("cluster.machines", 16, "workload.load", 0.3));
     double bound =
         requireNonNull(
-            env.dynamics().reference("energy-bound").orElseThrow().details().get(Energy.KWH));
+            env.accounts().reference("energy-bound").orElseThrow().details().get(Energy.KWH));
     EpisodeResult result = LogFolder.firstFit(env);
     assertThat(result.score()).isZero();
     assertThat(bound)

@@ -30,6 +30,7 @@ import org.clustergym.internal.placement.SimulatorPlugin;
 import org.clustergym.internal.placement.WorkloadSampler;
 import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.internal.policy.SavedPolicies;
+import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
 import org.clustergym.scenario.Settings;
 
@@ -69,9 +70,9 @@ final class Chooser {
     }
 
     @Override
-    public Dynamics describe(ClusterState state) {
+    public Dynamics describe(ClusterState state, Columns columns) {
       return ClusterStateSampler.of(
-          this, state, into -> into.clear(Long.MAX_VALUE / 4), parts.get());
+          this, state, columns, into -> into.clear(Long.MAX_VALUE / 4), parts.get());
     }
   }
 

@@ -13,7 +13,6 @@ import org.clustergym.InputException;
 import org.clustergym.env.Scenario;
 import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.Result;
-import org.clustergym.internal.heuristic.Heuristics;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.network.Checkpoint;
@@ -244,7 +243,9 @@ public final class Contest {
       Board.Kind kind =
           reference
               ? Board.Kind.REFERENCE
-              : Heuristics.names().contains(match.policy) ? Board.Kind.HEURISTIC : Board.Kind.AGENT;
+              : PolicyNames.heuristic(match.policy, episodes.scenario()).isPresent()
+                  ? Board.Kind.HEURISTIC
+                  : Board.Kind.AGENT;
       match.table.add(match.name, kind, player.play(episodes, match.policy, progress));
     } catch (InputException e) {
       if (e.getCause() instanceof IOException) {

@@ -12,12 +12,12 @@ import org.clustergym.InputException;
 import org.clustergym.env.Env;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Spec;
+import org.clustergym.internal.core.Catalog;
 import org.clustergym.internal.core.Film;
 import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.Evaluator;
 import org.clustergym.internal.evaluation.Provenance;
 import org.clustergym.internal.evaluation.Result;
-import org.clustergym.internal.heuristic.Heuristics;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.io.Format;
 import org.clustergym.internal.io.Json;
@@ -77,16 +77,16 @@ record Player(Workers workers, Path cache) {
   }
 
   /**
-   * What the policy's result depends on. A Java policy's code has none that we can read, so it is
-   * played anew.
+   * What the policy's result depends on. A user's policy or scenario in Java has no identity that
+   * we can read, so it is played anew.
    */
   private static Optional<String> identity(String policy, Episodes episodes) {
     Provenance provenance = Provenance.of(policy, episodes);
     boolean builtIn =
         PolicyNames.isReference(policy)
-            || Heuristics.names().contains(policy)
-            || policy.equals(Heuristics.LOOKAHEAD.name());
-    return builtIn || !provenance.equals(Provenance.NONE)
+            || PolicyNames.heuristic(policy, episodes.scenario()).isPresent();
+    return Catalog.isOurs(episodes.scenario().id())
+            && (builtIn || !provenance.equals(Provenance.NONE))
         ? Optional.of(provenance.toString())
         : Optional.empty();
   }
@@ -101,7 +101,7 @@ record Player(Workers workers, Path cache) {
           Env env = episodes.forPolicy(policy).newCursor().apply(chosen.get(index));
           Policy player = factory.apply(env.spec());
           pictures[index] =
-              env.dynamics()
+              env.accounts()
                   .film(
                       () -> {
                         env.reset(episodes.seed(), chosen.get(index));

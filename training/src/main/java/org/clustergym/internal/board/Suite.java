@@ -16,12 +16,10 @@ import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
 import org.clustergym.InputException;
 import org.clustergym.env.Scenario;
-import org.clustergym.env.Spec;
 import org.clustergym.internal.core.Catalog;
 import org.clustergym.internal.core.ScenarioFile;
 import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.Goal;
-import org.clustergym.internal.heuristic.Heuristics;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.util.Names;
 import org.clustergym.scenario.Settings;
@@ -204,7 +202,7 @@ public record Suite(String name, List<Table> tables) {
         });
     Scenario scenario = Scenario.load(named.id(), settings);
     String split = own.text("split").toLowerCase(Locale.ROOT);
-    Spec spec = scenario.newEnv(split).spec();
+
     Stream<String> policies =
         json.has("policies")
             ? listed(json.path("policies")).map(JsonNode::asText)
@@ -218,7 +216,7 @@ public record Suite(String name, List<Table> tables) {
         policies
             .flatMap(
                 policy ->
-                    policy.equals(HEURISTICS) ? Heuristics.of(spec).stream() : Stream.of(policy))
+                    policy.equals(HEURISTICS) ? scenario.heuristics().stream() : Stream.of(policy))
             .distinct()
             .toList(),
         Goal.of(scenario, split, own.text("rank_by"), own.text("limits")),

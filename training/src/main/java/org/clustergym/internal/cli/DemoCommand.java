@@ -18,7 +18,6 @@ import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.Evaluator;
 import org.clustergym.internal.evaluation.Result;
 import org.clustergym.internal.evaluation.Statistics;
-import org.clustergym.internal.heuristic.Heuristics;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.internal.run.Recipe;
@@ -79,8 +78,7 @@ final class DemoCommand implements Subcommand {
     Episodes episodes = Episodes.drawn(scenario, "test", 0, EPISODES);
     Evaluator evaluator = new Evaluator(workers, Progress.NONE);
     Map<String, Result> results = new LinkedHashMap<>();
-    Heuristics.of(scenario.newEnv("test").spec())
-        .forEach(name -> results.put(name, evaluator.run(episodes, name)));
+    scenario.heuristics().forEach(name -> results.put(name, evaluator.run(episodes, name)));
     results.put(
         AGENT,
         evaluator.run(

@@ -121,15 +121,23 @@ final class DescribeCommand implements Subcommand {
     Map<String, Double> means = new LinkedHashMap<>();
     for (int episode = 0; episode < EPISODES; episode++) {
       env.reset(0, episode);
-      env.dynamics()
+      env.accounts()
           .statistics()
           .forEach((key, value) -> means.merge(key, value / EPISODES, Double::sum));
     }
-    TextTable parts = new TextTable();
-    spec.parts()
-        .forEach(
-            part ->
-                parts.row("  " + part.name(), part.shape(), String.join(" ", part.columnNames())));
+    StringBuilder parts = new StringBuilder();
+    for (Spec.Part part : spec.parts()) {
+      parts.append("  %s %s\n".formatted(part.name(), part.shape()));
+      part.columns()
+          .forEach(
+              column ->
+                  parts.append(
+                      "    %s%s: %s\n"
+                          .formatted(
+                              column.name(),
+                              column.unit().isEmpty() ? "" : " (" + column.unit() + ")",
+                              column.meaning())));
+    }
     TextTable statistics = new TextTable();
     means.forEach((key, value) -> statistics.row("  " + key, value));
     StringBuilder config = new StringBuilder();

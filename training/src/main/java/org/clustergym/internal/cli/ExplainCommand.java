@@ -122,18 +122,19 @@ final class ExplainCommand implements Subcommand {
                 action ->
                     new Choice(
                         action,
-                        describe(env.spec(), action),
+                        describe(seen, action),
                         action.equals(legal.get(0)),
                         scores[action] > -Double.MAX_VALUE ? scores[action] : null,
                         inputs(seen, action)))
             .toList());
   }
 
-  private static String describe(Spec spec, int action) {
+  private static String describe(Observation seen, int action) {
+    Spec spec = seen.spec();
     int row = spec.machineOf(action);
     return row == spec.machines()
         ? "defer"
-        : (spec.choices().equals("machines") ? "machine " : "row ")
+        : (seen.hasMachines() ? "machine " : "row ")
             + row
             + (spec.deviceOf(action) < 0 ? "" : ", GPU " + spec.deviceOf(action));
   }

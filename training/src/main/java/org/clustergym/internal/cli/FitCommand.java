@@ -35,7 +35,7 @@ final class FitCommand implements Subcommand {
   public void run() {
     TraceStore store = TraceStore.open(Home.standard(), name);
     ScenarioProvider.Fitted fitted =
-        Catalog.KINDS.stream()
+        Catalog.providers().stream()
             .flatMap(kind -> kind.fit(store, settings.values, out).stream())
             .findFirst()
             .orElseThrow(

@@ -15,7 +15,6 @@ import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.Evaluator;
 import org.clustergym.internal.evaluation.Goal;
 import org.clustergym.internal.evaluation.Result;
-import org.clustergym.internal.heuristic.Heuristics;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.internal.util.Names;
@@ -58,15 +57,16 @@ final class TuneCommand implements Subcommand {
 
   @Override
   public void run() {
+    Scenario scenario = Scenario.load(scenarioId, settings.values);
+    List<String> baselines = scenario.heuristics();
     Map<String, List<Heuristic.Knob>> tunable =
-        Heuristics.ALL.stream()
-            .filter(each -> !each.knobs().isEmpty())
+        Catalog.heuristics(scenario.id()).stream()
+            .filter(each -> !each.knobs().isEmpty() && baselines.contains(each.name()))
             .collect(Collectors.toMap(Heuristic::name, Heuristic::knobs));
     List<Heuristic.Knob> knobs = tunable.get(policy);
     if (knobs == null) {
       throw Names.unknown("policy to tune", policy, tunable.keySet());
     }
-    Scenario scenario = Scenario.load(scenarioId, settings.values);
     Goal goal = Goal.of(scenario, "validation", measure, "");
     Map<String, Double> best = new LinkedHashMap<>();
     ObjectNode scoresByKey = Json.object();

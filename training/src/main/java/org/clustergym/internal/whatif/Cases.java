@@ -9,6 +9,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.evaluation.Estimate;
+import org.clustergym.scenario.Ledger;
 import org.jspecify.annotations.Nullable;
 
 /** Compares a question's replays with the unchanged ones: overall, and for each group of jobs. */
@@ -58,7 +59,7 @@ final class Cases {
         played.unstarted().cardinality(),
         all.lost(),
         played.measure(Played.SCORE),
-        played.measure(Outcome.MEAN_WAIT.name()),
+        played.measure(Ledger.MEAN_WAIT.name()),
         played.measure(Outcome.P99_WAIT.name()),
         played.measure(Outcome.MAX_WAIT.name()),
         played.measure(Outcome.SIZE_WEIGHTED_WAIT.name()),

@@ -10,9 +10,9 @@ import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.InputException;
-import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.scenario.LogCluster;
 import org.clustergym.internal.util.Search;
+import org.clustergym.scenario.Ledger;
 
 /**
  * Finds the fewest nodes of each pool that keep waits within a limit. It doubles every pool until
@@ -133,7 +133,7 @@ final class FewestNodes {
             .filter(
                 row -> played.waitSeconds(row) > limit.seconds() && !played.unstarted().get(row))
             .count(),
-        played.measure(Outcome.MEAN_WAIT.name()));
+        played.measure(Ledger.MEAN_WAIT.name()));
   }
 
   /** Empty pools come last, so that the cluster is never empty on the way. */

@@ -14,6 +14,7 @@ import org.clustergym.internal.util.Names;
 import org.clustergym.internal.util.Progress;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.internal.util.Workers;
+import org.clustergym.scenario.Ledger;
 
 /**
  * Searches a scheduler's priority weights on the earlier jobs of its log, and checks the best on
@@ -68,7 +69,7 @@ final class Recommender {
     }
     List<String> known =
         Stream.of(
-                Outcome.MEAN_WAIT,
+                Ledger.MEAN_WAIT,
                 Outcome.P99_WAIT,
                 Outcome.MAX_WAIT,
                 Outcome.SIZE_WEIGHTED_WAIT,

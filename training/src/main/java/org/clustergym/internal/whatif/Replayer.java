@@ -25,6 +25,7 @@ import org.clustergym.internal.scenario.ReplaySource;
 import org.clustergym.internal.scenario.TimeSplit;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.scenario.JobRecord;
+import org.clustergym.scenario.Ledger;
 
 /** Plays a log whole under a question. Threads share it. */
 final class Replayer {
@@ -157,7 +158,7 @@ final class Replayer {
         Env env = episodes.apply(replay);
         run(env, policies.apply(env.spec()));
         EpisodeResult result = env.result();
-        leftOut = result.details().getOrDefault(Unplaceable.COUNT.name(), 0.0);
+        leftOut = result.details().getOrDefault(Ledger.UNPLACEABLE.name(), 0.0);
         if (averaged || replay == 0) {
           measuresOf(result, scenario.score().name())
               .forEach(
@@ -188,7 +189,7 @@ final class Replayer {
     private void keepWaits(Env env, boolean first) {
       double[] byRow = new double[log.rows()];
       Arrays.fill(byRow, Double.NaN);
-      env.dynamics()
+      env.accounts()
           .forEachWork(
               job -> {
                 int row = Objects.requireNonNull(job.logged()).row();
@@ -204,7 +205,7 @@ final class Replayer {
 
   private static Map<String, Double> measuresOf(EpisodeResult result, String scoreName) {
     Map<String, Double> named = result.details();
-    named.putIfAbsent(Outcome.MEAN_WAIT.name(), result.score());
+    named.putIfAbsent(Ledger.MEAN_WAIT.name(), result.score());
     named.put(scoreName, result.score());
     named.put(Played.SCORE, result.score());
     named.put(Outcome.P99_WAIT.name(), result.p99WaitSeconds());

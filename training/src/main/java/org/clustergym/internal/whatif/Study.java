@@ -76,7 +76,7 @@ public final class Study {
   public static Scenario unchanged(String trace, Map<String, String> settings) {
     String format = Home.standard().manifest(trace).traceFormat();
     String id =
-        Catalog.KINDS.stream()
+        Catalog.providers().stream()
             .flatMap(kind -> kind.replaying(format).stream())
             .findFirst()
             .orElse("Custom-v0");

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import org.clustergym.env.Scenario;
 import org.clustergym.internal.evaluation.Result;
-import org.clustergym.internal.heuristic.Heuristics;
 import org.clustergym.internal.run.Recipe;
 import org.clustergym.scenario.Settings;
 import org.clustergym.testing.GpuFolder;
@@ -72,7 +71,7 @@ class CommandsTest {
   void theDemoRanksAnAgentAmongAllHeuristics() {
     Cli demo = Cli.run("demo --set cluster.machines=4" + BRIEF);
     assertThat(demo.out())
-        .contains(Heuristics.of(Scenario.load("BorgSynth-v0").newEnv("test").spec()))
+        .contains(Scenario.load("BorgSynth-v0").heuristics())
         .contains("agent", "synthetic", "download google-2011");
   }
 

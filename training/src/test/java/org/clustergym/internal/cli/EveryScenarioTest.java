@@ -1,7 +1,6 @@
 package org.clustergym.internal.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,15 +16,14 @@ import java.util.stream.IntStream;
 import org.clustergym.agents.Policies;
 import org.clustergym.env.Env;
 import org.clustergym.env.Observation;
-import org.clustergym.env.Policy;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Snapshot;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.core.Catalog;
-import org.clustergym.internal.heuristic.Heuristics;
 import org.clustergym.internal.network.Architecture;
 import org.clustergym.internal.network.NetworkPolicy;
 import org.clustergym.internal.policy.PolicyNames;
+import org.clustergym.scenario.Contract;
 import org.clustergym.scenario.Settings;
 import org.clustergym.testing.GpuFolder;
 import org.clustergym.testing.LogFolder;
@@ -86,54 +84,18 @@ class EveryScenarioTest {
 
   @ParameterizedTest
   @MethodSource("ids")
-  void aResetAfterSomeStepsOrARestoreEqualsANewEnvironment(String id) {
-    Env used = load(id, Map.of()).newEnv("train");
-    Env fresh = load(id, Map.of()).newEnv("train");
-    used.reset(1);
-    IntStream.range(0, 9)
-        .filter(step -> !used.done())
-        .forEach(step -> used.step(used.observation().nextLegal(0)));
-    used.reset(2);
-    fresh.reset(2);
-    assertThat(trajectory(used)).isNotEmpty().isEqualTo(trajectory(fresh));
-    used.step(used.reset(3).nextLegal(0));
-    fresh.restore(used.snapshot());
-    assertThat(trajectory(used)).isEqualTo(trajectory(fresh));
+  void itKeepsTheContractThatAuthorsAreOffered(String id) {
+    Contract.check(load(id, Map.of()));
   }
 
   @ParameterizedTest
   @MethodSource("ids")
-  void theReturnIsTheScoreAndTheClockAndObservationKeepTheirBounds(String id) {
-    Scenario scenario = load(id, Map.of());
-    Env env = scenario.newEnv("train");
-    for (String name : Heuristics.of(env.spec())) {
-      Policy policy = Policies.create(name, scenario, env.spec());
-      env.reset();
-      double total = 0;
-      while (!env.done()) {
-        long before = env.nowMicros();
-        total += env.step(policy.act(env.observation()));
-        assertThat(env.nowMicros() >= before && inBounds(env.observation())).as(name).isTrue();
-      }
-      // The GPU paper's metric is rounded twice to two decimals.
-      double rounding = env.spec().devices() > 0 ? 0.01 : 1e-6;
-      assertThat(Math.abs(total)).as(name).isCloseTo(env.result().score(), within(rounding));
-      assertThat(env.illegalActions()).as(name).isZero();
-      assertThat(env.result().details()).containsKey("unplaceable").doesNotContainValue(Double.NaN);
-    }
-  }
-
-  private static boolean inBounds(Observation seen) {
-    return seen.spec().parts().stream()
-        .allMatch(
-            part ->
-                IntStream.range(0, part.size())
-                    .allMatch(
-                        i ->
-                            seen.values()[part.offset() + i]
-                                    >= part.columns().get(i % part.columns().size()).low()
-                                && seen.values()[part.offset() + i]
-                                    <= part.columns().get(i % part.columns().size()).high()));
+  void eachColumnHasASentenceAndEachResultCountsWhatWasLeftOut(String id) {
+    Env env = load(id, Map.of("observation.features", "agent")).newEnv("train");
+    assertThat(env.spec().parts().stream().flatMap(part -> part.columns().stream()))
+        .allSatisfy(column -> assertThat(column.meaning()).as(column.name()).endsWith("."));
+    env.reset(0);
+    assertThat(LogFolder.firstFit(env).details()).containsKey("unplaceable");
   }
 
   @ParameterizedTest

@@ -166,7 +166,7 @@ class PapersTest {
         assertThat(env.play(Policies.create(policy, scenario, env.spec())).details())
             .containsEntry("decisions", Double.valueOf(rows.get(0)[column + 2]));
         List<String> finishes = new ArrayList<>();
-        env.dynamics()
+        env.accounts()
             .forEachWork(
                 job ->
                     finishes.add(

@@ -13,7 +13,6 @@ import org.clustergym.env.Scenario;
 import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.Evaluator;
 import org.clustergym.internal.evaluation.Result;
-import org.clustergym.internal.heuristic.Heuristics;
 import org.clustergym.internal.util.Progress;
 import org.clustergym.internal.util.Workers;
 import org.clustergym.testing.LogFolder;
@@ -58,7 +57,7 @@ class SameRowsTest {
             Scenario.load("SparkDag-v0", dags).with(Map.of("observation.queue", 2)))
         .flatMap(
             scenario ->
-                Heuristics.of(scenario.newEnv("test").spec()).stream()
+                scenario.heuristics().stream()
                     .filter(rule -> !rule.equals("random"))
                     .map(rule -> Arguments.of(scenario.id(), rule, scenario)));
   }

@@ -1,11 +1,10 @@
 package org.clustergym.internal.placement.features;
 
-import java.util.List;
-import java.util.stream.Stream;
+import java.util.function.BiFunction;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.core.Machines;
-import org.clustergym.scenario.InputSet;
+import org.clustergym.scenario.Column;
 
 /**
  * Inputs about the whole queue: whether all of it could fit, which resource is short, and whether a
@@ -13,16 +12,18 @@ import org.clustergym.scenario.InputSet;
  * can still fit, and spread once it cannot.
  */
 final class BacklogFeatures {
-  static final List<String> ROW_NAMES =
-      List.of(
-          "backlog_chance_lost",
-          "scarce_stranded",
-          "hole_left_by_slack",
-          "hole_lost_by_slack",
-          "empty",
-          "few_tasks");
 
   private static final float TINY = 1e-9f;
+
+  private final Column[] inSlack;
+  private final Column inSlackLeast;
+  private final Column inBacklogLarge;
+  private final Column inBacklogChanceLost;
+  private final Column inScarceStranded;
+  private final Column inHoleLeftBySlack;
+  private final Column inHoleLostBySlack;
+  private final Column inEmpty;
+  private final Column inFewTasks;
 
   private final int resources;
   private final int machines;
@@ -38,7 +39,35 @@ final class BacklogFeatures {
   private final float[] price;
   private float leastSlack;
 
-  BacklogFeatures(Spec spec) {
+  /** The functions declare a shared input, and one of each row, from a name and a meaning. */
+  BacklogFeatures(
+      Spec spec,
+      BiFunction<String, String, Column> shared,
+      BiFunction<String, String, Column> column) {
+    inSlack =
+        spec.resources().stream()
+            .map(
+                name ->
+                    shared.apply(
+                        "slack_" + name,
+                        "How much of the resource would be left if the whole queue ran."))
+            .toArray(Column[]::new);
+    inSlackLeast = shared.apply("slack_least", "The least of those slacks.");
+    inBacklogLarge =
+        shared.apply("backlog_large", "The share of the queue's demand that is in large tasks.");
+    inBacklogChanceLost =
+        column.apply(
+            "backlog_chance_lost",
+            "The fall in the machine's chance to take the large waiting tasks.");
+    inScarceStranded =
+        column.apply(
+            "scarce_stranded",
+            "The growth in what tasks like the queue's could not use, weighted by its scarcity.");
+    inHoleLeftBySlack = column.apply("hole_left_by_slack", "hole_left times the least slack.");
+    inHoleLostBySlack = column.apply("hole_lost_by_slack", "hole_lost times the least slack.");
+    inEmpty = column.apply("empty", "Whether the machine runs nothing.");
+    inFewTasks = column.apply("few_tasks", "Falls with the number of tasks that it runs.");
+
     resources = spec.resources().size();
     machines = spec.machines();
     fields = CommonFields.of(spec);
@@ -49,14 +78,8 @@ final class BacklogFeatures {
     price = new float[resources];
   }
 
-  static List<String> sharedNames(Spec spec) {
-    return Stream.concat(
-            InputSet.perResource(spec, "slack").stream(), Stream.of("slack_least", "backlog_large"))
-        .toList();
-  }
-
-  /** Writes the shared inputs from this place on. Call it before the rows. */
-  void readShared(Observation seen, float[] into, int at) {
+  /** Writes the shared inputs. Call it before the rows. */
+  void readShared(Observation seen) {
     float demand = TINY;
     float prices = 0;
     leastSlack = 1;
@@ -70,7 +93,7 @@ final class BacklogFeatures {
       float spare =
           20 * (1 - fields.load().of(seen, 0, resource) - mix[resource] * machines / capacity);
       float slack = spare / (1 + Math.abs(spare));
-      into[at++] = 2 * slack - 0.5f;
+      inSlack[resource].set(0, 2 * slack - 0.5f);
       leastSlack = Math.min(leastSlack, slack);
       price[resource] = (1.01f - slack) * (1.01f - slack);
       prices += price[resource];
@@ -80,8 +103,8 @@ final class BacklogFeatures {
       mix[resource] = 0.5f * (mix[resource] / demand + 1f / resources);
       perMix[resource] = 1 / mix[resource];
     }
-    into[at++] = 2 * leastSlack;
-    into[at] = 2 * readLarge(seen.choices(), demand * machines) - 1;
+    inSlackLeast.set(0, 2 * leastSlack);
+    inBacklogLarge.set(0, 2 * readLarge(seen.machines(), demand * machines) - 1);
   }
 
   /** Returns the share of the queue's demand that is in large tasks. */
@@ -126,15 +149,14 @@ final class BacklogFeatures {
       Room after,
       float holeLeft,
       float holeLost,
-      float[] into,
-      int at) {
+      int row) {
     float tasks = running.of(seen, machine);
-    into[at++] = 12 * (large.of(before.exps) - large.of(after.exps));
-    into[at++] = 80 * (stranded(after.amounts) - stranded(before.amounts));
-    into[at++] = 2 * holeLeft * leastSlack;
-    into[at++] = 2 * holeLost * leastSlack;
-    into[at++] = tasks == 0 ? 2 : 0;
-    into[at] = 3 / (2 + tasks) - 0.5f;
+    inBacklogChanceLost.set(row, 12 * (large.of(before.exps) - large.of(after.exps)));
+    inScarceStranded.set(row, 80 * (stranded(after.amounts) - stranded(before.amounts)));
+    inHoleLeftBySlack.set(row, 2 * holeLeft * leastSlack);
+    inHoleLostBySlack.set(row, 2 * holeLost * leastSlack);
+    inEmpty.set(row, tasks == 0 ? 2 : 0);
+    inFewTasks.set(row, 3 / (2 + tasks) - 0.5f);
   }
 
   /** What would be left if tasks like the queue's filled this room, weighted by its scarcity. */

@@ -1,11 +1,10 @@
 package org.clustergym.internal.placement.features;
 
 import org.clustergym.env.Spec;
-import org.clustergym.internal.placement.CommonColumns;
 
 /**
- * For those who read the {@link CommonColumns}. The first six are amounts, with a value for each
- * resource.
+ * For those who read the columns that every placing scenario has. The first six are amounts, with a
+ * value for each resource.
  *
  * @param queued a waiting task's request; in the last row, that of the whole queue per machine
  */

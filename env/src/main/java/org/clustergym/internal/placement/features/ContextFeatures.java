@@ -6,6 +6,7 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
+import org.clustergym.scenario.Column;
 import org.clustergym.scenario.Features;
 import org.clustergym.scenario.InputSet;
 
@@ -13,7 +14,7 @@ import org.clustergym.scenario.InputSet;
  * Inputs for a scenario that adds its own columns: a row for each legal machine, and one for
  * deferring if that is allowed.
  */
-public final class ContextFeatures implements Features {
+public final class ContextFeatures extends Features {
 
   private final int resources;
   private final int machines;
@@ -21,12 +22,18 @@ public final class ContextFeatures implements Features {
   private final CommonFields fields;
   private final Spec.Field[] own;
   private final Spec.Field[] extras;
-  private final List<String> sharedNames;
-  private final List<String> rowNames;
-  private final int width;
-  private final float[] shared;
-  private final float[] rows;
-  private final int[] actions;
+  private final Column[] inRequest;
+  private final Column[] inLoad;
+  private final Column[] inOwn;
+  private final Column[] inLeast;
+  private final Column[] inMost;
+  private final Column[] inShareLeft;
+  private final Column[] inExtra;
+  private final Column[] inOverLeast;
+  private final Column inQueueLength;
+  private final Column inLegalShare;
+  private final Column inDefers;
+
   private final float[] least;
   private final float[] most;
 
@@ -49,6 +56,7 @@ public final class ContextFeatures implements Features {
 
   /** A column is one of the machines', or is written "part.column". */
   private ContextFeatures(Spec spec, List<String> columns) {
+    super(spec.machines() + 1);
     List<String> ofPart = columns.stream().filter(name -> name.contains(".")).toList();
     List<String> ofMachine = columns.stream().filter(name -> !name.contains(".")).toList();
     resources = spec.resources().size();
@@ -65,41 +73,42 @@ public final class ContextFeatures implements Features {
             .toArray(Spec.Field[]::new);
     extras =
         ofMachine.stream().map(name -> spec.field("machines", name)).toArray(Spec.Field[]::new);
-    sharedNames =
-        Stream.of(
-                InputSet.perResource(spec, "request", "load").stream(),
-                Stream.of("queue_length", "legal_share"),
-                ofPart.stream(),
-                ofMachine.stream().flatMap(name -> Stream.of("least_" + name, "most_" + name)))
-            .flatMap(names -> names)
-            .toList();
-    rowNames =
-        Stream.of(
-                Stream.of("defers"),
-                InputSet.perResource(spec, "share_left").stream(),
-                ofMachine.stream().flatMap(name -> Stream.of(name, name + "_over_least")))
-            .flatMap(names -> names)
-            .toList();
-    width = rowNames.size();
-    shared = new float[sharedNames.size()];
-    rows = new float[(machines + 1) * width];
-    actions = new int[machines + 1];
+    inDefers = column("defers", "Marks the row that defers.");
+    inRequest = new Column[resources];
+    inLoad = new Column[resources];
+    inShareLeft = new Column[resources];
+    for (int resource = 0; resource < resources; resource++) {
+      String name = spec.resources().get(resource);
+      inRequest[resource] = shared("request_" + name, "What the task asks for.");
+      inLoad[resource] = shared("load_" + name, "The share of the cluster that is allocated.");
+      inShareLeft[resource] =
+          column("share_left_" + name, "The share of the machine that would be left.");
+    }
+    inQueueLength = shared("queue_length", "The waiting tasks per machine, compressed.");
+    inLegalShare =
+        shared("legal_share", "The share of the machines that the task may take, compressed.");
+    inOwn =
+        ofPart.stream()
+            .map(name -> shared(name, "That column, compressed."))
+            .toArray(Column[]::new);
+    inLeast = new Column[extras.length];
+    inMost = new Column[extras.length];
+    inExtra = new Column[extras.length];
+    inOverLeast = new Column[extras.length];
+    for (int extra = 0; extra < extras.length; extra++) {
+      String name = ofMachine.get(extra);
+      inLeast[extra] =
+          shared("least_" + name, "The least of that column among the legal machines.");
+      inMost[extra] = shared("most_" + name, "The most of that column among them.");
+      inExtra[extra] = column(name, "The machine's column of that name, compressed.");
+      inOverLeast[extra] = column(name + "_over_least", "How far it is above the least.");
+    }
     least = new float[extras.length];
     most = new float[extras.length];
   }
 
   @Override
-  public List<String> sharedNames() {
-    return sharedNames;
-  }
-
-  @Override
-  public List<String> rowNames() {
-    return rowNames;
-  }
-
-  @Override
-  public int read(Observation observation) {
+  protected void write(Observation observation) {
 
     Arrays.fill(least, Float.MAX_VALUE);
     Arrays.fill(most, 0);
@@ -107,7 +116,7 @@ public final class ContextFeatures implements Features {
     for (int machine = observation.nextLegal(0);
         machine != Observation.NONE;
         machine = observation.nextLegal(machine + 1)) {
-      actions[count++] = machine;
+      count = add(machine) + 1;
       for (int extra = 0; extra < extras.length; extra++) {
         float value = extras[extra].of(observation, machine);
         least[extra] = value < least[extra] ? value : least[extra];
@@ -115,51 +124,47 @@ public final class ContextFeatures implements Features {
       }
     }
     for (int row = 0; row < count; row++) {
-      readMachine(observation, actions[row], row * width);
+      readMachine(observation, action(row), row);
     }
     readShared(observation, count);
     if (defers) {
-      Arrays.fill(rows, count * width, (count + 1) * width, 0);
-      rows[count * width] = 2;
-      actions[count++] = machines;
+      inDefers.set(addZeros(machines), 2);
     }
-    return count;
   }
 
-  /** The first input marks the row for deferring. */
-  private void readMachine(Observation seen, int machine, int i) {
-    rows[i++] = 0;
+  private void readMachine(Observation seen, int machine, int row) {
+    inDefers.set(row, 0);
     for (int resource = 0; resource < resources; resource++) {
       float capacity = fields.capacity().of(seen, machine, resource);
-      rows[i++] =
+      inShareLeft[resource].set(
+          row,
           2
                   * (capacity
                       - fields.allocated().of(seen, machine, resource)
                       - fields.request().of(seen, 0, resource))
                   / (capacity + 1e-9f)
-              - 0.5f;
+              - 0.5f);
     }
     for (int extra = 0; extra < extras.length; extra++) {
       float value = extras[extra].of(seen, machine);
-      rows[i++] = 2 * value / (value + 0.25f);
-      rows[i++] = 2 * squash(value - least[extra]);
+      inExtra[extra].set(row, 2 * value / (value + 0.25f));
+      inOverLeast[extra].set(row, 2 * squash(value - least[extra]));
     }
   }
 
   private void readShared(Observation seen, int legal) {
-    int i = 0;
     for (int resource = 0; resource < resources; resource++) {
-      shared[i++] = 3 * fields.request().of(seen, 0, resource) - 0.7f;
-      shared[i++] = 3 * (fields.load().of(seen, 0, resource) - 0.7f);
+      inRequest[resource].set(0, 3 * fields.request().of(seen, 0, resource) - 0.7f);
+      inLoad[resource].set(0, 3 * (fields.load().of(seen, 0, resource) - 0.7f));
     }
-    shared[i++] = squash(fields.queuedCount().of(seen, fields.wholeQueueRow())) - 0.5f;
-    shared[i++] = 2 * squash((float) legal / machines) - 0.7f;
-    for (Spec.Field field : own) {
-      shared[i++] = squash(field.of(seen, 0)) - 0.5f;
+    inQueueLength.set(0, squash(fields.queuedCount().of(seen, fields.wholeQueueRow())) - 0.5f);
+    inLegalShare.set(0, 2 * squash((float) legal / machines) - 0.7f);
+    for (int i = 0; i < own.length; i++) {
+      inOwn[i].set(0, squash(own[i].of(seen, 0)) - 0.5f);
     }
     for (int extra = 0; extra < extras.length; extra++) {
-      shared[i++] = squash(least[extra]) - 0.5f;
-      shared[i++] = 2 * most[extra] / (most[extra] + 0.25f) - 1;
+      inLeast[extra].set(0, squash(least[extra]) - 0.5f);
+      inMost[extra].set(0, 2 * most[extra] / (most[extra] + 0.25f) - 1);
     }
   }
 
@@ -172,20 +177,5 @@ public final class ContextFeatures implements Features {
   @Override
   public boolean defers() {
     return defers;
-  }
-
-  @Override
-  public float[] shared() {
-    return shared;
-  }
-
-  @Override
-  public float[] rows() {
-    return rows;
-  }
-
-  @Override
-  public int action(int row) {
-    return actions[row];
   }
 }

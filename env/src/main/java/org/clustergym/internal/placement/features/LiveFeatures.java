@@ -2,10 +2,10 @@ package org.clustergym.internal.placement.features;
 
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.clustergym.InputException;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
+import org.clustergym.scenario.Column;
 import org.clustergym.scenario.Features;
 import org.clustergym.scenario.InputSet;
 
@@ -13,39 +13,33 @@ import org.clustergym.scenario.InputSet;
  * Inputs that a live cluster can give: only the pod in hand, and what each node has and holds. They
  * are of CPU, memory and whole GPUs, as shares of the largest node, whatever else the cluster has.
  */
-public final class LiveFeatures implements Features {
-  public static final InputSet SET =
-      new InputSet(
-          InputSet.LIVE, List.of(), spec -> List.of(), (spec, none) -> new LiveFeatures(spec));
+public final class LiveFeatures extends Features {
+  public static final InputSet SET = InputSet.of(InputSet.LIVE, List.of(), LiveFeatures::new);
 
   private static final int CPU = 0;
   private static final int MEMORY = 1;
   private static final int GPU = 2;
   private static final List<String> ROLES = List.of("cpu", "memory", "gpu");
   private static final float TINY = 1e-9f;
-  private static final List<String> SHARED =
-      Stream.concat(named("request", "load"), Stream.of("wants_gpu")).toList();
-  private static final List<String> OF_ROW =
-      Stream.concat(
-              named("capacity", "share_left", "left"),
-              Stream.of(
-                  "has_gpu",
-                  "empty",
-                  "fills_gpus",
-                  "stranded_gpus_added",
-                  "usable_gpus_left",
-                  "imbalance_added"))
-          .toList();
+
+  private final Column[] inRequest = new Column[ROLES.size()];
+  private final Column[] inLoad = new Column[ROLES.size()];
+  private final Column[] inCapacity = new Column[ROLES.size()];
+  private final Column[] inShareLeft = new Column[ROLES.size()];
+  private final Column[] inLeft = new Column[ROLES.size()];
+  private final Column inWantsGpu;
+  private final Column inHasGpu;
+  private final Column inEmpty;
+  private final Column inFillsGpus;
+  private final Column inStrandedGpusAdded;
+  private final Column inUsableGpusLeft;
+  private final Column inImbalanceAdded;
 
   private final int machines;
   private final CommonFields fields;
 
   /** The resource of each role; -1 if the cluster lacks it. */
   private final int[] resources;
-
-  private final float[] shared = new float[SHARED.size()];
-  private final float[] rows;
-  private final int[] machineOfRow;
 
   // By role.
   private final float[] perLargest = new float[ROLES.size()];
@@ -57,6 +51,7 @@ public final class LiveFeatures implements Features {
   private final float[] heldBesideGpus = new float[ROLES.size()];
 
   private LiveFeatures(Spec spec) {
+    super(spec.machines());
     machines = spec.machines();
     fields = CommonFields.of(spec);
     resources =
@@ -74,12 +69,25 @@ public final class LiveFeatures implements Features {
               + spec.resources()
               + ". Train a new one");
     }
-    rows = new float[machines * OF_ROW.size()];
-    machineOfRow = new int[machines];
-  }
-
-  private static Stream<String> named(String... kinds) {
-    return ROLES.stream().flatMap(role -> Stream.of(kinds).map(kind -> kind + "_" + role));
+    for (int role = 0; role < ROLES.size(); role++) {
+      String name = ROLES.get(role);
+      inRequest[role] =
+          shared(
+              "request_" + name, "The root of the pod's request, as a share of the largest node.");
+      inLoad[role] = shared("load_" + name, "The share of the cluster that is allocated.");
+      inCapacity[role] = column("capacity_" + name, "The node's size, as a share of the largest.");
+      inShareLeft[role] = column("share_left_" + name, "The share of the node that would be left.");
+      inLeft[role] = column("left_" + name, "The root of the amount that would be left.");
+    }
+    inWantsGpu = shared("wants_gpu", "Whether the pod asks for a GPU.");
+    inHasGpu = column("has_gpu", "Whether the node has GPUs.");
+    inEmpty = column("empty", "Whether it runs nothing.");
+    inFillsGpus = column("fills_gpus", "Whether the pod would take its last GPUs.");
+    inStrandedGpusAdded =
+        column("stranded_gpus_added", "The growth in free GPUs that lack CPU or memory.");
+    inUsableGpusLeft = column("usable_gpus_left", "The free GPUs that would have enough of both.");
+    inImbalanceAdded =
+        column("imbalance_added", "The growth in the gap between its free CPU and memory.");
   }
 
   private float amount(Spec.Field field, Observation seen, int row, int role) {
@@ -87,8 +95,8 @@ public final class LiveFeatures implements Features {
   }
 
   @Override
-  public int read(Observation seen) {
-    int at = 0;
+  protected void write(Observation seen) {
+
     for (int role = 0; role < ROLES.size(); role++) {
       float largest = TINY;
       float capacity = TINY;
@@ -105,21 +113,19 @@ public final class LiveFeatures implements Features {
       perLargest[role] = 1 / largest;
       request[role] = amount(fields.request(), seen, 0, role) / largest;
       heldBesideGpus[role] = besideGpus / largest + request[role] + TINY;
-      shared[at++] = 3 * (float) Math.sqrt(request[role]) - 1;
-      shared[at++] = 2 * held / capacity - 1;
+      inRequest[role].set(0, 3 * (float) Math.sqrt(request[role]) - 1);
+      inLoad[role].set(0, 2 * held / capacity - 1);
     }
-    shared[at] = request[GPU] > 0 ? 1 : -1;
-    int count = 0;
+    inWantsGpu.set(0, request[GPU] > 0 ? 1 : -1);
+
     for (int machine = seen.nextLegal(0);
         machine != Observation.NONE;
         machine = seen.nextLegal(machine + 1)) {
-      readMachine(seen, machine, count * OF_ROW.size());
-      machineOfRow[count++] = machine;
+      readMachine(seen, machine, add(machine));
     }
-    return count;
   }
 
-  private void readMachine(Observation seen, int machine, int at) {
+  private void readMachine(Observation seen, int machine, int row) {
     boolean empty = true;
     for (int role = 0; role < ROLES.size(); role++) {
       float capacity = amount(fields.capacity(), seen, machine, role) * perLargest[role];
@@ -128,16 +134,18 @@ public final class LiveFeatures implements Features {
               0, capacity - amount(fields.allocated(), seen, machine, role) * perLargest[role]);
       after[role] = Math.max(0, before[role] - request[role]);
       empty &= before[role] == capacity;
-      rows[at++] = 2 * capacity - 1;
-      rows[at++] = 2 * after[role] / (capacity + TINY) - 1;
-      rows[at++] = 3 * (float) Math.sqrt(after[role]) - 1.5f;
+      inCapacity[role].set(row, 2 * capacity - 1);
+      inShareLeft[role].set(row, 2 * after[role] / (capacity + TINY) - 1);
+      inLeft[role].set(row, 3 * (float) Math.sqrt(after[role]) - 1.5f);
     }
-    rows[at++] = amount(fields.capacity(), seen, machine, GPU) > 0 ? 1 : -1;
-    rows[at++] = empty ? 1 : -0.5f;
-    rows[at++] = request[GPU] > 0 && after[GPU] < 1e-4f ? 1.5f : 0;
-    rows[at++] = 16 * ((after[GPU] - usableGpus(after)) - (before[GPU] - usableGpus(before)));
-    rows[at++] = 3 * usableGpus(after) - 1;
-    rows[at] = 8 * (Math.abs(after[CPU] - after[MEMORY]) - Math.abs(before[CPU] - before[MEMORY]));
+    inHasGpu.set(row, amount(fields.capacity(), seen, machine, GPU) > 0 ? 1 : -1);
+    inEmpty.set(row, empty ? 1 : -0.5f);
+    inFillsGpus.set(row, request[GPU] > 0 && after[GPU] < 1e-4f ? 1.5f : 0);
+    inStrandedGpusAdded.set(
+        row, 16 * ((after[GPU] - usableGpus(after)) - (before[GPU] - usableGpus(before))));
+    inUsableGpusLeft.set(row, 3 * usableGpus(after) - 1);
+    inImbalanceAdded.set(
+        row, 8 * (Math.abs(after[CPU] - after[MEMORY]) - Math.abs(before[CPU] - before[MEMORY])));
   }
 
   /**
@@ -149,30 +157,5 @@ public final class LiveFeatures implements Features {
         free[GPU],
         heldBesideGpus[GPU]
             * Math.min(free[CPU] / heldBesideGpus[CPU], free[MEMORY] / heldBesideGpus[MEMORY]));
-  }
-
-  @Override
-  public List<String> sharedNames() {
-    return SHARED;
-  }
-
-  @Override
-  public List<String> rowNames() {
-    return OF_ROW;
-  }
-
-  @Override
-  public float[] shared() {
-    return shared;
-  }
-
-  @Override
-  public float[] rows() {
-    return rows;
-  }
-
-  @Override
-  public int action(int row) {
-    return machineOfRow[row];
   }
 }

@@ -5,16 +5,16 @@ import static java.lang.Math.min;
 
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
+import org.clustergym.scenario.Column;
 import org.clustergym.scenario.Features;
 import org.clustergym.scenario.InputSet;
 import org.jspecify.annotations.Nullable;
 
 /** Inputs for packing with a queue: a row for each legal machine. */
-final class QueueFeatures implements Features {
-  static final InputSet SET = set("queue-outlook", true).succeeding(set("queue", false));
+public final class QueueFeatures extends Features {
+  public static final InputSet SET = set("queue-outlook", true).succeeding(set("queue", false));
 
   // However many the observation shows, so that a longer queue part changes no input.
   private static final int NEXT_TASKS = 8;
@@ -24,25 +24,39 @@ final class QueueFeatures implements Features {
   private final int resources;
   private final int machines;
   private final CommonFields fields;
-  private final int width;
 
   /**
-   * The columns that this scenario adds, by their place among the extra inputs. Any other stays 0.
+   * The columns that this scenario adds, and their inputs. The input of one that it lacks stays 0.
    */
   private final Spec.Field[] extras;
 
-  private final int[] inputOfExtra;
-  private final int extraInputs;
+  private final Column[] inExtra;
 
   /** What a row's placement would evict; null in a scenario without preemption. */
   private final Spec.@Nullable Field evictedField;
 
-  private final List<String> sharedNames;
-  private final List<String> rowNames;
+  private final Column[] inRequest;
+  private final Column[] inQueued;
+  private final Column[] inLoad;
+  private final Column[] inCapacity;
+  private final Column[] inShareLeft;
+  private final Column[] inLeft;
+  private final Column[] inLeftWithoutRecent;
+  private final Column inPriority;
+  private final Column inRecent;
+  private final Column inQueueLength;
+  private final Column inTime;
+  private final Column inLegalShare;
+  private final Column inImbalance;
+  private final Column inImbalanceAdded;
+  private final Column inAngleToRequest;
+  private final Column inAngleToQueue;
+  private final Column inQueueChanceLost;
+  private final Column inQueueChanceLeft;
+  private final Column inHoleLeft;
+  private final Column inHoleLost;
+  private final Column inHoleOfLargest;
 
-  private final float[] shared;
-  private final float[] rows;
-  private final int[] machineOfRow;
   private final int[] rowOfMachine;
 
   private final ExpCache freeExp;
@@ -73,44 +87,75 @@ final class QueueFeatures implements Features {
   }
 
   private QueueFeatures(Spec spec, List<String> extraColumns, boolean withOutlook) {
-    outlook = withOutlook ? new BacklogFeatures(spec) : null;
+    super(spec.machines());
     List<String> present = extraColumns.stream().filter(addedColumns(spec)::contains).toList();
     extras = present.stream().map(name -> spec.field("machines", name)).toArray(Spec.Field[]::new);
-    inputOfExtra = present.stream().mapToInt(extraColumns::indexOf).toArray();
-    extraInputs = extraColumns.size();
+    List<Column> all =
+        extraColumns.stream()
+            .map(name -> column(name, "The root of the machine's column of that name."))
+            .toList();
+    inExtra =
+        present.stream().map(name -> all.get(extraColumns.indexOf(name))).toArray(Column[]::new);
     evictedField =
         addedColumns(spec).contains("evicted_tasks") ? spec.amounts("machines", "evicted") : null;
     fields = CommonFields.of(spec);
-    sharedNames =
-        Stream.of(
-                InputSet.perResource(spec, "request", "queued", "load"),
-                List.of("priority", "recent", "queue_length", "time", "legal_share"),
-                withOutlook ? BacklogFeatures.sharedNames(spec) : List.<String>of())
-            .flatMap(List::stream)
-            .toList();
-    rowNames =
-        Stream.of(
-                extraColumns,
-                withOutlook ? BacklogFeatures.ROW_NAMES : List.<String>of(),
-                InputSet.perResource(spec, "capacity", "share_left", "left", "left_without_recent"),
-                List.of(
-                    "imbalance",
-                    "imbalance_added",
-                    "angle_to_request",
-                    "angle_to_queue",
-                    "queue_chance_lost",
-                    "queue_chance_left",
-                    "hole_left",
-                    "hole_lost",
-                    "hole_of_largest"))
-            .flatMap(List::stream)
-            .toList();
-    width = rowNames.size();
     resources = spec.resources().size();
     machines = spec.machines();
-    shared = new float[sharedNames.size()];
-    rows = new float[machines * width];
-    machineOfRow = new int[machines];
+    inRequest = new Column[resources];
+    inQueued = new Column[resources];
+    inLoad = new Column[resources];
+    inCapacity = new Column[resources];
+    inShareLeft = new Column[resources];
+    inLeft = new Column[resources];
+    inLeftWithoutRecent = new Column[resources];
+    for (int resource = 0; resource < resources; resource++) {
+      String name = spec.resources().get(resource);
+      inRequest[resource] = shared("request_" + name, "The root of what the task asks for.");
+      inQueued[resource] =
+          shared("queued_" + name, "The root of what the whole queue asks for, per machine.");
+      inLoad[resource] = shared("load_" + name, "The share of the cluster that is allocated.");
+    }
+    inPriority = shared("priority", "The task's priority.");
+    inRecent = shared("recent", "Whether it arrived in this episode.");
+    inQueueLength = shared("queue_length", "The fourth root of the waiting tasks per machine.");
+    inTime = shared("time", "The clock, as a share of the horizon.");
+    inLegalShare = shared("legal_share", "The share of the machines that the task may take.");
+    outlook = withOutlook ? new BacklogFeatures(spec, this::shared, this::column) : null;
+    for (int resource = 0; resource < resources; resource++) {
+      String name = spec.resources().get(resource);
+      inCapacity[resource] = column("capacity_" + name, "The machine's size.");
+      inShareLeft[resource] =
+          column("share_left_" + name, "The share of the machine that would be left.");
+      inLeft[resource] = column("left_" + name, "The root of the amount that would be left.");
+      inLeftWithoutRecent[resource] =
+          column(
+              "left_without_recent_" + name,
+              "What would be left once this episode's tasks on it ended.");
+    }
+    inImbalance = column("imbalance", "The gap between the largest and the smallest share left.");
+    inImbalanceAdded =
+        column(
+            "imbalance_added",
+            "The growth in the gap between the largest and the smallest amount free.");
+    inAngleToRequest =
+        column("angle_to_request", "The sine of the angle between the request and what is free.");
+    inAngleToQueue =
+        column(
+            "angle_to_queue",
+            "The sine of the angle between the queue's demand and what would be left.");
+    inQueueChanceLost =
+        column(
+            "queue_chance_lost", "The fall in the machine's chance to take the next eight tasks.");
+    inQueueChanceLeft = column("queue_chance_left", "That chance after the placement.");
+    inHoleLeft =
+        column(
+            "hole_left",
+            "The root of the machine's hole, its least free resource, after the placement.");
+    inHoleLost = column("hole_lost", "The fall in that root.");
+    inHoleOfLargest =
+        column(
+            "hole_of_largest", "The square of its hole over the largest hole of a legal machine.");
+
     rowOfMachine = new int[machines];
     freeExp = new ExpCache(8 * machines * resources, FitProbability.SHARPNESS);
     next = new FitProbability(NEXT_TASKS, resources);
@@ -131,58 +176,28 @@ final class QueueFeatures implements Features {
   }
 
   @Override
-  public List<String> sharedNames() {
-    return sharedNames;
-  }
-
-  @Override
-  public List<String> rowNames() {
-    return rowNames;
-  }
-
-  @Override
-  public float[] shared() {
-    return shared;
-  }
-
-  @Override
-  public float[] rows() {
-    return rows;
-  }
-
-  @Override
-  public int action(int row) {
-    return machineOfRow[row];
-  }
-
-  @Override
-  public int rowOf(Observation observation, int action, int count) {
+  public int rowOf(Observation observation, int action) {
     return action < machines && observation.actionMask()[action] != 0 ? rowOfMachine[action] : -1;
   }
 
   @Override
-  public int read(Observation observation) {
+  protected void write(Observation observation) {
     readShared(observation);
     readQueue(observation);
-    int row = 0;
     float largestHole = TINY;
     for (int machine = observation.nextLegal(0);
         machine != Observation.NONE;
         machine = observation.nextLegal(machine + 1)) {
-      machineOfRow[row] = machine;
-      rowOfMachine[machine] = row;
-      largestHole = max(largestHole, readMachine(observation, machine, row++));
+      rowOfMachine[machine] = add(machine);
+      largestHole = max(largestHole, readMachine(observation, machine, rowOfMachine[machine]));
     }
-
-    for (int i = 1; i <= row; i++) {
-      float share = rows[i * width - 1] / largestHole;
-      rows[i * width - 1] = share * share;
+    for (int row = 0; row < observation.legalCount(); row++) {
+      float share = inHoleOfLargest.get(row) / largestHole;
+      inHoleOfLargest.set(row, share * share);
     }
-    return row;
   }
 
   private void readShared(Observation seen) {
-    int i = 0;
     requestSquared = 0;
     demandSquared = 0;
     for (int resource = 0; resource < resources; resource++) {
@@ -192,18 +207,18 @@ final class QueueFeatures implements Features {
       demands[resource] = demand;
       requestSquared += request * request;
       demandSquared += demand * demand;
-      shared[i++] = 4 * sqrt(request) - 0.7f;
-      shared[i++] = 2 * sqrt(demand) - 0.5f;
-      shared[i++] = 3 * (fields.load().of(seen, 0, resource) - 0.8f);
+      inRequest[resource].set(0, 4 * sqrt(request) - 0.7f);
+      inQueued[resource].set(0, 2 * sqrt(demand) - 0.5f);
+      inLoad[resource].set(0, 3 * (fields.load().of(seen, 0, resource) - 0.8f));
       offeredExp[resource] = requestExp.of(request);
     }
-    shared[i++] = 2 * fields.priority().of(seen, 0) - 0.5f;
-    shared[i++] = fields.arrivedInEpisode().of(seen, 0) - 0.5f;
-    shared[i++] = sqrt(sqrt(fields.queuedCount().of(seen, fields.wholeQueueRow()))) - 1;
-    shared[i++] = 2 * fields.time().of(seen, 0) - 0.5f;
-    shared[i++] = 2f * seen.legalCount() / machines - 1;
+    inPriority.set(0, 2 * fields.priority().of(seen, 0) - 0.5f);
+    inRecent.set(0, fields.arrivedInEpisode().of(seen, 0) - 0.5f);
+    inQueueLength.set(0, sqrt(sqrt(fields.queuedCount().of(seen, fields.wholeQueueRow()))) - 1);
+    inTime.set(0, 2 * fields.time().of(seen, 0) - 0.5f);
+    inLegalShare.set(0, 2f * seen.legalCount() / machines - 1);
     if (outlook != null) {
-      outlook.readShared(seen, shared, i);
+      outlook.readShared(seen);
     }
   }
 
@@ -232,9 +247,9 @@ final class QueueFeatures implements Features {
   /** Returns the machine's hole: its least free resource. The row's last input holds it too. */
   private float readMachine(Observation seen, int machine, int row) {
     for (int extra = 0; extra < extras.length; extra++) {
-      rows[row * width + inputOfExtra[extra]] = 2 * sqrt(extras[extra].of(seen, machine));
+      inExtra[extra].set(row, 2 * sqrt(extras[extra].of(seen, machine)));
     }
-    int i = row * width + extraInputs + (outlook == null ? 0 : BacklogFeatures.ROW_NAMES.size());
+
     float leastBefore = Float.MAX_VALUE;
     float mostBefore = 0;
     float leastAfter = Float.MAX_VALUE;
@@ -253,11 +268,12 @@ final class QueueFeatures implements Features {
       float free = max(0, capacity - fields.allocated().of(seen, machine, resource) + evicted);
       float after = max(0, free - request);
       float fraction = after / (capacity + TINY);
-      rows[i++] = 3 * (capacity - 0.55f);
-      rows[i++] = 2 * fraction - 0.5f;
-      rows[i++] = 3 * sqrt(after) - 1;
+      inCapacity[resource].set(row, 3 * (capacity - 0.55f));
+      inShareLeft[resource].set(row, 2 * fraction - 0.5f);
+      inLeft[resource].set(row, 3 * sqrt(after) - 1);
       // What would be free if the tasks of this episode, which are mostly short, ended.
-      rows[i++] = 3 * (after + fields.recent().of(seen, machine, resource)) - 0.5f;
+      inLeftWithoutRecent[resource].set(
+          row, 3 * (after + fields.recent().of(seen, machine, resource)) - 0.5f);
       leastBefore = min(leastBefore, free);
       mostBefore = max(mostBefore, free);
       leastAfter = min(leastAfter, after);
@@ -276,25 +292,17 @@ final class QueueFeatures implements Features {
     float chanceAfter = next.of(roomAfter.exps);
     float holeLeft = 3 * sqrt(leastAfter) - 1;
     float holeLost = 10 * (sqrt(leastBefore) - sqrt(leastAfter)) - 0.3f;
-    rows[i++] = 4 * (mostFraction - leastFraction) - 0.5f;
-    rows[i++] = 30 * ((mostAfter - leastAfter) - (mostBefore - leastBefore));
-    rows[i++] = 3 * sine(requestDotFree, requestSquared * freeSquared) - 1;
-    rows[i++] = 2 * sine(demandDotAfter, demandSquared * afterSquared) - 0.7f;
-    rows[i++] = 4 * (next.of(roomBefore.exps) - chanceAfter);
-    rows[i++] = chanceAfter - 0.5f;
-    rows[i++] = holeLeft;
-    rows[i++] = holeLost;
-    rows[i] = leastBefore;
+    inImbalance.set(row, 4 * (mostFraction - leastFraction) - 0.5f);
+    inImbalanceAdded.set(row, 30 * ((mostAfter - leastAfter) - (mostBefore - leastBefore)));
+    inAngleToRequest.set(row, 3 * sine(requestDotFree, requestSquared * freeSquared) - 1);
+    inAngleToQueue.set(row, 2 * sine(demandDotAfter, demandSquared * afterSquared) - 0.7f);
+    inQueueChanceLost.set(row, 4 * (next.of(roomBefore.exps) - chanceAfter));
+    inQueueChanceLeft.set(row, chanceAfter - 0.5f);
+    inHoleLeft.set(row, holeLeft);
+    inHoleLost.set(row, holeLost);
+    inHoleOfLargest.set(row, leastBefore);
     if (outlook != null) {
-      outlook.readMachine(
-          seen,
-          machine,
-          roomBefore,
-          roomAfter,
-          holeLeft,
-          holeLost,
-          rows,
-          row * width + extraInputs);
+      outlook.readMachine(seen, machine, roomBefore, roomAfter, holeLeft, holeLost, row);
     }
     return leastBefore;
   }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * A score after the Borg paper's description (Verma et al., EuroSys 2015, section 3.2), whose
  * formula is unpublished: preempt little and low, and strand few resources.
  */
-final class BorgHybrid implements Greedy.MachineScore {
+final class BorgHybrid implements Greedy.RowScore {
   private final double preemptionWeight;
   private final double lambda;
 

@@ -8,7 +8,7 @@ import org.clustergym.scenario.Greedy;
  * Keeps few machines on: it starts one only when it must, and then the one that holds the most for
  * its watts.
  */
-final class Consolidation implements Greedy.MachineScore {
+final class Consolidation implements Greedy.RowScore {
   private static final double STARTING = -1e6;
 
   private final Spec.Field running;

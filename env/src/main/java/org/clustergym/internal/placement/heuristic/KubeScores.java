@@ -12,7 +12,7 @@ import org.clustergym.scenario.Greedy;
  * CPU and memory. Where the scenario knows the pod's preferences, what a node loses on them is
  * taken off.
  */
-record KubeScores(int cpu, int memory, boolean mostAllocated) implements Greedy.MachineScore {
+record KubeScores(int cpu, int memory, boolean mostAllocated) implements Greedy.RowScore {
   private static final long MOST = 100;
 
   static KubeScores of(Spec spec, boolean mostAllocated) {
@@ -26,7 +26,7 @@ record KubeScores(int cpu, int memory, boolean mostAllocated) implements Greedy.
 
   @Override
   public double of(Observation seen, int machine) {
-    ScoreTerms terms = seen.choices().scoreTerms();
+    ScoreTerms terms = seen.machines().scoreTerms();
     long cpus = seen.capacity(machine, cpu) + terms.reserved(machine, cpu);
     long bytes = seen.capacity(machine, memory) + terms.reserved(machine, memory);
     long cpusAsked = cpus - seen.free(machine, cpu) + seen.request(cpu);

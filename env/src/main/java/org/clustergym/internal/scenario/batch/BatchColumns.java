@@ -2,141 +2,164 @@ package org.clustergym.internal.scenario.batch;
 
 import java.util.List;
 import org.clustergym.internal.trace.Table;
+import org.clustergym.scenario.Column;
 import org.clustergym.scenario.ColumnTable;
+import org.clustergym.scenario.ColumnTable.Use;
 import org.clustergym.scenario.Columns;
+import org.clustergym.scenario.StateCopy;
 
-/** The observation of a batch episode. Sizes are shares of the cluster's processors. */
-final class BatchColumns implements Columns.Writer {
-  static final List<String> OF_JOB =
-      List.of(
-          "size",
-          "processors",
-          "estimate_s",
-          "waited_s",
-          "starts",
-          "user_ended",
-          "user_last_run_s",
-          "user_second_run_s",
-          "user_accuracy",
-          "user_repeats",
-          "user_running",
-          "user_waiting",
-          // Stored models read the leading columns, so new ones go last.
-          "job",
-          "user",
-          "submit_s",
-          "user_fair_share",
-          "site_priority");
-  static final List<String> OF_CLUSTER =
-      List.of(
-          "free",
-          "processors",
-          "waiting",
-          "waiting_size",
-          "running",
-          "reservations",
-          "shadow_s",
-          "time_s");
-
+/**
+ * The observation of a batch episode. Stored models read the leading columns, so new ones go last.
+ */
+final class BatchColumns implements StateCopy.Fixed {
   /** How many running jobs are shown: those that are expected to end first. */
   private static final int RUNNING_ROWS = 32;
 
+  private record OfJob(
+      ColumnTable table,
+      Column size,
+      Column processors,
+      Column estimate,
+      Column waited,
+      Column starts,
+      Column ended,
+      Column lastRun,
+      Column secondRun,
+      Column accuracy,
+      Column repeats,
+      Column running,
+      Column waiting,
+      Column id,
+      Column user,
+      Column submit,
+      Column fairShare,
+      Column sitePriority) {
+    OfJob(ColumnTable table) {
+      this(
+          table,
+          table.share("size", "The job's processors, as a share of the cluster's."),
+          table.column("processors", "", "The processors that it asks for."),
+          table.column("estimate_s", "s", "Its time limit."),
+          table.column("waited_s", "s", "Its wait so far."),
+          table.flag("starts", "1 if it would start at once."),
+          table.column("user_ended", "", "How many of its user's jobs have ended in this episode."),
+          table.column("user_last_run_s", "s", "How long the last of those ran."),
+          table.column("user_second_run_s", "s", "How long the one before it ran."),
+          table.share("user_accuracy", "A running mean of their run time over their time limit."),
+          table.flag("user_repeats", "1 if the last had this job's processors and time limit."),
+          table.share("user_running", "The processors that the user's running jobs hold."),
+          table.column("user_waiting", "", "How many of the user's jobs wait."),
+          table.column("job", "", "Its id: its number within the episode."),
+          table.column("user", "", "Its user's id."),
+          table.column(
+              "submit_s",
+              "s",
+              "When it arrived, from the episode's first job. In RlScheduler-v0, from the log's start."),
+          table.share(
+              "user_fair_share",
+              "1 for a user with no recent use, and a half for one with exactly an equal share."),
+          table.column(
+              "site_priority", "", "The priority that a Slurm site's own settings give it."));
+    }
+  }
+
+  private record OfRunning(ColumnTable table, Column size, Column end) {
+    OfRunning(ColumnTable table) {
+      this(
+          table,
+          table.share(
+              "size",
+              "The processors of a running job. Those that are expected to end first are shown."),
+          table.column("expected_end_s", "s", "The time until it reaches its limit."));
+    }
+  }
+
+  private record OfCluster(
+      Column free,
+      Column processors,
+      Column waiting,
+      Column waitingSize,
+      Column running,
+      Column reservations,
+      Column shadow,
+      Column time) {
+    OfCluster(ColumnTable table) {
+      this(
+          table.share("free", "The processors that no job holds."),
+          table.column("processors", "", "How many processors the cluster has."),
+          table.column("waiting", "", "How many jobs wait."),
+          table.column("waiting_size", "", "The processors that they ask for, over the cluster's."),
+          table.column("running", "", "How many jobs run."),
+          table.column("reservations", "", "How many jobs have a reservation in this pass."),
+          table.column(
+              "shadow_s",
+              "s",
+              "The time until the first of those reservations begins; 0 if there is none."),
+          table.column("time_s", "s", "The clock."));
+    }
+  }
+
   private final BatchState state;
   private final Protocol protocol;
-  private final BatchDynamics shown;
-  private final ColumnTable jobs;
-  private final ColumnTable running;
-  private final ColumnTable cluster;
-  private int jobRows;
-  private int runningRows;
+  private final OfJob jobs;
+  private final OfRunning running;
+  private final OfCluster cluster;
 
-  BatchColumns(
-      Columns layout, BatchState state, Protocol protocol, BatchDynamics shown, Columns.Rows rows) {
+  BatchColumns(Columns columns, BatchState state, Protocol protocol, Columns.Rows rows) {
     this.state = state;
     this.protocol = protocol;
-    this.shown = shown;
-    layout.resources(List.of("processors"));
-    jobs = layout.table("jobs", rows, ColumnTable.Use.CHOICES);
-    running = layout.table("running", RUNNING_ROWS, ColumnTable.Use.OPTIONAL);
-    cluster = layout.row("cluster", ColumnTable.Use.OPTIONAL);
-    List<String> shares =
-        List.of(
-            "size",
-            "starts",
-            "user_accuracy",
-            "user_repeats",
-            "user_running",
-            "user_fair_share",
-            "free");
-    OF_JOB.forEach(name -> jobs.column(name, 0, shares.contains(name) ? 1 : Float.MAX_VALUE));
-    running.column("size", 0, 1);
-    running.column("expected_end_s");
-    OF_CLUSTER.forEach(
-        name -> cluster.column(name, 0, shares.contains(name) ? 1 : Float.MAX_VALUE));
+    columns.resources(List.of("processors"));
+    jobs = new OfJob(columns.table("jobs", rows, Use.CHOICES));
+    running = new OfRunning(columns.table("running", RUNNING_ROWS, Use.OPTIONAL));
+    cluster = new OfCluster(columns.row("cluster", Use.OPTIONAL));
   }
 
-  @Override
-  public void write(float[] values, boolean everything) {
-    jobs.holds(shown.rows());
-    if (everything) {
-      jobRows = Math.max(jobRows, jobs.rowsInView());
-      runningRows = running.rows();
+  /** Shows the first so many of these jobs. */
+  void write(int[] shown, int rows, int hiddenRows) {
+    jobs.table.holds(rows);
+    jobs.table.hides(hiddenRows);
+    for (int row = 0; row < rows; row++) {
+      writeJob(row, shown[row]);
     }
-    for (int row = 0; row < Math.max(jobRows, shown.rows()); row++) {
-      int at = jobs.rewrite(row);
-      if (row < shown.rows()) {
-        writeJob(values, at, shown.job(row));
-      } else {
-        jobs.clear(values, row, row + 1);
-      }
-    }
-    jobRows = shown.rows();
     int count = Math.min(RUNNING_ROWS, state.running.size());
+    running.table.holds(count);
     for (int row = 0; row < count; row++) {
-      values[running.start(row)] = share(state.jobs.processors[state.running.get(row)]);
-      values[running.start(row) + 1] =
-          seconds(Math.max(0, state.dueMicros(state.running.get(row)) - state.nowMicros));
+      int job = state.running.get(row);
+      running.size.set(row, share(state.jobs.processors[job]));
+      running.end.set(row, seconds(Math.max(0, state.dueMicros(job) - state.nowMicros)));
     }
-    running.clear(values, count, Math.max(count, runningRows));
-    runningRows = count;
-    writeCluster(values, cluster.start(0));
+    cluster.free.set(0, share(state.freeProcessors));
+    cluster.processors.set(0, state.processors);
+    cluster.waiting.set(0, state.waiting.size());
+    cluster.waitingSize.set(0, share(state.waitingProcessors));
+    cluster.running.set(0, state.running.size());
+    cluster.reservations.set(0, protocol.reservations());
+    cluster.shadow.set(
+        0, protocol.reservations() == 0 ? 0 : seconds(protocol.shadowMicros() - state.nowMicros));
+    cluster.time.set(0, seconds(state.sinceStart(state.nowMicros)));
   }
 
-  private void writeJob(float[] values, int at, int job) {
+  private void writeJob(int row, int job) {
     Jobs all = state.jobs;
     Users.User user = state.users.of(all.user[job]);
-    values[at++] = share(all.processors[job]);
-    values[at++] = all.processors[job];
-    values[at++] = seconds(all.estimate[job]);
-    values[at++] = seconds(state.nowMicros - all.submit[job]);
-    values[at++] = protocol.starts(job) ? 1 : 0;
-    values[at++] = user.ended;
-    values[at++] = seconds(user.lastRun);
-    values[at++] = seconds(user.secondRun);
-    values[at++] = (float) user.accuracy;
-    values[at++] =
-        user.lastEstimate == all.estimate[job] && user.lastProcessors == all.processors[job]
-            ? 1
-            : 0;
-    values[at++] = share(user.runningProcessors);
-    values[at++] = user.waiting;
-    values[at++] = job - state.first;
-    values[at++] = all.user[job];
-    values[at++] = seconds(all.submit[job] - protocol.originMicros());
-    values[at++] = state.users.fairShare(all.user[job], state.nowMicros);
-    values[at] = (float) protocol.sitePriority(job);
-  }
-
-  private void writeCluster(float[] values, int at) {
-    values[at++] = share(state.freeProcessors);
-    values[at++] = state.processors;
-    values[at++] = state.waiting.size();
-    values[at++] = share(state.waitingProcessors);
-    values[at++] = state.running.size();
-    values[at++] = protocol.reservations();
-    values[at++] =
-        protocol.reservations() == 0 ? 0 : seconds(protocol.shadowMicros() - state.nowMicros);
-    values[at] = seconds(shown.nowMicros());
+    jobs.size.set(row, share(all.processors[job]));
+    jobs.processors.set(row, all.processors[job]);
+    jobs.estimate.set(row, seconds(all.estimate[job]));
+    jobs.waited.set(row, seconds(state.nowMicros - all.submit[job]));
+    jobs.starts.set(row, protocol.starts(job));
+    jobs.ended.set(row, user.ended);
+    jobs.lastRun.set(row, seconds(user.lastRun));
+    jobs.secondRun.set(row, seconds(user.secondRun));
+    jobs.accuracy.set(row, user.accuracy);
+    jobs.repeats.set(
+        row, user.lastEstimate == all.estimate[job] && user.lastProcessors == all.processors[job]);
+    jobs.running.set(row, share(user.runningProcessors));
+    jobs.waiting.set(row, user.waiting);
+    jobs.id.set(row, job - state.first);
+    jobs.user.set(row, all.user[job]);
+    jobs.submit.set(row, seconds(all.submit[job] - protocol.originMicros()));
+    jobs.fairShare.set(row, state.users.fairShare(all.user[job], state.nowMicros));
+    jobs.sitePriority.set(row, protocol.sitePriority(job));
   }
 
   private float share(long processors) {

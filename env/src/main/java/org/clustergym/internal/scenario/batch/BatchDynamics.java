@@ -2,23 +2,14 @@ package org.clustergym.internal.scenario.batch;
 
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.Map;
-import java.util.Optional;
-import java.util.function.Consumer;
-import org.clustergym.internal.core.Catalog;
-import org.clustergym.internal.core.Film;
-import org.clustergym.internal.core.JobLog;
-import org.clustergym.internal.core.Machines;
-import org.clustergym.internal.core.Outcome;
 import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
-import org.clustergym.scenario.JobRecord;
-import org.clustergym.scenario.Settings;
 import org.clustergym.scenario.StateCopy;
 import org.jspecify.annotations.Nullable;
 
 /** A batch system as an environment's dynamics: a row is a waiting job. */
-final class BatchDynamics implements Dynamics, Machines {
+final class BatchDynamics implements Dynamics.Deferring, Rules.OfRows {
+  static final String RULE = "observation.rule";
   static final String QUEUE = "observation.queue";
 
   /** Loads an episode's jobs. */
@@ -29,67 +20,53 @@ final class BatchDynamics implements Dynamics, Machines {
   private final BatchState state;
   private final Protocol protocol;
   private final Loader loader;
-  private final Optional<JobsOfLog> log;
-  private Rules rules;
-  private Rules.Rule order = Rules.Rule.FCFS;
-  private final int mostJobs;
+  private final Rules rules;
+  private final Rules.Rule order;
+  private final BatchColumns columns;
+  private final int limit;
+  private final boolean limited;
 
   /** The rule whose choice is the only row; null to show all. */
-  private Rules.@Nullable Rule onlyRule;
+  private final Rules.@Nullable Rule onlyRule;
 
-  private boolean limited;
-  private int limit;
   private int[] shown = new int[16];
   private int rows;
   private int hiddenRows;
-  private double collected;
-  private boolean tracksUse;
 
-  BatchDynamics(
-      BatchState state,
-      Protocol protocol,
-      Settings config,
-      Loader loader,
-      int mostJobs,
-      Optional<JobsOfLog> log) {
-    this.mostJobs = mostJobs;
+  // The episode that is loaded, which a learner plays several times.
+  private long seed;
+  private long position = -1;
+
+  BatchDynamics(BatchState state, Protocol protocol, Loader loader, int mostJobs, Columns layout) {
     this.state = state;
     this.protocol = protocol;
     this.loader = loader;
-    this.log = log;
-    rules = new Rules(state, config, protocol);
-  }
-
-  @Override
-  public Columns.Writer declare(Columns layout) {
     rules = new Rules(state, layout.settings(), protocol);
-    order = Rules.Rule.named(layout.settings().text(Catalog.ORDER));
-    String rule = layout.settings().text(Catalog.RULE);
+    order = Rules.Rule.named(layout.settings().text("observation.order"));
+    String rule = layout.settings().text(RULE);
     onlyRule = rule.isEmpty() ? null : Rules.Rule.named(rule);
-    // Use is slow to follow, and a row that another rule has chosen leaves nothing to decide by it.
-    tracksUse =
-        onlyRule == null || onlyRule == Rules.Rule.MULTIFACTOR || order == Rules.Rule.MULTIFACTOR;
     Columns.Rows table = layout.rows(QUEUE, mostJobs);
     limited = layout.settings().integer(QUEUE, 0, Columns.MAX_ROWS) > 0;
     limit = table.most();
-    return new BatchColumns(
-        layout, state, protocol, this, onlyRule == null ? table : new Columns.Rows(1, 1));
+    columns =
+        new BatchColumns(layout, state, protocol, onlyRule == null ? table : Columns.Rows.of(1));
   }
 
   @Override
-  public void draw(long seed) {
-    draw(seed, 0);
+  public void reset(long newSeed) {
+    reset(newSeed, 0);
   }
 
   @Override
-  public void draw(long seed, long position) {
-    loader.load(seed, position, state);
-  }
-
-  @Override
-  public void start() {
-    state.reset(tracksUse);
-    collected = 0;
+  public void reset(long newSeed, long newPosition) {
+    if (newSeed != seed || newPosition != position) {
+      loader.load(newSeed, newPosition, state);
+      seed = newSeed;
+      position = newPosition;
+    }
+    // Use is slow to follow, and a row that another rule has chosen leaves nothing to decide by it.
+    state.reset(
+        onlyRule == null || onlyRule == Rules.Rule.MULTIFACTOR || order == Rules.Rule.MULTIFACTOR);
     protocol.begin();
     show();
   }
@@ -143,30 +120,17 @@ final class BatchDynamics implements Dynamics, Machines {
   }
 
   @Override
-  public int hiddenRows() {
-    return hiddenRows;
-  }
-
-  int rows() {
-    return rows;
-  }
-
-  int job(int row) {
-    return shown[row];
+  public void observe() {
+    columns.write(shown, rows, hiddenRows);
   }
 
   @Override
-  public long legal(int word) {
-    return Machines.firstRows(rows, word);
+  public double value(Rules.Rule rule, int row) {
+    return rules.value(rule, shown[row]);
   }
 
   @Override
-  public double priority(String rule, int row) {
-    return rules.value(Rules.Rule.named(rule), shown[row]);
-  }
-
-  @Override
-  public void choose(int row, int device) {
+  public void act(int row) {
     protocol.pick(shown[row]);
     show();
   }
@@ -178,68 +142,7 @@ final class BatchDynamics implements Dynamics, Machines {
   }
 
   @Override
-  public double collectReward() {
-    double gained = state.slowdowns - collected;
-    collected = state.slowdowns;
-    return 0 - gained / (state.end - state.first);
-  }
-
-  @Override
   public boolean done() {
     return state.allStarted();
-  }
-
-  @Override
-  public long nowMicros() {
-    // Before the first reset there are no jobs.
-    return state.jobs.count() == 0 ? 0 : state.nowMicros - state.jobs.submit[state.first];
-  }
-
-  @Override
-  public int machines() {
-    return state.machines;
-  }
-
-  @Override
-  public Machines choices() {
-    return this;
-  }
-
-  @Override
-  public Object state() {
-    return this;
-  }
-
-  @Override
-  public Watch watch() {
-    JobLog watch = new JobLog(this::nowMicros);
-    state.log = watch;
-    return watch;
-  }
-
-  @Override
-  public Outcome outcome() {
-    return new BatchMeasures(state, log).outcome();
-  }
-
-  @Override
-  public Optional<Outcome> reference(String name) {
-    return name.equals("recorded") ? new BatchMeasures(state, log).recorded() : Optional.empty();
-  }
-
-  @Override
-  public void forEachWork(Consumer<JobRecord> each) {
-    new BatchMeasures(state, log).forEachWork(each);
-  }
-
-  @Override
-  public Film film(Runnable episode) {
-    episode.run();
-    return new BatchMeasures(state, log).film();
-  }
-
-  @Override
-  public Map<String, Double> statistics() {
-    return new BatchMeasures(state, log).statistics();
   }
 }

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
+import org.clustergym.scenario.Column;
 import org.clustergym.scenario.FastLog;
 import org.clustergym.scenario.Features;
 import org.clustergym.scenario.InputSet;
@@ -12,43 +13,55 @@ import org.clustergym.scenario.InputSet;
  * Inputs for choosing a waiting job. Times and sizes are logarithms, as they span many powers of
  * ten.
  */
-final class BatchFeatures implements Features {
+final class BatchFeatures extends Features {
   static final InputSet SET =
-      new InputSet(
-          "batch",
-          List.of("running", "cluster"),
-          spec -> List.of(),
-          (spec, none) -> new BatchFeatures(spec));
+      InputSet.of("batch", List.of("running", "cluster"), BatchFeatures::new);
 
-  private static final List<String> SHARED =
-      List.of("free", "queue_length", "queued_size", "backfilling", "next_end");
-  private static final List<String> OF_ROW =
-      List.of(
-          "log_size",
-          "size",
-          "estimate",
+  private final Column inFree = shared("free", "The share of the processors that is free.");
+  private final Column inQueueLength =
+      shared("queue_length", "The logarithm of how many jobs wait.");
+  private final Column inQueuedSize =
+      shared("queued_size", "The logarithm of the processors that they ask for.");
+  private final Column inBackfilling =
+      shared("backfilling", "1 once a job has a reservation in this pass.");
+  private final Column inNextEnd =
+      shared("next_end", "The logarithm of the time until a running job is expected to end.");
+
+  private final Column inLogSize =
+      column("log_size", "The logarithm of the job's share of the cluster.");
+  private final Column inSize = column("size", "That share itself.");
+  private final Column inEstimate = column("estimate", "The logarithm of its time limit.");
+  private final Column inPredicted =
+      column(
           "predicted",
-          "waited",
-          "long_waited",
-          "starts",
+          "The logarithm of the mean of its user's last two run times, or of its limit if less.");
+  private final Column inWaited = column("waited", "The logarithm of its wait.");
+  private final Column inLongWaited =
+      column("long_waited", "Its wait in half days, on a logarithmic scale.");
+  private final Column inStarts = column("starts", "1 if it would start at once, else -1.");
+  private final Column inTimeToFit =
+      column(
           "time_to_fit",
-          "accuracy",
-          "last_run",
-          "repeats",
-          "user_waiting",
-          "left_free");
+          "The logarithm of the time until enough running jobs are expected to end for it; 0 if it starts.");
+  private final Column inAccuracy =
+      column("accuracy", "How much of their limits its user's jobs have used.");
+  private final Column inLastRun = column("last_run", "The logarithm of its user's last run time.");
+  private final Column inRepeats = column("repeats", "1 if that job had the same size and limit.");
+  private final Column inUserWaiting =
+      column("user_waiting", "The logarithm of how many of its user's jobs wait.");
+  private final Column inLeftFree =
+      column("left_free", "The share of the processors that it would leave free.");
 
   private final Spec.Field[] job;
   private final Spec.Field[] cluster;
   private final Spec.Field runningSize;
   private final Spec.Field runningEnd;
-  private final float[] shared = new float[SHARED.size()];
-  private final float[] rows;
 
   /** What is free once each of the running jobs that are shown has ended. */
   private final float[] freeAfter;
 
   private BatchFeatures(Spec spec) {
+    super(spec.machines());
     job =
         Stream.of(
                 "size",
@@ -69,26 +82,25 @@ final class BatchFeatures implements Features {
             .toArray(Spec.Field[]::new);
     runningSize = spec.field("running", "size");
     runningEnd = spec.field("running", "expected_end_s");
-    rows = new float[spec.machines() * OF_ROW.size()];
+
     freeAfter = new float[spec.part("running").shape().get(0)];
   }
 
   @Override
-  public int read(Observation seen) {
+  protected void write(Observation seen) {
     float free = cluster[0].of(seen, 0);
-    shared[0] = 2 * free - 0.5f;
-    shared[1] = FastLog.of(cluster[1].of(seen, 0)) / 2 - 1.5f;
-    shared[2] = FastLog.of(cluster[2].of(seen, 0)) / 2 - 1;
-    shared[3] = Math.min(1, cluster[3].of(seen, 0));
-    shared[4] = time(runningEnd.of(seen, 0));
+    inFree.set(0, 2 * free - 0.5f);
+    inQueueLength.set(0, FastLog.of(cluster[1].of(seen, 0)) / 2 - 1.5f);
+    inQueuedSize.set(0, FastLog.of(cluster[2].of(seen, 0)) / 2 - 1);
+    inBackfilling.set(0, Math.min(1, cluster[3].of(seen, 0)));
+    inNextEnd.set(0, time(runningEnd.of(seen, 0)));
     int running = (int) Math.min(freeAfter.length, cluster[4].of(seen, 0));
     for (int row = 0; row < running; row++) {
       freeAfter[row] = (row == 0 ? free : freeAfter[row - 1]) + runningSize.of(seen, row);
     }
     for (int row = 0; row < seen.legalCount(); row++) {
-      readJob(seen, row, free, running);
+      readJob(seen, add(row), free, running);
     }
-    return seen.legalCount();
   }
 
   private void readJob(Observation seen, int row, float free, int running) {
@@ -103,49 +115,23 @@ final class BatchFeatures implements Features {
     while (!starts && ends < running - 1 && freeAfter[ends] < size - 1e-6f) {
       ends++;
     }
-    int at = row * OF_ROW.size();
-    rows[at++] = FastLog.of(256 * size) / 2 - 2;
-    rows[at++] = 3 * size - 0.5f;
-    rows[at++] = time(estimate);
-    rows[at++] = time(predicted < estimate ? predicted : estimate);
-    rows[at++] = time(waited);
-    rows[at++] = FastLog.of(waited / 43_200);
-    rows[at++] = starts ? 1 : -1;
-    rows[at++] = starts ? 0 : FastLog.of(runningEnd.of(seen, ends)) / 8;
-    rows[at++] = 2 * job[7].of(seen, row) - 1;
-    rows[at++] = time(last);
-    rows[at++] = job[8].of(seen, row);
-    rows[at++] = FastLog.of(job[9].of(seen, row)) / 2 - 1;
-    rows[at] = 2 * (free - size);
+
+    inLogSize.set(row, FastLog.of(256 * size) / 2 - 2);
+    inSize.set(row, 3 * size - 0.5f);
+    inEstimate.set(row, time(estimate));
+    inPredicted.set(row, time(predicted < estimate ? predicted : estimate));
+    inWaited.set(row, time(waited));
+    inLongWaited.set(row, FastLog.of(waited / 43_200));
+    inStarts.set(row, starts ? 1 : -1);
+    inTimeToFit.set(row, starts ? 0 : FastLog.of(runningEnd.of(seen, ends)) / 8);
+    inAccuracy.set(row, 2 * job[7].of(seen, row) - 1);
+    inLastRun.set(row, time(last));
+    inRepeats.set(row, job[8].of(seen, row));
+    inUserWaiting.set(row, FastLog.of(job[9].of(seen, row)) / 2 - 1);
+    inLeftFree.set(row, 2 * (free - size));
   }
 
   private static float time(float seconds) {
     return FastLog.of(seconds) / 3 - 3.5f;
-  }
-
-  @Override
-  public List<String> sharedNames() {
-    return SHARED;
-  }
-
-  @Override
-  public List<String> rowNames() {
-    return OF_ROW;
-  }
-
-  @Override
-  public float[] shared() {
-    return shared;
-  }
-
-  @Override
-  public float[] rows() {
-    return rows;
-  }
-
-  /** The jobs that may be picked fill the first rows. */
-  @Override
-  public int action(int row) {
-    return row;
   }
 }

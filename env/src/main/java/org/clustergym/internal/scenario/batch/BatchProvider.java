@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import org.clustergym.internal.trace.batch.BatchFormat;
 import org.clustergym.scenario.EpisodeSource;
+import org.clustergym.scenario.Heuristic;
 import org.clustergym.scenario.ScenarioProvider;
 import org.clustergym.scenario.Settings;
 
@@ -24,5 +25,10 @@ public final class BatchProvider implements ScenarioProvider {
   @Override
   public EpisodeSource load(Settings config) {
     return new BatchSource(config);
+  }
+
+  @Override
+  public List<Heuristic> heuristics() {
+    return Rules.HEURISTICS;
   }
 }

@@ -8,13 +8,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
-import java.util.function.Supplier;
 import org.clustergym.InputException;
 import org.clustergym.env.Measure;
-import org.clustergym.internal.core.Catalog;
 import org.clustergym.internal.io.CsvColumns;
 import org.clustergym.internal.io.CsvFile;
-import org.clustergym.internal.placement.Workload;
 import org.clustergym.internal.scenario.LogCluster;
 import org.clustergym.internal.scenario.LogSource;
 import org.clustergym.internal.scenario.ReplaySource;
@@ -23,14 +20,17 @@ import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.batch.SiteChange;
 import org.clustergym.internal.util.Names;
 import org.clustergym.internal.util.Rng;
+import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
 import org.clustergym.scenario.InputSet;
+import org.clustergym.scenario.Ledger;
 import org.clustergym.scenario.Settings;
 import org.jspecify.annotations.Nullable;
 
 /** Runs of jobs from a batch system's log, or synthetic ones, on a machine that starts empty. */
 final class BatchSource implements LogSource, ReplaySource {
   private static final String BACKFILL = "batch.backfill";
+  private static final int MAX_JOBS = 20_000_000;
   private static final int MAX_PROCESSORS = 50_000_000;
   private static final int SYNTHETIC_PROCESSORS = 256;
 
@@ -90,7 +90,11 @@ final class BatchSource implements LogSource, ReplaySource {
   }
 
   @Override
-  public Dynamics open(String split) {
+  public Dynamics open(String split, Columns columns, Ledger ledger) {
+    return opener(split).open(columns, ledger);
+  }
+
+  private Opener opener(String split) {
     if (paper) {
       Jobs jobs =
           log.map(known -> known.jobs).orElseGet(() -> synthetic(new Jobs(PaperWindows.JOBS), 0));
@@ -118,7 +122,7 @@ final class BatchSource implements LogSource, ReplaySource {
                 (int) range.episodeJobs()));
   }
 
-  private Dynamics continued(Jobs jobs, TimeSplit range) {
+  private Opener continued(Jobs jobs, TimeSplit range) {
     if (site.isEmpty() || exportMicros().isEmpty() || range.episodeJobs() < jobs.count()) {
       throw new InputException(
           FurtherArrivals.SETTING
@@ -143,7 +147,7 @@ final class BatchSource implements LogSource, ReplaySource {
   }
 
   private int episodeJobs() {
-    return config.integer("episode.jobs", 1, Workload.MAX_TASKS);
+    return config.integer("episode.jobs", 1, MAX_JOBS);
   }
 
   @Override
@@ -151,11 +155,13 @@ final class BatchSource implements LogSource, ReplaySource {
     return log.map(known -> TimeSplit.of(config, split, known.jobs.count()));
   }
 
-  private Dynamics dynamics(int mostJobs, BatchDynamics.Loader loader) {
-    BatchState state =
-        new BatchState(processors, site.isEmpty() ? processors : cluster().machines());
-    return new BatchDynamics(
-        state, protocol(state), config, jitterMicros == 0 ? loader : moving(loader), mostJobs, log);
+  private Opener dynamics(int mostJobs, BatchDynamics.Loader loader) {
+    return (columns, ledger) -> {
+      BatchState state = new BatchState(processors, ledger);
+      new BatchMeasures(state, log).declareIn(ledger);
+      return new BatchDynamics(
+          state, protocol(state), jitterMicros == 0 ? loader : moving(loader), mostJobs, columns);
+    };
   }
 
   private Protocol protocol(BatchState state) {
@@ -212,12 +218,11 @@ final class BatchSource implements LogSource, ReplaySource {
     }
     return new Listed(
         firsts.stream()
-            .<Supplier<Dynamics>>map(
+            .map(
                 first ->
-                    () ->
-                        dynamics(
-                            episodeJobs(),
-                            (seed, position, into) -> into.load(known.jobs, first, episodeJobs())))
+                    dynamics(
+                        episodeJobs(),
+                        (seed, position, into) -> into.load(known.jobs, first, episodeJobs())))
             .toList(),
         count -> PaperWindows.overlap(firsts.subList(0, count), episodeJobs()));
   }
@@ -242,7 +247,9 @@ final class BatchSource implements LogSource, ReplaySource {
 
   @Override
   public Map<String, Object> settingsForRule(String heuristic) {
-    return Rules.Rule.BY_NAME.containsKey(heuristic) ? Map.of(Catalog.RULE, heuristic) : Map.of();
+    return Rules.Rule.BY_NAME.containsKey(heuristic)
+        ? Map.of(BatchDynamics.RULE, heuristic)
+        : Map.of();
   }
 
   @Override

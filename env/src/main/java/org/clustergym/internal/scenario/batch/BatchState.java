@@ -1,11 +1,8 @@
 package org.clustergym.internal.scenario.batch;
 
 import java.util.Arrays;
-import org.clustergym.env.Step;
-import org.clustergym.internal.core.JobLog;
-import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.Search;
-import org.jspecify.annotations.Nullable;
+import org.clustergym.scenario.Ledger;
 
 /** A batch system at one moment of an episode: who waits, who runs where, and the clock. */
 final class BatchState {
@@ -16,8 +13,7 @@ final class BatchState {
 
   final int processors;
 
-  /** Its nodes, or its processors where those are pooled. */
-  final int machines;
+  private final Ledger ledger;
 
   final Users users = new Users();
   final JobList waiting = new JobList();
@@ -32,16 +28,14 @@ final class BatchState {
   int freeProcessors;
 
   long waitingProcessors;
-  double slowdowns;
-  @Nullable JobLog log;
 
   private int arrived;
   private int started;
   private long[] starts = {};
 
-  BatchState(int processors, int machines) {
+  BatchState(int processors, Ledger ledger) {
     this.processors = processors;
-    this.machines = machines;
+    this.ledger = ledger;
   }
 
   void load(Jobs newJobs, int newFirst, int count) {
@@ -61,10 +55,7 @@ final class BatchState {
     arrived = first;
     started = 0;
     waitingProcessors = 0;
-    slowdowns = 0;
-    if (log != null) {
-      log.clear();
-    }
+    ledger.expect(end - first);
   }
 
   long nextArrivalMicros() {
@@ -74,17 +65,18 @@ final class BatchState {
   void arrive() {
     waiting.insert(waiting.size(), arrived);
     waitingProcessors += jobs.processors[arrived];
+    ledger.arrived(jobs.processors[arrived], jobs.user[arrived]);
     users.submit(jobs.user[arrived++]);
   }
 
   void advanceTo(long micros) {
-    if (log != null && micros > nowMicros) {
-      log.pass(
-          Table.seconds(micros - nowMicros),
-          (double) waitingProcessors / processors,
-          1 - (double) freeProcessors / processors);
-    }
     nowMicros = Math.max(nowMicros, micros);
+    ledger.advanceTo(sinceStart(nowMicros));
+  }
+
+  /** A moment of the log, on the episode's clock. */
+  long sinceStart(long micros) {
+    return micros - jobs.submit[first];
   }
 
   void start(int job) {
@@ -95,19 +87,15 @@ final class BatchState {
     freeProcessors -= jobs.processors[job];
     insertByDue(running, job);
     users.start(jobs, job, nowMicros);
-    slowdowns += slowdown(job, nowMicros - jobs.submit[job]);
-    if (log != null) {
-      log.started.add(told(job));
-    }
+    ledger.started(job - first, jobs.processors[job]);
+    ledger.addToScore(slowdown(job, nowMicros - jobs.submit[job]));
   }
 
   void end(int job) {
     removeByDue(running, job);
     freeProcessors += jobs.processors[job];
     users.end(jobs, job, nowMicros);
-    if (log != null) {
-      log.ended.add(told(job));
-    }
+    ledger.ended(job - first);
   }
 
   /** Adds a job that has started to a list that is in order of expected end. */
@@ -123,16 +111,6 @@ final class BatchState {
       position++;
     }
     list.remove(position);
-  }
-
-  private Step.Task told(int job) {
-    return new Step.Task(
-        job - first,
-        job - first,
-        jobs.user[job],
-        Table.seconds(waitMicros(job)),
-        (double) jobs.processors[job] / processors,
-        false);
   }
 
   double slowdown(int job, long waitMicros) {
@@ -156,10 +134,6 @@ final class BatchState {
 
   int arrivedEnd() {
     return arrived;
-  }
-
-  int started() {
-    return started;
   }
 
   boolean allStarted() {

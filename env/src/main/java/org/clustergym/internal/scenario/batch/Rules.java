@@ -2,12 +2,17 @@ package org.clustergym.internal.scenario.batch;
 
 import static org.clustergym.internal.scenario.batch.BatchColumns.seconds;
 
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.clustergym.internal.util.Names;
+import org.clustergym.scenario.Dynamics;
+import org.clustergym.scenario.Greedy;
+import org.clustergym.scenario.Heuristic;
+import org.clustergym.scenario.Heuristic.Knob;
 import org.clustergym.scenario.Settings;
 
 /**
@@ -41,6 +46,35 @@ final class Rules {
     }
   }
 
+  /** The value of each row under a rule, for that rule as a policy. */
+  interface OfRows extends Dynamics.View {
+    double value(Rule rule, int row);
+  }
+
+  static final List<Heuristic> HEURISTICS =
+      List.of(
+          rule("fcfs", "the oldest job"),
+          rule("sjf", "the shortest estimate"),
+          rule("saf", "the smallest estimate x size"),
+          rule("f1", "the rule that Carastan-Santos and de Camargo fitted"),
+          rule("wfp3", "the most (wait / estimate)^3 x size"),
+          rule("saf-predicted", "saf, by the mean of the user's last two run times"),
+          rule(
+              "saf-aged",
+              "saf, but a job that has waited long goes first",
+              new Knob(
+                  "starving_hours",
+                  80,
+                  0,
+                  1e9,
+                  List.of(6.0, 12.0, 24.0, 48.0, 80.0, 120.0, 200.0, 400.0))),
+          rule(
+              "multifactor",
+              "like Slurm's: age, size, and fair share with decay",
+              Knob.weight("size_weight"),
+              Knob.scale("fair_share_weight")),
+          rule("site", "the priority that a Slurm site's own settings give; else the oldest job"));
+
   /** Slurm's default for the wait at which a job's age counts in full. */
   private static final double MAX_AGE_S = 7 * 86_400;
 
@@ -56,6 +90,15 @@ final class Rules {
     starvingSeconds = 3600 * settings.number("policies.starving_hours", 0, 1e9);
     sizeWeight = settings.number("policies.size_weight", -1000, 1000);
     fairShareWeight = settings.number("policies.fair_share_weight", 0, 1e9);
+  }
+
+  private static Heuristic rule(String name, String description, Knob... knobs) {
+    Rule rule = Rule.named(name);
+    return new Heuristic(
+        name,
+        "for batch jobs, as in Batch-v0: " + description,
+        (spec, values) -> new Greedy((seen, row) -> -seen.view(OfRows.class).value(rule, row)),
+        knobs);
   }
 
   double value(Rule rule, int job) {

@@ -3,8 +3,8 @@ package org.clustergym.internal.scenario.cell;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.clustergym.internal.core.Machines;
 import org.clustergym.internal.placement.Cluster;
+import org.clustergym.internal.placement.ColumnWriter;
 import org.clustergym.internal.placement.Scheduler;
 import org.clustergym.internal.placement.Simulator;
 import org.clustergym.internal.placement.SimulatorPlugin;
@@ -13,6 +13,7 @@ import org.clustergym.internal.placement.Workload;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.TaskUsage;
 import org.clustergym.internal.util.EventHeap;
+import org.clustergym.scenario.ColumnTable;
 import org.clustergym.scenario.Columns;
 import org.jspecify.annotations.Nullable;
 
@@ -208,7 +209,7 @@ final class Cell
       int task = queue.nextOffer(tiers.index(tier).room, tiers.end(tier), fit);
       if (task != TaskQueue.NONE) {
         for (int word = 0; word < fits.length; word++) {
-          fits[word] = Machines.firstRows(candidates.found(), word);
+          fits[word] = ColumnTable.firstRows(candidates.found(), word);
         }
         candidates.emptyTheRest();
         prefetch();
@@ -256,7 +257,7 @@ final class Cell
   }
 
   @Override
-  public Columns.Writer declare(Columns layout) {
+  public ColumnWriter declare(Columns layout) {
     return victims.declare(layout, candidates.machines());
   }
 

@@ -1,7 +1,9 @@
 package org.clustergym.internal.scenario.cell;
 
 import java.util.List;
+import org.clustergym.internal.placement.heuristic.PackingHeuristics;
 import org.clustergym.scenario.EpisodeSource;
+import org.clustergym.scenario.Heuristic;
 import org.clustergym.scenario.ScenarioProvider;
 import org.clustergym.scenario.Settings;
 
@@ -15,5 +17,10 @@ public final class CellProvider implements ScenarioProvider {
   @Override
   public EpisodeSource load(Settings config) {
     return new BorgCell(config);
+  }
+
+  @Override
+  public List<Heuristic> heuristics() {
+    return PackingHeuristics.ALL;
   }
 }

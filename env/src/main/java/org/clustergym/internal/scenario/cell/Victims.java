@@ -1,6 +1,8 @@
 package org.clustergym.internal.scenario.cell;
 
 import java.util.Arrays;
+import org.clustergym.internal.placement.ColumnWriter;
+import org.clustergym.internal.placement.Resource;
 import org.clustergym.internal.placement.Scheduler;
 import org.clustergym.internal.placement.Simulator;
 import org.clustergym.internal.placement.Workload;
@@ -69,12 +71,22 @@ final class Victims {
     return false;
   }
 
-  Columns.Writer declare(Columns layout, int[] candidates) {
+  ColumnWriter declare(Columns layout, int[] candidates) {
     ColumnTable machines = layout.choices();
-    int evicted = machines.amounts("evicted");
-    int tasks = machines.column("evicted_tasks");
-    int weight = machines.column("evicted_weight");
-    int lostWork = machines.column("lost_work");
+    int evicted =
+        machines.amounts(
+            "evicted", Resource.SHOWN_IN, "What the tasks that this choice would evict hold.");
+    int tasks =
+        machines.column("evicted_tasks", "", "How many tasks this choice would evict.").place();
+    int weight =
+        machines.column("evicted_weight", "", "The sum of their weights in the score.").place();
+    int lostWork =
+        machines
+            .column(
+                "lost_work",
+                "",
+                "Their weights times the time that they have run, as a share of the horizon.")
+            .place();
     return (values, everything) -> {
       for (int row = 0; row < candidates.length && candidates[row] != Scheduler.EMPTY; row++) {
         int at = machines.start(row);

@@ -5,53 +5,66 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
+import org.clustergym.scenario.Column;
 import org.clustergym.scenario.FastLog;
 import org.clustergym.scenario.Features;
 import org.clustergym.scenario.InputSet;
 
 /** Inputs for choosing a stage and a number of executors, and a row for choosing nothing. */
-final class DagFeatures implements Features {
-  static final InputSet SET =
-      new InputSet("dag", List.of(), spec -> List.of(), (spec, none) -> new DagFeatures(spec));
+final class DagFeatures extends Features {
+  static final InputSet SET = InputSet.of("dag", List.of(), DagFeatures::new);
 
-  private static final List<String> SHARED = List.of("jobs", "even_share", "group", "work_left");
-  private static final List<String> OF_ROW =
-      List.of(
-          "nothing",
-          "own",
-          "runnable",
-          "job_work",
-          "job_rank",
-          "kept",
-          "after",
-          "log_after",
-          "takes_group",
-          "job_time_after",
-          "stage_time",
-          "tasks_each",
-          "critical");
+  private final Column inJobs =
+      shared("jobs", "The logarithm of how many jobs are in the cluster.");
+  private final Column inEvenShare =
+      shared("even_share", "Each job's share of the cluster, if all had the same.");
+  private final Column inGroup = shared("group", "The logarithm of the executors in hand.");
+  private final Column inWorkLeft =
+      shared("work_left", "The logarithm of the work left for each executor.");
+
+  private final Column inNothing =
+      column("nothing", "Marks the row that gives the executors nothing.");
+  private final Column inOwn =
+      column("own", "Whether the executors have just worked for this job.");
+  private final Column inRunnable =
+      column("runnable", "Whether the stage's parents have finished.");
+  private final Column inJobWork = column("job_work", "The logarithm of the job's work left.");
+  private final Column inJobRank =
+      column("job_rank", "The logarithm of how many jobs have less work left.");
+  private final Column inKept = column("kept", "The logarithm of the executors that the job has.");
+  private final Column inAfter = column("after", "How many it would have.");
+  private final Column inLogAfter = column("log_after", "The logarithm of that number.");
+  private final Column inTakesGroup =
+      column("takes_group", "The share of the executors in hand that this choice takes.");
+  private final Column inJobTimeAfter =
+      column("job_time_after", "The logarithm of the job's work left for each of its executors.");
+  private final Column inStageTime =
+      column("stage_time", "The logarithm of the time that the stage would take.");
+  private final Column inTasksEach =
+      column("tasks_each", "The logarithm of the stage's tasks for each of its executors.");
+  private final Column inCritical =
+      column(
+          "critical", "The stage's heaviest path, over the heaviest of its job's offered stages.");
 
   private final Spec spec;
   private final Spec.Field[] choice;
   private final Spec.Field[] stage;
   private final Spec.Field[] job;
   private final Spec.Field[] cluster;
-  private final float[] shared = new float[SHARED.size()];
-  private final float[] rows;
 
   // By job: how many have less work left, and its heaviest offered path.
   private final int[] rank;
   private final float[] heaviest;
   private final long[] byWork;
-  private int count;
 
   private DagFeatures(Spec spec) {
+    super(spec.actions());
     this.spec = spec;
     choice = fields("choices", "stage", "executors");
     stage = fields("stages", "job", "tasks_left", "task_s", "working", "runnable", "path_s");
     job = fields("jobs", "present", "own", "executors", "work_left_s");
     cluster = fields("cluster", "executors", "unallocated", "jobs");
-    rows = new float[(spec.machines() + 1) * OF_ROW.size()];
+
     rank = new int[spec.part("jobs").shape().get(0)];
     heaviest = new float[rank.length];
     byWork = new long[rank.length];
@@ -62,7 +75,7 @@ final class DagFeatures implements Features {
   }
 
   @Override
-  public int read(Observation seen) {
+  protected void write(Observation seen) {
     float work = 0;
     int jobs = 0;
     for (; jobs < rank.length && job[0].of(seen, jobs) > 0; jobs++) {
@@ -76,22 +89,22 @@ final class DagFeatures implements Features {
       rank[(int) byWork[i]] = i;
     }
     float executors = cluster[0].of(seen, 0);
-    shared[0] = FastLog.of(cluster[2].of(seen, 0)) - 2.5f;
-    shared[1] = 3 / Math.max(1, cluster[2].of(seen, 0)) - 0.5f;
-    shared[2] = FastLog.of(cluster[1].of(seen, 0)) / 2 - 1.2f;
-    shared[3] = FastLog.of(work / executors) / 2 - 2.5f;
-    count = seen.legalCount();
+    inJobs.set(0, FastLog.of(cluster[2].of(seen, 0)) - 2.5f);
+    inEvenShare.set(0, 3 / Math.max(1, cluster[2].of(seen, 0)) - 0.5f);
+    inGroup.set(0, FastLog.of(cluster[1].of(seen, 0)) / 2 - 1.2f);
+    inWorkLeft.set(0, FastLog.of(work / executors) / 2 - 2.5f);
+    int count = seen.legalCount();
     for (int row = 0; row < count; row++) {
       int of = (int) choice[0].of(seen, row);
       int itsJob = (int) stage[0].of(seen, of);
       heaviest[itsJob] = Math.max(heaviest[itsJob], stage[5].of(seen, of));
     }
     for (int row = 0; row < count; row++) {
-      readChoice(seen, row);
+      readChoice(seen, add(row));
     }
-    Arrays.fill(rows, count * OF_ROW.size(), (count + 1) * OF_ROW.size(), 0);
-    rows[count * OF_ROW.size()] = 2;
-    return spec.defers() ? count + 1 : count;
+    if (spec.defers()) {
+      inNothing.set(addZeros(spec.machines()), 2);
+    }
   }
 
   private void readChoice(Observation seen, int row) {
@@ -101,45 +114,20 @@ final class DagFeatures implements Features {
     float kept = job[2].of(seen, itsJob);
     float work = job[3].of(seen, itsJob);
     float tasksEach = stage[1].of(seen, of) / (given + stage[3].of(seen, of));
-    int at = row * OF_ROW.size();
-    rows[at++] = 0;
-    rows[at++] = 2 * job[1].of(seen, itsJob) - 0.5f;
-    rows[at++] = 2 * stage[4].of(seen, of) - 1;
-    rows[at++] = FastLog.of(work) / 1.5f - 5;
-    rows[at++] = FastLog.of(rank[itsJob]) - 1.5f;
-    rows[at++] = FastLog.of(kept) / 1.5f - 1;
-    rows[at++] = (kept + given) / 10 - 1;
-    rows[at++] = FastLog.of(kept + given) - 3;
-    rows[at++] = 2 * given / cluster[1].of(seen, 0) - 1;
-    rows[at++] = FastLog.of(work / (kept + given)) / 2 - 2.5f;
-    rows[at++] = FastLog.of(tasksEach * stage[2].of(seen, of)) / 2 - 1.5f;
-    rows[at++] = FastLog.of(tasksEach) / 2 - 2;
-    rows[at] = 2 * stage[5].of(seen, of) / heaviest[itsJob] - 1.3f;
-  }
 
-  @Override
-  public List<String> sharedNames() {
-    return SHARED;
-  }
-
-  @Override
-  public List<String> rowNames() {
-    return OF_ROW;
-  }
-
-  @Override
-  public float[] shared() {
-    return shared;
-  }
-
-  @Override
-  public float[] rows() {
-    return rows;
-  }
-
-  @Override
-  public int action(int row) {
-    return row < count ? row : spec.machines();
+    inNothing.set(row, 0);
+    inOwn.set(row, 2 * job[1].of(seen, itsJob) - 0.5f);
+    inRunnable.set(row, 2 * stage[4].of(seen, of) - 1);
+    inJobWork.set(row, FastLog.of(work) / 1.5f - 5);
+    inJobRank.set(row, FastLog.of(rank[itsJob]) - 1.5f);
+    inKept.set(row, FastLog.of(kept) / 1.5f - 1);
+    inAfter.set(row, (kept + given) / 10 - 1);
+    inLogAfter.set(row, FastLog.of(kept + given) - 3);
+    inTakesGroup.set(row, 2 * given / cluster[1].of(seen, 0) - 1);
+    inJobTimeAfter.set(row, FastLog.of(work / (kept + given)) / 2 - 2.5f);
+    inStageTime.set(row, FastLog.of(tasksEach * stage[2].of(seen, of)) / 2 - 1.5f);
+    inTasksEach.set(row, FastLog.of(tasksEach) / 2 - 2);
+    inCritical.set(row, 2 * stage[5].of(seen, of) / heaviest[itsJob] - 1.3f);
   }
 
   @Override

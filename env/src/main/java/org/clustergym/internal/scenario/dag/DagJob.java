@@ -8,14 +8,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A job in an episode. */
 final class DagJob {
-  static final long NOT_YET = -1;
 
   final int number;
   final Plan plan;
   final long arrivalMs;
   final Stage[] stages;
-  long startMs = NOT_YET;
-  long finishMs = NOT_YET;
+  boolean started;
 
   /** Those that work or are parked at it. */
   int executors;

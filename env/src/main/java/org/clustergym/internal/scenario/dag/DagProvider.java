@@ -2,6 +2,7 @@ package org.clustergym.internal.scenario.dag;
 
 import java.util.List;
 import org.clustergym.scenario.EpisodeSource;
+import org.clustergym.scenario.Heuristic;
 import org.clustergym.scenario.ScenarioProvider;
 import org.clustergym.scenario.Settings;
 
@@ -15,5 +16,10 @@ public final class DagProvider implements ScenarioProvider {
   @Override
   public EpisodeSource load(Settings config) {
     return new DagSource(config);
+  }
+
+  @Override
+  public List<Heuristic> heuristics() {
+    return DagRules.HEURISTICS;
   }
 }

@@ -5,8 +5,13 @@ import static org.clustergym.internal.scenario.dag.DagColumns.seconds;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
 import org.clustergym.internal.util.Names;
+import org.clustergym.scenario.Dynamics;
+import org.clustergym.scenario.Heuristic;
+import org.clustergym.scenario.Heuristic.Knob;
 import org.clustergym.scenario.Settings;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +20,36 @@ import org.jspecify.annotations.Nullable;
  * {@link DagColumns} shows it, so a user's copy of a rule picks the same stage.
  */
 final class DagRules {
-  static final List<String> NAMES = List.of("fifo", "fair", "weighted-fair", "sjf-cp");
+  static final List<Heuristic> HEURISTICS =
+      List.of(
+          ofStages("fifo", "the oldest job takes all"),
+          ofStages("fair", "an even share for each job"),
+          ofStages(
+              "weighted-fair",
+              "shares by a power of each job's work, tuned on validation",
+              new Knob(
+                  "work_exponent",
+                  0,
+                  -10,
+                  10,
+                  IntStream.rangeClosed(-8, 8).mapToObj(step -> step / 4.0).toList())),
+          ofStages(
+              "sjf-cp",
+              "the least work left, by its critical path, up to a cap that is tuned on validation",
+              new Knob(
+                  "executor_cap",
+                  9,
+                  1,
+                  1e6,
+                  List.of(3.0, 5.0, 7.0, 8.0, 9.0, 10.0, 14.0, 19.0, 29.0, 39.0, 1000.0))));
+
+  static final List<String> NAMES = HEURISTICS.stream().map(Heuristic::name).toList();
+
+  /** What a rule would do, for that rule as a policy. */
+  interface Advice extends Dynamics.View {
+    /** The row that is nearest to its pick; empty if it picks nothing. */
+    OptionalInt rowOf(String rule);
+  }
 
   record Pick(DagJob.Stage stage, int count) {}
 
@@ -29,6 +63,15 @@ final class DagRules {
     executors = spark.executors.all.length;
     exponent = settings.number("policies.work_exponent", -10, 10);
     cap = (int) settings.number("policies.executor_cap", 1, 1e6);
+  }
+
+  private static Heuristic ofStages(String name, String description, Knob... knobs) {
+    return new Heuristic(
+        name,
+        "for SparkDag-v0: " + description,
+        (spec, values) ->
+            seen -> seen.view(Advice.class).rowOf(name).orElse(spec.defers() ? spec.machines() : 0),
+        knobs);
   }
 
   /** Chooses among these jobs; null for nothing. */

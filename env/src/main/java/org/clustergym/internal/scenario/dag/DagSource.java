@@ -7,31 +7,27 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.InputException;
-import org.clustergym.env.Measure;
-import org.clustergym.internal.core.Catalog;
-import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.io.CsvColumns;
 import org.clustergym.internal.io.CsvFile;
-import org.clustergym.internal.store.Home;
-import org.clustergym.internal.store.TraceStore;
 import org.clustergym.internal.trace.dag.DagCatalog;
 import org.clustergym.internal.trace.dag.TpchFormat;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.internal.util.SlotHeap;
+import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
 import org.clustergym.scenario.EpisodeSource;
 import org.clustergym.scenario.InputSet;
+import org.clustergym.scenario.Ledger;
 import org.clustergym.scenario.Settings;
+import org.clustergym.scenario.Trace;
 
 /** Sequences of jobs, each drawn uniformly from a catalogue of queries. */
 final class DagSource implements EpisodeSource {
 
-  static final Map<String, Integer> FIXED_SHAPE =
-      Map.of(Offers.JOBS, 32, Offers.STAGES, 320, Offers.CHOICES, 384);
+  static final String ORDER = "observation.order";
 
   private static final int MAX_JOBS = 200_000;
 
@@ -43,17 +39,17 @@ final class DagSource implements EpisodeSource {
   DagSource(Settings config) {
     this.config = config;
     median = config.choice("workload.durations", List.of("random", "median")).equals("median");
-    String trace = config.text("workload.trace");
-    TraceStore store =
-        trace.isEmpty() ? null : TraceStore.open(Home.standard(), trace).requiring(DagCatalog.ROWS);
-    plans =
-        (store == null ? SyntheticDags.catalog() : store.document(DagCatalog.class))
-            .queries().stream().map(query -> new Plan(query, median)).toList();
-    fingerprint = store == null ? "synthetic-dags" : store.manifest().fingerprint();
+    String name = config.text("workload.trace");
+    Trace<DagCatalog> trace =
+        name.isEmpty()
+            ? new Trace<>(SyntheticDags.catalog(), "synthetic-dags")
+            : Trace.read(name, DagCatalog.ROWS, DagCatalog.class);
+    plans = trace.document().queries().stream().map(query -> new Plan(query, median)).toList();
+    fingerprint = trace.fingerprint();
   }
 
   @Override
-  public Dynamics open(String split) {
+  public Dynamics open(String split, Columns columns, Ledger ledger) {
     List<String> heldOut =
         List.of(StringUtils.split(config.text("workload.held_out").toLowerCase(Locale.ROOT), ", "));
     String wanted =
@@ -74,26 +70,25 @@ final class DagSource implements EpisodeSource {
     int jobs = config.integer("workload.jobs", 1, MAX_JOBS);
     double gapMs = 1000 * config.number("workload.mean_gap_s", 0, 1e7 / jobs);
     return dynamics(
-        Offers.Extent.of(jobs, drawn),
-        seed -> {
-          Rng rng = new Rng(seed);
-          List<Spark.Arrival> arrivals = new ArrayList<>();
-          for (long atMs = 0;
-              arrivals.size() < jobs;
-              atMs += (long) (gapMs * rng.nextExponential())) {
-            arrivals.add(new Spark.Arrival(drawn.get(rng.nextInt(drawn.size())), atMs));
-          }
-          return arrivals;
-        });
+            Offers.Extent.of(jobs, drawn),
+            seed -> {
+              Rng rng = new Rng(seed);
+              List<Spark.Arrival> arrivals = new ArrayList<>();
+              for (long atMs = 0;
+                  arrivals.size() < jobs;
+                  atMs += (long) (gapMs * rng.nextExponential())) {
+                arrivals.add(new Spark.Arrival(drawn.get(rng.nextInt(drawn.size())), atMs));
+              }
+              return arrivals;
+            })
+        .open(columns, ledger);
   }
 
-  private Dynamics dynamics(Offers.Extent extent, DagDynamics.Arrivals arrivals) {
-    return new DagDynamics(
-        new Spark(
-            new Executors(config.integer("cluster.executors", 1, SlotHeap.MAX_SLOTS), median)),
-        config,
-        extent,
-        arrivals);
+  private Opener dynamics(Offers.Extent extent, DagDynamics.Arrivals arrivals) {
+    int executors = config.integer("cluster.executors", 1, SlotHeap.MAX_SLOTS);
+    return (columns, ledger) ->
+        new DagDynamics(
+            new Spark(new Executors(executors, median, ledger)), extent, arrivals, columns, ledger);
   }
 
   @Override
@@ -127,25 +122,19 @@ final class DagSource implements EpisodeSource {
             .map(
                 jobs ->
                     jobs.stream().sorted(Comparator.comparingLong(Spark.Arrival::atMs)).toList())
-            .<Supplier<Dynamics>>map(
-                jobs -> () -> dynamics(Offers.Extent.of(jobs.size(), plans), seed -> jobs))
+            .map(jobs -> dynamics(Offers.Extent.of(jobs.size(), plans), seed -> jobs))
             .toList(),
         count -> 0);
   }
 
   @Override
   public Map<String, Object> settingsForRule(String heuristic) {
-    return DagRules.NAMES.contains(heuristic) ? Map.of(Catalog.ORDER, heuristic) : Map.of();
+    return DagRules.NAMES.contains(heuristic) ? Map.of(ORDER, heuristic) : Map.of();
   }
 
   @Override
   public Map<String, Integer> fixedShape() {
-    return FIXED_SHAPE;
-  }
-
-  @Override
-  public Measure score() {
-    return Outcome.MEAN_COMPLETION;
+    return Map.of(Offers.JOBS, 32, Offers.STAGES, 320, Offers.CHOICES, 384);
   }
 
   @Override

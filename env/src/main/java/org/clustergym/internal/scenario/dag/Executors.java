@@ -4,14 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.ObjIntConsumer;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
-import org.clustergym.env.Step;
-import org.clustergym.internal.core.JobLog;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.internal.util.Search;
 import org.clustergym.internal.util.SlotHeap;
+import org.clustergym.scenario.Ledger;
 import org.jspecify.annotations.Nullable;
 
 /** Where each executor is, and what it does when it is given a stage. Times are milliseconds. */
@@ -43,10 +41,7 @@ final class Executors {
   /** The first executor in the common pool, or -1. */
   int pool;
 
-  /** Is told whenever an executor begins to work for a job, or with null stops. */
-  @Nullable ObjIntConsumer<@Nullable DagJob> onChange;
-
-  @Nullable JobLog log;
+  final Ledger ledger;
 
   private final Rng rng = new Rng(0);
 
@@ -54,7 +49,8 @@ final class Executors {
   private final int[] lowerLevel;
   private final long[] lowerChance;
 
-  Executors(int count, boolean median) {
+  Executors(int count, boolean median, Ledger ledger) {
+    this.ledger = ledger;
     all = Stream.generate(Executor::new).limit(count).toArray(Executor[]::new);
     events = new SlotHeap(count);
     lowerLevel = new int[count + 1];
@@ -109,29 +105,11 @@ final class Executors {
   private void begin(int slot, DagJob.Stage stage) {
     run(slot, stage, all[slot].stage == null ? Plan.FRESH : Plan.FROM_OTHER_STAGE);
     all[slot].stage = stage;
-    tell(stage.job, slot);
-    if (stage.job.startMs == DagJob.NOT_YET) {
-      stage.job.startMs = nowMs;
-      if (log != null) {
-        log.started.add(told(stage.job));
-      }
+    if (!stage.job.started) {
+      stage.job.started = true;
+      ledger.started(stage.job.number, 0);
     }
-  }
-
-  Step.Task told(DagJob job) {
-    return new Step.Task(
-        job.number,
-        job.number,
-        0,
-        (double) (job.startMs - job.arrivalMs) / 1000,
-        job.plan.totalMs / 1000 / all.length,
-        false);
-  }
-
-  void tell(@Nullable DagJob job, int slot) {
-    if (onChange != null) {
-      onChange.accept(job, slot);
-    }
+    ledger.occupied(slot, stage.job.number);
   }
 
   /** At its job, or in the common pool if it has none. */
@@ -192,7 +170,7 @@ final class Executors {
     all[slot].travels = false;
     stage.addNeed(1);
     stage.job.expected--;
-    if (stage.job.finishMs == DagJob.NOT_YET) {
+    if (stage.job.unfinished > 0) {
       all[slot].job = stage.job;
       stage.job.executors++;
     }

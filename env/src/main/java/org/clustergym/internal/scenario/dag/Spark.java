@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
@@ -35,9 +34,6 @@ final class Spark {
 
   long decisions;
 
-  /** The sum over all jobs of their time in the system. */
-  double jobMs;
-
   private List<Arrival> arrivals = List.of();
   private long nextArrivalMs;
   private int runnableCount;
@@ -64,7 +60,7 @@ final class Spark {
     promisesOfIdle.clear();
     round = 0;
     decisions = 0;
-    jobMs = 0;
+    executors.ledger.expect(arrivals.size());
     runnableCount = 0;
     lastChance = false;
     nextArrivalMs = arrivals.get(0).atMs;
@@ -76,10 +72,6 @@ final class Spark {
 
   boolean done() {
     return unallocated == 0;
-  }
-
-  int plannedJobs() {
-    return arrivals.size();
   }
 
   boolean isLastChance() {
@@ -164,23 +156,14 @@ final class Spark {
   }
 
   private void advanceTo(long atMs) {
-    jobMs += (double) ((atMs - executors.nowMs) * executors.active.size());
-    if (executors.log != null) {
-      executors.log.pass(
-          (double) (atMs - executors.nowMs) / 1000,
-          executors.active.size(),
-          (double)
-                  Arrays.stream(executors.all)
-                      .filter(each -> each.stage != null && !each.travels)
-                      .count()
-              / idle.length);
-    }
+    executors.ledger.advanceTo(1000 * atMs);
     executors.nowMs = atMs;
   }
 
   private void arrive() {
     DagJob job = new DagJob(jobs.size(), arrivals.get(jobs.size()).plan, nextArrivalMs);
     jobs.add(job);
+    executors.ledger.arrived(job.plan.totalMs, 0);
     executors.active.add(job);
     nextArrivalMs = jobs.size() < arrivals.size() ? arrivals.get(jobs.size()).atMs : SlotHeap.NEVER;
   }
@@ -189,7 +172,7 @@ final class Spark {
   private void leaveStage(int slot, DagJob.Stage stage) {
     DagJob job = stage.job;
     executors.events.remove(slot);
-    executors.tell(null, slot);
+    executors.ledger.freed(slot);
     boolean opened = --stage.working == 0 && finish(stage);
     boolean promised = !stage.promises.isEmpty();
     if (promised) {
@@ -226,7 +209,7 @@ final class Spark {
   }
 
   private void finish(DagJob job) {
-    job.finishMs = executors.nowMs;
+    executors.ledger.ended(job.number);
     executors.active.remove(job);
     sendToPool(job);
     for (int slot = 0; job.expected > 0 && slot < idle.length; slot++) {
@@ -234,9 +217,6 @@ final class Spark {
       if (worked != null) {
         worked.promises.removeIf(promise -> promise.isPresent() && promise.get().job == job);
       }
-    }
-    if (executors.log != null) {
-      executors.log.ended.add(executors.told(job));
     }
   }
 

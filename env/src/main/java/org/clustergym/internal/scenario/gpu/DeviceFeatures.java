@@ -5,6 +5,7 @@ import java.util.stream.IntStream;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.placement.features.CommonFields;
+import org.clustergym.scenario.Column;
 import org.clustergym.scenario.Features;
 import org.clustergym.scenario.InputSet;
 
@@ -13,44 +14,10 @@ import org.clustergym.scenario.InputSet;
  * network serves other mixes. A share has up to two choices on a node: the tightest device and the
  * loosest. Nodes in the same state share a row.
  */
-final class DeviceFeatures implements Features {
+final class DeviceFeatures extends Features {
   static final InputSet SET =
-      new InputSet(
-          "devices",
-          List.of("mix", "cluster"),
-          spec -> List.of(),
-          (spec, none) -> new DeviceFeatures(spec));
+      InputSet.of("devices", List.of("mix", "cluster"), DeviceFeatures::new);
 
-  private static final List<String> SHARED_NAMES =
-      List.of(
-          "is_share",
-          "needs_no_gpu",
-          "share_size",
-          "needs_several",
-          "cpu_heavy",
-          "load_gpu",
-          "load_cpu_over_gpu",
-          "mix_cpu_per_gpu",
-          "mix_in_shares");
-  private static final List<String> ROW_NAMES =
-      List.of(
-          "usable_lost",
-          "gpu_without_cpu_added",
-          "gpu_without_half_cpu_added",
-          "cpu_without_gpu_added",
-          "cpu_balance_after",
-          "cpu_balance_before",
-          "gpu_without_memory",
-          "waste_added_if_greedy",
-          "waste_added_after_few",
-          "waste_added_after_many",
-          "opens_device",
-          "device_left",
-          "gpu_left",
-          "cpu_left",
-          "whole_gpus_left",
-          "idle_node_size");
-  private static final int ROW_INPUTS = ROW_NAMES.size();
   private static final int CPU = 0;
   private static final int MEMORY = 1;
   private static final int GPU = DevicePlan.GPU;
@@ -59,23 +26,73 @@ final class DeviceFeatures implements Features {
   private static final float GPUS_PER_UNIT = 8;
   private static final float TINY = 1e-6f;
 
+  private final Column inIsShare =
+      shared("is_share", "Whether the pod asks for a share of one GPU.");
+  private final Column inNeedsNoGpu = shared("needs_no_gpu", "Whether it asks for none.");
+  private final Column inShareSize = shared("share_size", "The size of its share.");
+  private final Column inNeedsSeveral =
+      shared("needs_several", "Whether it asks for more than one GPU.");
+  private final Column inCpuHeavy =
+      shared("cpu_heavy", "Its CPU against what the mix asks for beside as much GPU.");
+  private final Column inLoadGpu =
+      shared("load_gpu", "The share of the cluster's GPUs that is allocated.");
+  private final Column inLoadCpuOverGpu =
+      shared("load_cpu_over_gpu", "How far the load of CPU is above that.");
+  private final Column inMixCpuPerGpu =
+      shared("mix_cpu_per_gpu", "The CPU that the mix asks for beside a GPU.");
+  private final Column inMixInShares =
+      shared("mix_in_shares", "The part of the mix that asks for shares.");
+
+  private final Column inUsableLost =
+      column(
+          "usable_lost",
+          "How much less of the node's GPUs the mix could use, beyond what the pod takes.");
+  private final Column inGpuWithoutCpuAdded =
+      column("gpu_without_cpu_added", "The growth in free GPUs that lack the mix's usual CPU.");
+  private final Column inGpuWithoutHalfCpuAdded =
+      column("gpu_without_half_cpu_added", "The same, for half of that CPU.");
+  private final Column inCpuWithoutGpuAdded =
+      column("cpu_without_gpu_added", "The growth in free CPU that has no GPU to serve.");
+  private final Column inCpuBalanceAfter =
+      column(
+          "cpu_balance_after", "The node's free CPU against its free GPUs, after the placement.");
+  private final Column inCpuBalanceBefore = column("cpu_balance_before", "The same, before it.");
+  private final Column inGpuWithoutMemory =
+      column("gpu_without_memory", "The free GPUs that would lack memory.");
+  private final Column inWasteAddedIfGreedy =
+      column(
+          "waste_added_if_greedy",
+          "The growth in the device's expected waste, if it takes any pod that fits.");
+  private final Column inWasteAddedAfterFew =
+      column("waste_added_after_few", "The same, if it may choose among a few pods.");
+  private final Column inWasteAddedAfterMany =
+      column("waste_added_after_many", "The same, among many.");
+  private final Column inOpensDevice =
+      column("opens_device", "Whether the share takes a device that is wholly free.");
+  private final Column inDeviceLeft = column("device_left", "What that device would have left.");
+  private final Column inGpuLeft =
+      column("gpu_left", "The root of the GPUs that the node would have left.");
+  private final Column inCpuLeft = column("cpu_left", "The root of its CPU left.");
+  private final Column inWholeGpusLeft =
+      column("whole_gpus_left", "The root of its wholly free GPUs left.");
+  private final Column inIdleNodeSize =
+      column("idle_node_size", "The node's GPUs, if it runs no pod on them yet.");
+
   private final Spec spec;
   private final PodMix mix;
   private final CommonFields fields;
   private final Spec.Field model;
   private final Spec.Field[] deviceFree;
-  private final float[] shared = new float[SHARED_NAMES.size()];
-  private final float[] rows;
-  private final int[] actions;
+
   private final int[] free;
 
   /** A direct-mapped set of the states met in this decision. */
   private final long[] met;
 
   private long decision;
-  private int count;
 
   private DeviceFeatures(Spec spec) {
+    super(2 * spec.machines());
     this.spec = spec;
     mix = new PodMix(spec);
     fields = CommonFields.of(spec);
@@ -84,18 +101,16 @@ final class DeviceFeatures implements Features {
         IntStream.range(0, spec.devices())
             .mapToObj(device -> spec.field("machines", "free_device_" + device))
             .toArray(Spec.Field[]::new);
-    actions = new int[2 * spec.machines()];
-    rows = new float[actions.length * ROW_INPUTS];
+
     free = new int[spec.devices()];
     met = new long[Integer.highestOneBit(8 * spec.machines())];
   }
 
   @Override
-  public int read(Observation observation) {
+  protected void write(Observation observation) {
     mix.read(observation.values());
     int size = PodMix.hundredths(request(observation, GPU));
     readShared(observation, size);
-    count = 0;
     decision++;
     for (int machine = observation.nextLegal(0);
         machine != Observation.NONE;
@@ -104,22 +119,21 @@ final class DeviceFeatures implements Features {
         readMachine(observation, machine, size, true);
       }
     }
-    return count;
   }
 
   /**
-   * Works the row out anew, as the first, since {@link #read} leaves out nodes that are alike and
+   * Works the row out anew, as the first, since {@link #write} leaves out nodes that are alike and
    * most devices.
    */
   @Override
-  public int rowOf(Observation seen, int action, int unused) {
+  public int rowOf(Observation seen, int action) {
     int machine = spec.machineOf(action);
     if (machine == spec.machines()) {
       return -1;
     }
     int size = PodMix.hundredths(request(seen, GPU));
     readDevices(seen, machine);
-    count = 0;
+    clear();
     if (machine == action) {
       readMachine(seen, machine, size, false);
     } else {
@@ -143,28 +157,18 @@ final class DeviceFeatures implements Features {
     }
   }
 
-  @Override
-  public List<String> sharedNames() {
-    return SHARED_NAMES;
-  }
-
-  @Override
-  public List<String> rowNames() {
-    return ROW_NAMES;
-  }
-
   private void readShared(Observation seen, int size) {
     boolean share = size > 0 && size < WHOLE;
     float cpu = request(seen, CPU);
-    shared[0] = share ? 1 : -0.5f;
-    shared[1] = size == 0 ? 1.5f : -0.2f;
-    shared[2] = share ? 4f * size / WHOLE - 2 : 0;
-    shared[3] = size > WHOLE ? 1 : 0;
-    shared[4] = 3 * cpu / (cpu + mix.cpuPerGpu * request(seen, GPU) + TINY) - 1.5f;
-    shared[5] = 3 * fields.load().of(seen, 0, GPU) - 1.5f;
-    shared[6] = 4 * (fields.load().of(seen, 0, CPU) - fields.load().of(seen, 0, GPU));
-    shared[7] = 3 * (mix.cpuPerGpu - 0.9f);
-    shared[8] = 4 * (mix.shareOfShares - 0.3f);
+    inIsShare.set(0, share ? 1 : -0.5f);
+    inNeedsNoGpu.set(0, size == 0 ? 1.5f : -0.2f);
+    inShareSize.set(0, share ? 4f * size / WHOLE - 2 : 0);
+    inNeedsSeveral.set(0, size > WHOLE ? 1 : 0);
+    inCpuHeavy.set(0, 3 * cpu / (cpu + mix.cpuPerGpu * request(seen, GPU) + TINY) - 1.5f);
+    inLoadGpu.set(0, 3 * fields.load().of(seen, 0, GPU) - 1.5f);
+    inLoadCpuOverGpu.set(0, 4 * (fields.load().of(seen, 0, CPU) - fields.load().of(seen, 0, GPU)));
+    inMixCpuPerGpu.set(0, 3 * (mix.cpuPerGpu - 0.9f));
+    inMixInShares.set(0, 4 * (mix.shareOfShares - 0.3f));
   }
 
   /** Memory is left out of a node's state, as it is of the inputs but one. */
@@ -242,53 +246,42 @@ final class DeviceFeatures implements Features {
     float served = cpu / mix.cpuPerGpu;
     float servedAfter = cpuAfter / mix.cpuPerGpu;
     float memoryAfter = free(seen, machine, MEMORY) - request(seen, MEMORY);
-    int i = count * ROW_INPUTS;
-    rows[i++] = squash(3 * (usable - usableAfter - size) / WHOLE);
-    rows[i++] =
+    int row = add(action);
+    inUsableLost.set(row, squash(3 * (usable - usableAfter - size) / WHOLE));
+    inGpuWithoutCpuAdded.set(
+        row,
         squash(
-            2 * GPUS_PER_UNIT * (Math.max(0, gpuAfter - servedAfter) - Math.max(0, gpu - served)));
-    rows[i++] =
+            2 * GPUS_PER_UNIT * (Math.max(0, gpuAfter - servedAfter) - Math.max(0, gpu - served))));
+    inGpuWithoutHalfCpuAdded.set(
+        row,
         squash(
             2
                 * GPUS_PER_UNIT
-                * (Math.max(0, gpuAfter - 2 * servedAfter) - Math.max(0, gpu - 2 * served)));
-    rows[i++] =
+                * (Math.max(0, gpuAfter - 2 * servedAfter) - Math.max(0, gpu - 2 * served))));
+    inCpuWithoutGpuAdded.set(
+        row,
         squash(
-            2 * GPUS_PER_UNIT * (Math.max(0, servedAfter - gpuAfter) - Math.max(0, served - gpu)));
-    rows[i++] = 4 * servedAfter / (servedAfter + gpuAfter + TINY) - 2;
-    rows[i++] = 4 * served / (served + gpu + TINY) - 2;
-    rows[i++] = squash(2 * GPUS_PER_UNIT * Math.max(0, gpuAfter - 3 * memoryAfter));
-    rows[i++] = 6 * (mix.wasteIfGreedy[after] - mix.wasteIfGreedy[before]);
-    rows[i++] = 6 * (mix.wasteAfterFew[after] - mix.wasteAfterFew[before]);
-    rows[i++] = 8 * (mix.wasteAfterMany[after] - mix.wasteAfterMany[before]);
-    rows[i++] = share ? (before == WHOLE ? 1 : -1) : 0;
-    rows[i++] = share ? 3f * after / WHOLE - 1 : 0;
-    rows[i++] = 3 * (float) Math.sqrt(gpuAfter) - 1.5f;
-    rows[i++] = 3 * (float) Math.sqrt(cpuAfter) - 1.5f;
-    rows[i++] = (float) Math.sqrt((double) untouchedAfter / WHOLE) - 1;
-    rows[i] =
+            2 * GPUS_PER_UNIT * (Math.max(0, servedAfter - gpuAfter) - Math.max(0, served - gpu))));
+    inCpuBalanceAfter.set(row, 4 * servedAfter / (servedAfter + gpuAfter + TINY) - 2);
+    inCpuBalanceBefore.set(row, 4 * served / (served + gpu + TINY) - 2);
+    inGpuWithoutMemory.set(
+        row, squash(2 * GPUS_PER_UNIT * Math.max(0, gpuAfter - 3 * memoryAfter)));
+    inWasteAddedIfGreedy.set(row, 6 * (mix.wasteIfGreedy[after] - mix.wasteIfGreedy[before]));
+    inWasteAddedAfterFew.set(row, 6 * (mix.wasteAfterFew[after] - mix.wasteAfterFew[before]));
+    inWasteAddedAfterMany.set(row, 8 * (mix.wasteAfterMany[after] - mix.wasteAfterMany[before]));
+    inOpensDevice.set(row, share ? (before == WHOLE ? 1 : -1) : 0);
+    inDeviceLeft.set(row, share ? 3f * after / WHOLE - 1 : 0);
+    inGpuLeft.set(row, 3 * (float) Math.sqrt(gpuAfter) - 1.5f);
+    inCpuLeft.set(row, 3 * (float) Math.sqrt(cpuAfter) - 1.5f);
+    inWholeGpusLeft.set(row, (float) Math.sqrt((double) untouchedAfter / WHOLE) - 1);
+    inIdleNodeSize.set(
+        row,
         fields.allocated().of(seen, machine, GPU) == 0
             ? 2 * fields.capacity().of(seen, machine, GPU)
-            : -0.3f;
-    actions[count++] = action;
+            : -0.3f);
   }
 
   private static float squash(float x) {
     return 3 * x / (2 + Math.abs(x));
-  }
-
-  @Override
-  public float[] shared() {
-    return shared;
-  }
-
-  @Override
-  public float[] rows() {
-    return rows;
-  }
-
-  @Override
-  public int action(int row) {
-    return actions[row];
   }
 }

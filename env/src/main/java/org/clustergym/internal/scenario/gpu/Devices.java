@@ -2,8 +2,9 @@ package org.clustergym.internal.scenario.gpu;
 
 import java.util.Arrays;
 import java.util.stream.IntStream;
-import org.clustergym.internal.core.Machines;
+import org.clustergym.env.Spec;
 import org.clustergym.internal.placement.Cluster;
+import org.clustergym.internal.placement.ColumnWriter;
 import org.clustergym.internal.placement.Simulator;
 import org.clustergym.internal.placement.SimulatorPlugin;
 import org.clustergym.internal.placement.Workload;
@@ -17,7 +18,7 @@ final class Devices
         SimulatorPlugin.Filter,
         SimulatorPlugin.Holder,
         SimulatorPlugin.Observer {
-  private static final int BY_RULE = Machines.ANY_DEVICE;
+  private static final int BY_RULE = Spec.ANY_DEVICE;
 
   private static final int SIZES = GpuNode.MAX_GPUS + 1;
 
@@ -175,15 +176,28 @@ final class Devices
   }
 
   @Override
-  public Columns.Writer declare(Columns layout) {
+  public ColumnWriter declare(Columns layout) {
     ColumnTable machines = layout.choices();
-    int model = machines.column("model", 0, DevicePlan.MAX_MODELS);
-    int sizes = machines.column("sizes_running");
+    int model =
+        machines
+            .column("model", "", "The number of the node's GPU model.", 0, DevicePlan.MAX_MODELS)
+            .place();
+    int sizes =
+        machines
+            .column(
+                "sizes_running",
+                "",
+                "Bit 0 if it runs a share of a GPU, and bit n if it runs a pod of n whole ones.")
+            .place();
     int[] freeColumns =
         IntStream.range(0, width)
-            .map(device -> machines.column("free_device_" + device, 0, 1))
+            .map(
+                device ->
+                    machines
+                        .column("free_device_" + device, "share", "What is free of this GPU.", 0, 1)
+                        .place())
             .toArray();
-    Columns.Writer mix = declareMix(layout);
+    ColumnWriter mix = declareMix(layout);
     return (values, everything) -> {
       for (int i = 0; i < machines.rewrittenCount(); i++) {
         int machine = machines.rewritten(i);
@@ -201,12 +215,14 @@ final class Devices
     };
   }
 
-  private Columns.Writer declareMix(Columns layout) {
+  private ColumnWriter declareMix(Columns layout) {
     ColumnTable mix = layout.table("mix", plan.types(), ColumnTable.Use.OPTIONAL);
-    int cpu = mix.column("request_cpu");
-    int gpu = mix.column("request_gpu");
-    int models = mix.column("models");
-    int count = mix.column("count");
+    int cpu =
+        mix.column("request_cpu", "largest machines", "The CPU that a pod of this type asks for.")
+            .place();
+    int gpu = mix.column("request_gpu", "largest machines", "The GPUs that it asks for.").place();
+    int models = mix.column("models", "", "A bit for each GPU model that it allows.").place();
+    int count = mix.column("count", "", "How many pods of the list are of this type.").place();
     return (values, everything) -> {
       for (int row = 0; row < plan.types(); row++) {
         DevicePlan.PodType type = plan.mix().get(row);

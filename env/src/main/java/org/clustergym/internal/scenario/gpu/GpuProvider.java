@@ -5,9 +5,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.clustergym.internal.core.Catalog;
+import org.clustergym.internal.placement.heuristic.PackingHeuristics;
 import org.clustergym.internal.store.TraceStore;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.scenario.EpisodeSource;
+import org.clustergym.scenario.Greedy;
+import org.clustergym.scenario.Heuristic;
 import org.clustergym.scenario.ScenarioProvider;
 import org.clustergym.scenario.Settings;
 
@@ -45,5 +48,29 @@ public final class GpuProvider implements ScenarioProvider {
                     .with(settings)));
     GpuModel.FORMAT.write(out, model);
     return Optional.of(new Fitted(model.nodes().size(), model.pods().size(), "GpuSynth-v0"));
+  }
+
+  @Override
+  public List<Heuristic> heuristics() {
+    return PackingHeuristics.with(
+        new Heuristic(
+            "random",
+            "any legal choice, and any GPU that fits",
+            (spec, knobs) -> new RandomDevice()),
+        PackingHeuristics.greedy("best-fit", "the least CPU and GPU left", GpuScores::bestFit),
+        PackingHeuristics.greedy(
+            "dot-product", "the least request times free", GpuScores::dotProduct),
+        new Heuristic(
+            "gpu-clustering",
+            "for GPUs, as in GpuSynth-v0: nodes that run pods of the same size",
+            (spec, knobs) -> new Greedy(GpuScores.clustering(spec))),
+        PackingHeuristics.greedy(
+            "gpu-packing",
+            "for GPUs, as in GpuSynth-v0: used devices, then used nodes",
+            GpuScores::packing),
+        new Heuristic(
+            "fgd",
+            "for GPUs, as in GpuSynth-v0: the least growth in fragmentation",
+            (spec, knobs) -> new Fgd(spec)));
   }
 }

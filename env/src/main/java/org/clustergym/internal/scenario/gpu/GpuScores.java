@@ -34,7 +34,7 @@ final class GpuScores {
   }
 
   /** Keeps pods of one size together. */
-  static Greedy.MachineScore clustering(Spec spec) {
+  static Greedy.RowScore clustering(Spec spec) {
     Spec.Field sizes = spec.field("machines", "sizes_running");
     return (seen, node) -> clustering(seen, node, (int) sizes.of(seen, node));
   }

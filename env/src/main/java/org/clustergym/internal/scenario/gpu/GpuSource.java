@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.clustergym.InputException;
 import org.clustergym.env.Measure;
-import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.placement.PlacementSource;
 import org.clustergym.internal.placement.Power;
 import org.clustergym.internal.placement.QueueOrder;
@@ -20,6 +19,7 @@ import org.clustergym.internal.trace.GpuNode;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.scenario.InputSet;
+import org.clustergym.scenario.Ledger;
 import org.clustergym.scenario.Settings;
 
 /** Episodes of GPU placement: the protocol of Weng et al. (USENIX ATC 2023), or its timed form. */
@@ -118,7 +118,7 @@ final class GpuSource implements PlacementSource {
 
   @Override
   public Measure score() {
-    return timed() ? Outcome.MEAN_WAIT : Allocation.MEASURE;
+    return timed() ? Ledger.MEAN_WAIT : Allocation.MEASURE;
   }
 
   @Override

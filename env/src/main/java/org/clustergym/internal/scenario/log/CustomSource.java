@@ -27,6 +27,7 @@ import org.clustergym.internal.trace.batch.BatchFormat;
 import org.clustergym.internal.trace.batch.SlurmSite;
 import org.clustergym.internal.trace.kubernetes.KubernetesFormat;
 import org.clustergym.internal.trace.log.CustomCluster;
+import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
 import org.clustergym.scenario.Settings;
 import org.jspecify.annotations.Nullable;
@@ -130,10 +131,11 @@ final class CustomSource implements PlacementSource, LogSource, ReplaySource {
   }
 
   @Override
-  public Dynamics describe(ClusterState state) {
+  public Dynamics describe(ClusterState state, Columns columns) {
     return ClusterStateSampler.of(
         this,
         state,
+        columns,
         into -> {
           into.clear(Long.MAX_VALUE / 4);
           into.setOpenEnded(into.horizonMicros(), TIME_SCALE_MICROS);

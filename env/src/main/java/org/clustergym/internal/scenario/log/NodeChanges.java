@@ -1,6 +1,7 @@
 package org.clustergym.internal.scenario.log;
 
 import java.util.stream.IntStream;
+import org.clustergym.internal.placement.ColumnWriter;
 import org.clustergym.internal.placement.Simulator;
 import org.clustergym.internal.placement.SimulatorPlugin;
 import org.clustergym.internal.trace.kubernetes.KubernetesLog.Period;
@@ -69,7 +70,7 @@ final class NodeChanges implements SimulatorPlugin.Events, SimulatorPlugin.Obser
   }
 
   @Override
-  public Columns.Writer declare(Columns layout) {
+  public ColumnWriter declare(Columns layout) {
     return SimulatorPlugin.Observer.up(layout, machine -> period(machine).present());
   }
 }

@@ -21,6 +21,7 @@ import org.clustergym.internal.store.History;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.internal.util.Weighted;
+import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
 import org.clustergym.scenario.Settings;
 
@@ -101,8 +102,8 @@ final class BorgGenerator implements PlacementSource {
   }
 
   @Override
-  public Dynamics describe(ClusterState state) {
-    return ClusterStateSampler.of(this, state, into -> into.clear(rules.horizonMicros()));
+  public Dynamics describe(ClusterState state, Columns columns) {
+    return ClusterStateSampler.of(this, state, columns, into -> into.clear(rules.horizonMicros()));
   }
 
   @Override

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.clustergym.InputException;
@@ -32,6 +31,7 @@ import org.clustergym.internal.store.Machines;
 import org.clustergym.internal.store.TraceStore;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.Rng;
+import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
 import org.clustergym.scenario.Settings;
 
@@ -81,8 +81,8 @@ final class BorgSlices implements PlacementSource {
   }
 
   @Override
-  public Dynamics describe(ClusterState state) {
-    return ClusterStateSampler.of(this, state, into -> into.clear(rules.horizonMicros()));
+  public Dynamics describe(ClusterState state, Columns columns) {
+    return ClusterStateSampler.of(this, state, columns, into -> into.clear(rules.horizonMicros()));
   }
 
   @Override
@@ -129,7 +129,7 @@ final class BorgSlices implements PlacementSource {
     }
     return new Listed(
         episodes.stream()
-            .<Supplier<Dynamics>>map(slice -> () -> new Placement(this, slice))
+            .<Opener>map(slice -> (columns, ledger) -> new Placement(this, slice, columns))
             .toList(),
         count -> overlap(episodes.subList(0, count)));
   }

@@ -5,9 +5,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.clustergym.internal.core.Catalog;
+import org.clustergym.internal.placement.heuristic.PackingHeuristics;
 import org.clustergym.internal.store.TraceStore;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.scenario.EpisodeSource;
+import org.clustergym.scenario.Heuristic;
 import org.clustergym.scenario.ScenarioProvider;
 import org.clustergym.scenario.Settings;
 
@@ -48,5 +50,10 @@ public final class SliceProvider implements ScenarioProvider {
             model.machines().size(),
             model.residents().size() + model.arrivals().size(),
             "BorgSynth-v0"));
+  }
+
+  @Override
+  public List<Heuristic> heuristics() {
+    return PackingHeuristics.ALL;
   }
 }

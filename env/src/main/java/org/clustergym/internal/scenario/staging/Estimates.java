@@ -2,6 +2,7 @@ package org.clustergym.internal.scenario.staging;
 
 import java.util.Arrays;
 import java.util.List;
+import org.clustergym.internal.placement.ColumnWriter;
 import org.clustergym.internal.placement.Simulator;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.staging.StagingTrace;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * The observation's columns for staging: what placing the job on each node would take, from what is
  * booked and queued now.
  */
-final class Estimates implements Columns.Writer {
+final class Estimates implements ColumnWriter {
   private final Simulator simulator;
   private final StagingPlan plan;
   private final @Nullable Site[] sites;
@@ -33,11 +34,23 @@ final class Estimates implements Columns.Writer {
       this(
           grid,
           grid.find("up"),
-          grid.column("missing_gb"),
-          grid.column("transfer_minutes"),
-          grid.column("backlog_minutes"),
-          grid.column("estimated_completion_minutes"),
-          grid.column("cache_free"));
+          grid.column(
+                  "missing_gb", "GB", "The job's input that the node neither has nor is fetching.")
+              .place(),
+          grid.column(
+                  "transfer_minutes",
+                  "min",
+                  "The link time that this input and the output would take.")
+              .place(),
+          grid.column("backlog_minutes", "min", "The node's booked slice and queued transfers.")
+              .place(),
+          grid.column(
+                  "estimated_completion_minutes",
+                  "min",
+                  "The time until the job would be done there, less its own run.")
+              .place(),
+          grid.column("cache_free", "share", "The part of the cache that no job needs now.")
+              .place());
     }
   }
 
@@ -45,10 +58,10 @@ final class Estimates implements Columns.Writer {
     JobColumns(ColumnTable grid) {
       this(
           grid,
-          grid.column("input_gb"),
-          grid.column("output_gb"),
-          grid.column("has_due"),
-          grid.column("due_in_minutes"));
+          grid.column("input_gb", "GB", "The size of the job's inputs.").place(),
+          grid.column("output_gb", "GB", "The size of its output.").place(),
+          grid.column("has_due", "", "1 if it has a due time.").place(),
+          grid.column("due_in_minutes", "min", "The time until then.").place());
     }
   }
 
@@ -96,7 +109,7 @@ final class Estimates implements Columns.Writer {
     Arrays.fill(missingBytes, 0);
     Arrays.fill(transferSeconds, 0);
     Arrays.fill(incomingSeconds, 0);
-    ofJob.grid.clear(values, 0, 1);
+    ofJob.grid.clear(0, 1);
     long outputBytes = 0;
     Link outputTo = Link.NONE;
     if (!simulator.done()) {

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.clustergym.env.Measure;
+import org.clustergym.internal.placement.ColumnWriter;
 import org.clustergym.internal.placement.Scheduler;
 import org.clustergym.internal.placement.Simulator;
 import org.clustergym.internal.placement.SimulatorPlugin;
@@ -309,7 +310,7 @@ public final class Staging
   }
 
   @Override
-  public Columns.Writer declare(Columns layout) {
+  public ColumnWriter declare(Columns layout) {
     return new Estimates(layout, simulator, plan, sites, sources, copies, jobs);
   }
 

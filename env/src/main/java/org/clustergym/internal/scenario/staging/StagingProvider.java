@@ -1,7 +1,10 @@
 package org.clustergym.internal.scenario.staging;
 
 import java.util.List;
+import org.clustergym.internal.placement.heuristic.PackingHeuristics;
 import org.clustergym.scenario.EpisodeSource;
+import org.clustergym.scenario.Heuristic;
+import org.clustergym.scenario.Heuristic.Knob;
 import org.clustergym.scenario.ScenarioProvider;
 import org.clustergym.scenario.Settings;
 
@@ -15,5 +18,27 @@ public final class StagingProvider implements ScenarioProvider {
   @Override
   public EpisodeSource load(Settings config) {
     return new StagingSource(config);
+  }
+
+  @Override
+  public List<Heuristic> heuristics() {
+    return PackingHeuristics.with(
+        new Heuristic(
+            "data-local",
+            "for Staging-v0: the fewest missing bytes",
+            (spec, knobs) -> StagingScores.dataLocal(spec)),
+        new Heuristic(
+            "load-balance",
+            "for Staging-v0: the largest share of free CPU",
+            (spec, knobs) -> StagingScores.loadBalance(spec)),
+        new Heuristic(
+            "earliest-completion",
+            "for Staging-v0: the earliest estimated completion",
+            (spec, knobs) -> StagingScores.thrifty(spec, 0)),
+        new Heuristic(
+            "thrifty",
+            "for Staging-v0: earliest completion + lambda x link time, lambda chosen on validation",
+            (spec, knobs) -> StagingScores.thrifty(spec, knobs[0]),
+            Knob.scale("thrifty_lambda")));
   }
 }

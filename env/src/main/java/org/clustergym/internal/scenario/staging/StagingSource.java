@@ -9,7 +9,6 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.clustergym.InputException;
 import org.clustergym.env.Measure;
-import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.core.Unplaceable;
 import org.clustergym.internal.placement.PlacementSource;
 import org.clustergym.internal.placement.Power;
@@ -29,6 +28,7 @@ import org.clustergym.internal.trace.staging.StagingTrace;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.internal.util.Shapes;
 import org.clustergym.scenario.InputSet;
+import org.clustergym.scenario.Ledger;
 import org.clustergym.scenario.Settings;
 
 /** Staging episodes, from an imported trace or the generator. */
@@ -117,7 +117,7 @@ public final class StagingSource implements PlacementSource, LogSource {
 
   @Override
   public Measure score() {
-    return Outcome.MEAN_COMPLETION;
+    return Ledger.MEAN_COMPLETION;
   }
 
   @Override

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.clustergym.env.Measure;
+import org.clustergym.internal.placement.ColumnWriter;
 import org.clustergym.internal.placement.Scheduler;
 import org.clustergym.internal.placement.Simulator;
 import org.clustergym.internal.placement.SimulatorPlugin;
@@ -104,7 +105,7 @@ final class Yarn
   }
 
   @Override
-  public Columns.Writer declare(Columns layout) {
+  public ColumnWriter declare(Columns layout) {
     YarnColumns columns = new YarnColumns(layout);
     return (values, everything) -> columns.write(values, nodes, offered, simulator.nowMicros());
   }

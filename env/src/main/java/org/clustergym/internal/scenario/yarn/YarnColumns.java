@@ -17,11 +17,17 @@ final class YarnColumns {
       this(
           grid,
           grid.find("up"),
-          grid.column("state"),
-          grid.column("rack"),
-          grid.column("reserved"),
-          grid.column("node_local"),
-          grid.column("rack_local"));
+          grid.column(
+                  "state",
+                  "",
+                  "0 new, 1 running, 2 unhealthy, 3 decommissioned, 4 lost, 5 rebooted.")
+              .place(),
+          grid.column("rack", "", "The rack's number.").place(),
+          grid.column("reserved", "", "1 if a container has reserved the node.").place(),
+          grid.column(
+                  "node_local", "", "How many of the waiting containers have input on this node.")
+              .place(),
+          grid.column("rack_local", "", "How many have input in its rack.").place());
     }
   }
 
@@ -39,15 +45,24 @@ final class YarnColumns {
     OfApplication(ColumnTable grid) {
       this(
           grid,
-          grid.column("master"),
-          grid.column("reduce"),
-          grid.column("waiting"),
-          grid.column("with_input"),
-          grid.column("running"),
-          grid.column("offered_s"),
-          grid.column("last_distance"),
-          grid.column("queue_share_used"),
-          grid.column("attempts"));
+          grid.column("master", "", "1 if the container on offer is the application's master.")
+              .place(),
+          grid.column("reduce", "", "1 if it is a reduce task.").place(),
+          grid.column("waiting", "", "The application's waiting containers of this size.").place(),
+          grid.column("with_input", "share", "The part of those that read input.").place(),
+          grid.column("running", "", "Its running containers.").place(),
+          grid.column("offered_s", "s", "How long it has turned nodes down.").place(),
+          grid.column(
+                  "last_distance",
+                  "",
+                  "How far its last container was from its input: 0 node, 1 rack, 2 any.")
+              .place(),
+          grid.column(
+                  "queue_share_used",
+                  "",
+                  "Its queue's use over that queue's instantaneous fair share.")
+              .place(),
+          grid.column("attempts", "", "Its attempts so far.").place());
     }
   }
 
@@ -72,7 +87,7 @@ final class YarnColumns {
       values[at + ofNode.rackLocal] = request == null ? 0 : request.onRack(node);
     }
     if (request == null) {
-      own.grid.clear(values, 0, 1);
+      own.grid.clear(0, 1);
       return;
     }
     Application application = request.application;

@@ -1,7 +1,10 @@
 package org.clustergym.internal.scenario.yarn;
 
 import java.util.List;
+import org.clustergym.internal.placement.heuristic.PackingHeuristics;
 import org.clustergym.scenario.EpisodeSource;
+import org.clustergym.scenario.Heuristic;
+import org.clustergym.scenario.Heuristic.Knob;
 import org.clustergym.scenario.ScenarioProvider;
 import org.clustergym.scenario.Settings;
 
@@ -21,5 +24,20 @@ public final class YarnProvider implements ScenarioProvider {
   public List<String> fileSettings() {
     return List.of(
         "workload.model", "cluster.topology", "yarn.scheduler", "yarn.resource_types", "yarn.site");
+  }
+
+  @Override
+  public List<Heuristic> heuristics() {
+    return PackingHeuristics.with(
+        new Heuristic(
+            "data-local",
+            "for YarnQueues-v0: the node nearest the input, at once",
+            (spec, knobs) -> new DelayScheduling(spec, 0, 0)),
+        new Heuristic(
+            "delay-scheduling",
+            "for YarnQueues-v0: waits a while for a node near the input, tuned on validation",
+            (spec, knobs) -> new DelayScheduling(spec, knobs[0], knobs[1]),
+            Knob.scale("node_delay_s"),
+            Knob.scale("rack_delay_s")));
   }
 }

@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.clustergym.env.Measure;
-import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.core.Unplaceable;
 import org.clustergym.internal.placement.PlacementSource;
 import org.clustergym.internal.placement.Power;
@@ -31,6 +30,7 @@ import org.clustergym.internal.trace.hadoop.YarnJob;
 import org.clustergym.internal.util.LongRows;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.scenario.InputSet;
+import org.clustergym.scenario.Ledger;
 import org.clustergym.scenario.Settings;
 
 /** YARN episodes, from an imported trace or a synthetic-load spec. */
@@ -116,7 +116,7 @@ final class YarnSource implements PlacementSource, LogSource {
 
   @Override
   public Measure score() {
-    return Outcome.MEAN_COMPLETION;
+    return Ledger.MEAN_COMPLETION;
   }
 
   /** A node's state and rack are codes, which are no amounts for a network to weigh. */

@@ -23,7 +23,6 @@ import org.clustergym.internal.io.CsvColumns;
 import org.clustergym.internal.io.CsvFile;
 import org.clustergym.internal.io.CsvRow;
 import org.clustergym.internal.trace.PartFiles;
-import org.clustergym.internal.trace.Table;
 import org.clustergym.trace.TraceFormat;
 import org.clustergym.trace.TraceSink;
 
@@ -49,11 +48,6 @@ public final class TpchFormat implements TraceFormat {
   @Override
   public String name() {
     return "tpch";
-  }
-
-  @Override
-  public List<Table> required() {
-    return List.of();
   }
 
   @Override

@@ -15,7 +15,6 @@ import org.clustergym.InputException;
 import org.clustergym.internal.io.JsonObject;
 import org.clustergym.internal.io.Text;
 import org.clustergym.internal.trace.PartFiles;
-import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.Progress;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.trace.TraceFormat;
@@ -36,11 +35,6 @@ public record YarnFiles(String name, Function<TraceSink, YarnJobs> format) imple
     SETTINGS,
     JOBS,
     OTHER
-  }
-
-  @Override
-  public List<Table> required() {
-    return List.of();
   }
 
   @Override

@@ -56,11 +56,6 @@ public final class StagingCsv implements TraceFormat {
   }
 
   @Override
-  public List<Table> required() {
-    return List.of();
-  }
-
-  @Override
   public List<String> flags() {
     return ImportOptions.ALL_FLAGS;
   }

@@ -69,7 +69,7 @@ class BatchTest {
   private static List<Double> waits(Env env) {
     LogFolder.firstFit(env);
     List<Double> waits = new ArrayList<>();
-    env.dynamics().forEachWork(work -> waits.add(work.waitSeconds()));
+    env.accounts().forEachWork(work -> waits.add(work.waitSeconds()));
     return waits;
   }
 

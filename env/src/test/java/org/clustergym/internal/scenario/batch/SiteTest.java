@@ -284,7 +284,7 @@ class SiteTest {
       env.reset(seed);
       LogFolder.firstFit(env);
       List<Double> submits = new ArrayList<>();
-      env.dynamics().forEachWork(work -> submits.add(work.submitSeconds()));
+      env.accounts().forEachWork(work -> submits.add(work.submitSeconds()));
       assertThat(submits).isSorted().allMatch(seconds -> seconds < 6);
       gaps.add(submits.get(2));
     }

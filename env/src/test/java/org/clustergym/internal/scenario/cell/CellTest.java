@@ -109,7 +109,7 @@ class CellTest {
     task(trace, 1, 0, 110, 115, 135, TaskEvent.EVICT, "0.6");
     task(trace, 1, 0, 135, 160, 190, TaskEvent.FINISH, "0.6");
     Env env = episode(trace, 500, Map.of());
-    assertThat(env.dynamics().reference("recorded").orElseThrow().score()).isEqualTo(5 + 20 + 25);
+    assertThat(env.accounts().reference("recorded").orElseThrow().score()).isEqualTo(5 + 20 + 25);
     assertThat(Inside.workload(env).durationMicros(0)).isEqualTo(Case.micros(50));
     EpisodeResult result = env.play(FIRST);
     assertThat(result.steps()).isEqualTo(1);

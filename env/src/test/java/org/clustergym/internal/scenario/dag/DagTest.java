@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,7 +15,9 @@ import java.util.TreeMap;
 import org.clustergym.InputException;
 import org.clustergym.env.Env;
 import org.clustergym.env.Scenario;
+import org.clustergym.internal.core.Books;
 import org.clustergym.internal.trace.dag.DagCatalog;
+import org.clustergym.scenario.Ledger;
 import org.clustergym.testing.LogFolder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -57,7 +60,8 @@ class DagTest {
 
   @Test
   void promisesToAJobThatHasFinishedAreDeleted() {
-    Spark spark = new Spark(new Executors(3, true));
+    Books books = new Books(Ledger.MEAN_COMPLETION);
+    Spark spark = new Spark(new Executors(3, true, books));
     spark.start(
         List.of(
             new Spark.Arrival(plan(stage(2, 100)), 0),
@@ -69,7 +73,9 @@ class DagTest {
     slow.promises.add(Optional.of(quick));
     quick.job.expected++;
     spark.allocate(slow, 2);
-    assertThat(quick.job.finishMs).isEqualTo(3200);
+    List<Double> ends = new ArrayList<>();
+    books.forEachWork(job -> ends.add(job.waitSeconds() + job.runSeconds()));
+    assertThat(ends.get(0)).isEqualTo(3.2);
     assertThat(slow.promises).isEmpty();
   }
 
@@ -78,7 +84,7 @@ class DagTest {
     Env env = Scenario.load("SparkDag-v0", Map.of("workload.jobs", 3)).newEnv("test");
     env.reset(0);
     assertThat(env.play(seen -> seen.spec().machines()).placed()).isEqualTo(3);
-    env.dynamics().forEachWork(job -> assertThat(job.runSeconds()).isPositive());
+    env.accounts().forEachWork(job -> assertThat(job.runSeconds()).isPositive());
   }
 
   @Test
@@ -88,7 +94,7 @@ class DagTest {
     for (String split : List.of("train", "unseen")) {
       Env env = scenario.newEnv(split);
       env.reset(0);
-      env.dynamics()
+      env.accounts()
           .forEachWork(
               job ->
                   assertThat(job.group().matches("query [23] .*"))

@@ -45,7 +45,7 @@ class KubernetesReplayTest {
   private static List<JobRecord> finish(Env env) {
     LogFolder.firstFit(env);
     List<JobRecord> all = new ArrayList<>();
-    env.dynamics().forEachWork(all::add);
+    env.accounts().forEachWork(all::add);
     return all;
   }
 
@@ -353,7 +353,7 @@ class KubernetesReplayTest {
     }
     Env env = dump(folder, items).newEnv("kubernetes", "Custom-v0");
     IntStream.range(0, 8).forEach(step -> env.step(env.observation().nextLegal(0)));
-    assertThat(StateCopy.of(env.dynamics().state())).isPresent();
+    assertThat(StateCopy.of(env.accounts())).isPresent();
     Snapshot snapshot = env.snapshot();
     List<Double> first = finish(env).stream().map(JobRecord::waitSeconds).toList();
     env.restore(snapshot);

@@ -15,11 +15,9 @@ import java.util.stream.IntStream;
 import org.clustergym.env.Env;
 import org.clustergym.env.Scenario;
 import org.clustergym.internal.core.Catalog;
-import org.clustergym.internal.placement.Placement;
 import org.clustergym.internal.placement.Workload;
 import org.clustergym.internal.trace.MachineEvent;
 import org.clustergym.internal.trace.Table;
-import org.clustergym.scenario.Dynamics;
 import org.clustergym.testing.Inside;
 import org.clustergym.testing.TraceFolder;
 import org.junit.jupiter.api.BeforeAll;
@@ -52,16 +50,10 @@ class BorgSlicesTest {
 
   private static Workload listed(String scenario, String row) throws IOException {
     Path file = Files.writeString(folder.resolve("episodes.csv"), "start_s,machine_ids\n" + row);
-    Dynamics listed =
-        Scenario.load(scenario, Map.of("workload.trace", "rules"))
-            .source()
-            .listed(file)
-            .episodes()
-            .get(0)
-            .get();
-    listed.draw(0);
-    Workload workload = ((Placement) listed).simulator().workload();
-    return workload;
+    Scenario loaded = Scenario.load(scenario, Map.of("workload.trace", "rules"));
+    Env env = new Env(loaded, loaded.source().listed(file).episodes().get(0), "listed");
+    env.reset(0);
+    return Inside.workload(env);
   }
 
   private static List<String> tasks(Workload workload) {

@@ -44,7 +44,7 @@ class HeartbeatsTest {
     }
     // Energy is added up in other pieces, which moves its last digits.
     seen.add(
-        env.dynamics()
+        env.accounts()
             .outcome()
             .toString()
             .replaceAll("(kWh, better=LOWER]=\\d+\\.\\d{9})\\d+", "$1"));

@@ -221,7 +221,7 @@ class SlurmExportTest {
             .newEnv("sacct", "Batch-v0");
     LogFolder.firstFit(env);
     List<Double> waits = new ArrayList<>();
-    env.dynamics().forEachWork(work -> waits.add(work.recordedWaitSeconds()));
+    env.accounts().forEachWork(work -> waits.add(work.recordedWaitSeconds()));
     return waits;
   }
 

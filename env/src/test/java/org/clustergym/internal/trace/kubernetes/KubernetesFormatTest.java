@@ -57,7 +57,7 @@ class KubernetesFormatTest {
     Env env = log.newEnv("kubernetes", "Custom-v0");
     LogFolder.firstFit(env);
     List<Double> runs = new ArrayList<>();
-    env.dynamics().forEachWork(work -> runs.add(work.runSeconds()));
+    env.accounts().forEachWork(work -> runs.add(work.runSeconds()));
     return runs;
   }
 

@@ -1,4 +1,4 @@
-package org.clustergym.internal.heuristic;
+package org.clustergym.agents;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -6,9 +6,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
-import org.clustergym.agents.Policies;
 import org.clustergym.env.Env;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Scenario;
@@ -64,8 +62,8 @@ class HeuristicsTest {
   void tiesGoToTheLowestIndex() {
     Env env = offering(new long[] {0, 0}, new long[] {8, 8}, new long[] {8, 8});
     assertThat(
-            Heuristics.of(env.spec()).stream()
-                .filter(name -> !Set.of("random", "lookahead").contains(name))
+            Case.random(0).scenario(Map.of()).heuristics().stream()
+                .filter(name -> !name.equals("random"))
                 .map(name -> Policies.create(name, SYNTH, env.spec()).act(env.observation())))
         .containsOnly(1);
   }
@@ -80,7 +78,7 @@ class HeuristicsTest {
   @Test
   void everyHeuristicPlaysLegallyOnOddEpisodes() {
     for (int seed = 0; seed < 40; seed++) {
-      for (String name : Heuristics.of(Case.random(seed).newEnv(Map.of()).spec())) {
+      for (String name : Case.random(seed).scenario(Map.of()).heuristics()) {
         Env env = Case.random(seed).newEnv(Map.of());
         assertThat(env.play(Policies.create(name, SYNTH, env.spec())).illegalActions())
             .as(name)

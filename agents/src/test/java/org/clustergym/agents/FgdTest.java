@@ -1,4 +1,4 @@
-package org.clustergym.internal.heuristic;
+package org.clustergym.agents;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
-import org.clustergym.agents.Policies;
 import org.clustergym.env.Env;
 import org.clustergym.env.EpisodeResult;
 import org.clustergym.env.Observation;
@@ -17,7 +16,6 @@ import org.clustergym.env.Policy;
 import org.clustergym.env.Scenario;
 import org.clustergym.internal.network.Architecture;
 import org.clustergym.internal.network.NetworkPolicy;
-import org.clustergym.internal.scenario.gpu.Fgd;
 import org.clustergym.testing.GpuFolder;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -97,7 +95,7 @@ class FgdTest {
     Env env =
         GpuFolder.random(folder, 5)
             .newEnv(Map.of("actions.devices", true, "workload.mix_spread", mixSpread));
-    Policy fgd = new Fgd(env.spec());
+    Policy fgd = Policies.create("fgd", Scenario.load("GpuSynth-v0"), env.spec());
     for (int seed = 0; seed < 10; seed++) {
       Observation seen = env.reset(seed);
       List<PodType> typical = new ArrayList<>();
@@ -128,7 +126,8 @@ class FgdTest {
     Env env = scenario.newEnv("train");
     Architecture network = Architecture.of(scenario, env.spec(), 8);
     List<Policy> policies = new ArrayList<>();
-    Heuristics.of(env.spec())
+    scenario
+        .heuristics()
         .forEach(name -> policies.add(Policies.create(name, scenario, env.spec())));
     IntStream.range(0, 5)
         .forEach(

@@ -1,0 +1,81 @@
+package org.clustergym.scenario;
+
+import java.util.function.Consumer;
+import java.util.function.DoubleSupplier;
+import org.clustergym.env.Measure;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Is told what becomes of an episode's work. The score, the reward, the waits, the sheet of tasks
+ * and the viewer's film all follow from that. It is empty at each reset.
+ *
+ * <p>The first methods declare, and are called once, in {@link EpisodeSource#open}. The others tell
+ * of events, at the ledger's present time.
+ */
+public interface Ledger {
+  /** A score that the ledger works out: the mean time from arrival to start. */
+  Measure MEAN_WAIT = Measure.seconds("mean_wait_s");
+
+  /** A score that the ledger works out: the mean time from arrival to end. */
+  Measure MEAN_COMPLETION = Measure.seconds("mean_completion_s");
+
+  /** The work that was left out because the cluster could never run it. It is 0 unless declared. */
+  Measure UNPLACEABLE = Measure.count("unplaceable");
+
+  /**
+   * Describes the cluster.
+   *
+   * @param lanes its servers, processors or executors, each of which does one thing at a time
+   * @param capacity the size of work that counts as the whole cluster
+   */
+  void cluster(int lanes, double capacity);
+
+  /** Adds a measure to each result. For the score, it replaces the ledger's own value. */
+  void measure(Measure measure, DoubleSupplier value);
+
+  /** Adds a figure of an episode just after its reset, which {@code describe} prints. */
+  void statistic(String name, DoubleSupplier value);
+
+  /**
+   * Adds a line to compare scores with, such as "recorded". {@code episode} tells an empty ledger
+   * what happened on that line, in any order of time. If it tells of no work, there is no line.
+   */
+  void reference(String name, Consumer<Ledger> episode);
+
+  /** Adds what a log says of each piece of work, such as its id, to the sheet of tasks. */
+  void labels(Labels labels);
+
+  /** Completes the rows of the sheet of tasks, in order of arrival. */
+  @FunctionalInterface
+  interface Labels {
+    /** {@code plain} is what the ledger knows of the work with this number. Null leaves it out. */
+    @Nullable JobRecord of(int work, JobRecord plain);
+  }
+
+  /** Says how many pieces of work the episode has, which means are taken over. Call it first. */
+  void expect(int count);
+
+  /** Moves the clock, which counts from the episode's start. */
+  void advanceTo(long micros);
+
+  /** Returns the work's number. Those count from 0, in order of arrival. */
+  int arrived(double size, int user);
+
+  /** Work that waited starts, and holds any so many lanes until it ends. That may be 0. */
+  void started(int work, int lanes);
+
+  /** Running work takes this lane, which is free. */
+  void occupied(int lane, int work);
+
+  /** The work that {@link #occupied} this lane has left it. */
+  void freed(int lane);
+
+  /** Running work has finished. */
+  void ended(int work);
+
+  /** Running work is stopped, and waits again. */
+  void thrownOut(int work);
+
+  /** For a score of your own, which is the sum of these amounts over the {@link #expect}ed work. */
+  void addToScore(double amount);
+}

@@ -3,6 +3,7 @@ package org.clustergym.internal.evaluation;
 import java.util.Arrays;
 import java.util.function.ToDoubleBiFunction;
 import java.util.stream.Stream;
+import org.apache.commons.statistics.distribution.TDistribution;
 import org.clustergym.internal.util.Rng;
 
 /**
@@ -153,9 +154,8 @@ public record Statistics(int episodes, double independentEpisodes) {
     return Math.sqrt(episodes / freedom) * student(freedom) / Z;
   }
 
-  /** The 97.5% point of Student's t, as a series in 1 / freedom (Cornish and Fisher). */
+  /** The 97.5% point of Student's t. */
   public static double student(double freedom) {
-    return Z
-        + (2.372272 + (2.822499 + (2.555850 + 1.589534 / freedom) / freedom) / freedom) / freedom;
+    return TDistribution.of(freedom).inverseCumulativeProbability(0.975);
   }
 }

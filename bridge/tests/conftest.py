@@ -153,7 +153,7 @@ _SHORTER = {
 @pytest.fixture
 def follow(tmp_path):
     """Runs a page's blocks of the given languages in order, and returns what they printed."""
-    for name in "clustergym", "configs":
+    for name in "clustergym", "configs", "examples":
         (tmp_path / name).symlink_to(ROOT / name)
     jobs = (
         f"{i} {60 * i} 0 {i % 7}00 {1 + i % 8} -1 -1 -1 900 -1 1 1 1 1 1 1 -1 -1"

@@ -110,6 +110,12 @@ public final class Columns implements StateCopy.Fixed {
     return grids;
   }
 
+  /** A part that has been added. */
+  @Internal
+  public ColumnTable part(String name) {
+    return grids.stream().filter(grid -> grid.name().equals(name)).findFirst().orElseThrow();
+  }
+
   /** The part whose rows the actions choose among. */
   public ColumnTable choices() {
     return grids.stream()

@@ -32,6 +32,11 @@ public final class NumberStyle {
 
   /** The number with a decimal point and no groups; any other text as it is. */
   public String plain(String typed) {
+    boolean negative = typed.startsWith("-") || typed.startsWith("−");
+    return negative ? "-" + unsigned(typed.substring(1)) : unsigned(typed);
+  }
+
+  private String unsigned(String typed) {
     if (separator == ',' && isPlain(typed)) {
       return typed;
     }

@@ -212,6 +212,9 @@ final class StoreBuilder implements TraceSink {
       write(Table.SLURM_JOBS, blobs, row -> {});
       write(Table.PENDING_JOBS, blobs, row -> {});
     }
+    if (rows(Table.TASK_ATTRIBUTES) > 0) {
+      write(Table.TASK_ATTRIBUTES, blobs, row -> {});
+    }
   }
 
   private void writeUsage(BlobWriter blobs) {

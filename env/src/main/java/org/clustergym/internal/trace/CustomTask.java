@@ -3,6 +3,7 @@ package org.clustergym.internal.trace;
 /** Columns of {@link Table#TASKS}. The time is that of its submission. */
 public final class CustomTask {
   public static final int MAX_RESOURCES = 8;
+  public static final int MAX_ATTRIBUTES = 8;
 
   public static final int DURATION = 1;
 

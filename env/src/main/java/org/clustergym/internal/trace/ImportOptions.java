@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.clustergym.InputException;
 import org.clustergym.trace.TraceFormat;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param zone that of dates with no offset
  * @param timeUnit that of moments that are bare numbers
  * @param encoding that of every file without a byte-order mark
+ * @param attributes columns to show to policies, each as NAME or NAME=duration
  */
 public record ImportOptions(
     Map<String, String> mapped,
@@ -26,12 +28,14 @@ public record ImportOptions(
     @Nullable ZoneId zone,
     @Nullable RepeatedHour repeatedHour,
     @Nullable TimeUnit timeUnit,
-    Charset encoding) {
+    Charset encoding,
+    List<String> attributes) {
   /** The names that scenarios have settings for. */
   public static final List<String> USUAL_RESOURCES = List.of("cpu", "gpu", "memory");
 
   public static final ImportOptions NONE = new ImportOptions(Map.of(), List.of(), null, null, null);
 
+  public static final String ATTRIBUTE = "--attribute";
   public static final List<String> NAME_FLAGS = List.of("--map", "--ignore");
   public static final List<String> ALL_FLAGS =
       List.of("--map", "--ignore", "--time-zone", "--repeated-hour", "--time-unit");
@@ -64,23 +68,24 @@ public record ImportOptions(
       @Nullable ZoneId zone,
       @Nullable RepeatedHour repeatedHour,
       @Nullable TimeUnit timeUnit) {
-    this(mapped, ignored, zone, repeatedHour, timeUnit, StandardCharsets.UTF_8);
+    this(mapped, ignored, zone, repeatedHour, timeUnit, StandardCharsets.UTF_8, List.of());
   }
 
   /** Refuses a flag that would have no effect on this format. */
   public void requireHeededBy(TraceFormat format) {
+    List<String> flags = Stream.concat(ALL_FLAGS.stream(), Stream.of(ATTRIBUTE)).toList();
     List<Boolean> given =
         List.of(
             !mapped.isEmpty(),
             !ignored.isEmpty(),
             zone != null,
             repeatedHour != null,
-            timeUnit != null);
+            timeUnit != null,
+            !attributes.isEmpty());
     for (int i = 0; i < given.size(); i++) {
-      if (given.get(i) && !format.flags().contains(ALL_FLAGS.get(i))) {
+      if (given.get(i) && !format.flags().contains(flags.get(i))) {
         throw new InputException(
-            "the format %s does not use %s. Leave it out"
-                .formatted(format.name(), ALL_FLAGS.get(i)));
+            "the format %s does not use %s. Leave it out".formatted(format.name(), flags.get(i)));
       }
     }
   }

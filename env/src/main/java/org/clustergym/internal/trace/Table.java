@@ -23,7 +23,9 @@ public enum Table {
   UNRUN_JOBS(11, TaskDetail.WIDTH),
   SLURM_JOBS(12, SlurmJob.WIDTH),
   /** The jobs of a Slurm log that were still waiting when it was exported. */
-  PENDING_JOBS(13, TaskDetail.WIDTH + SlurmJob.WIDTH);
+  PENDING_JOBS(13, TaskDetail.WIDTH + SlurmJob.WIDTH),
+  /** For each of {@link #TASKS}, its time and the bits of each attribute as a double. */
+  TASK_ATTRIBUTES(14, 1 + CustomTask.MAX_ATTRIBUTES);
 
   public static final int TIME = 0;
 
@@ -63,7 +65,10 @@ public enum Table {
 
   /** Whether its rows only add columns to others, or are counted as skipped. */
   public boolean isDetail() {
-    return this == TASK_DETAILS || this == UNRUN_JOBS || this == SLURM_JOBS;
+    return this == TASK_DETAILS
+        || this == UNRUN_JOBS
+        || this == SLURM_JOBS
+        || this == TASK_ATTRIBUTES;
   }
 
   public String key() {
@@ -86,7 +91,8 @@ public enum Table {
       case MACHINE_ATTRIBUTES -> new int[] {MachineAttribute.MACHINE, TIME, MachineAttribute.NAME};
       case TASK_CONSTRAINTS -> new int[] {TaskConstraint.JOB, TaskConstraint.INDEX, TIME};
       case GPU_NODES, GPU_PODS -> new int[] {GpuPod.LIST};
-      case TASKS, TASK_DETAILS, UNRUN_JOBS, SLURM_JOBS, PENDING_JOBS -> new int[] {TIME};
+      case TASKS, TASK_DETAILS, UNRUN_JOBS, SLURM_JOBS, PENDING_JOBS, TASK_ATTRIBUTES ->
+          new int[] {TIME};
       case TASK_USAGE -> new int[] {TaskUsage.JOB, TaskUsage.INDEX, TIME};
     };
   }

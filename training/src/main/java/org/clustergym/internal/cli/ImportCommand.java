@@ -61,6 +61,13 @@ final class ImportCommand implements Subcommand {
   private List<String> ignored = new ArrayList<>();
 
   @Option(
+      names = ImportOptions.ATTRIBUTE,
+      paramLabel = "NAME[=duration]",
+      split = ",",
+      description = "Show policies this column of tasks or machines, such as a predicted lifetime.")
+  private List<String> attributes = new ArrayList<>();
+
+  @Option(
       names = "--time-zone",
       paramLabel = "ZONE",
       converter = Zone.class,
@@ -104,7 +111,8 @@ final class ImportCommand implements Subcommand {
             timeUnit == null
                 ? null
                 : Names.constant("--time-unit", timeUnit, ImportOptions.TimeUnit.class),
-            encoding);
+            encoding,
+            attributes);
     options.requireHeededBy(TraceFormats.named(format));
     Manifest manifest;
     try (ProgressBars progress = new ProgressBars()) {

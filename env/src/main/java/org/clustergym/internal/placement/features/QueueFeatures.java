@@ -32,6 +32,9 @@ public final class QueueFeatures extends Features {
 
   private final Column[] inExtra;
 
+  /** An extra that has a sign is a user's attribute, whose scale is not known. */
+  private final boolean[] signed;
+
   /** What a row's placement would evict; null in a scenario without preemption. */
   private final Spec.@Nullable Field evictedField;
 
@@ -92,10 +95,19 @@ public final class QueueFeatures extends Features {
     extras = present.stream().map(name -> spec.field("machines", name)).toArray(Spec.Field[]::new);
     List<Column> all =
         extraColumns.stream()
-            .map(name -> column(name, "The root of the machine's column of that name."))
+            .map(
+                name ->
+                    column(
+                        name,
+                        "The root of the machine's column of that name, or its logarithm if it has a sign."))
             .toList();
     inExtra =
         present.stream().map(name -> all.get(extraColumns.indexOf(name))).toArray(Column[]::new);
+    Spec.Part rows = spec.part("machines");
+    signed = new boolean[extras.length];
+    for (int extra = 0; extra < signed.length; extra++) {
+      signed[extra] = rows.columns().get(rows.column(present.get(extra))).low() < 0;
+    }
     evictedField =
         addedColumns(spec).contains("evicted_tasks") ? spec.amounts("machines", "evicted") : null;
     fields = CommonFields.of(spec);
@@ -247,7 +259,12 @@ public final class QueueFeatures extends Features {
   /** Returns the machine's hole: its least free resource. The row's last input holds it too. */
   private float readMachine(Observation seen, int machine, int row) {
     for (int extra = 0; extra < extras.length; extra++) {
-      inExtra[extra].set(row, 2 * sqrt(extras[extra].of(seen, machine)));
+      float value = extras[extra].of(seen, machine);
+      inExtra[extra].set(
+          row,
+          signed[extra]
+              ? Math.copySign(0.2 * StrictMath.log1p(Math.abs(value)), value)
+              : 2 * sqrt(value));
     }
 
     float leastBefore = Float.MAX_VALUE;

@@ -26,6 +26,7 @@ import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.batch.BatchFormat;
 import org.clustergym.internal.trace.batch.SlurmSite;
 import org.clustergym.internal.trace.kubernetes.KubernetesFormat;
+import org.clustergym.internal.trace.log.Attributes;
 import org.clustergym.internal.trace.log.CustomCluster;
 import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
@@ -45,6 +46,7 @@ final class CustomSource implements PlacementSource, LogSource, ReplaySource {
   private final CustomCluster cluster;
   private final Room room;
   private final @Nullable PodLog pods;
+  private final Optional<Attributes> attributes;
 
   CustomSource(Settings config) {
     this.config = config;
@@ -56,6 +58,7 @@ final class CustomSource implements PlacementSource, LogSource, ReplaySource {
     cluster = machines.listed();
     room = new Room(machines, config);
     pods = PodLog.of(store, room).orElse(null);
+    attributes = store.attachment(Attributes.LABEL, Attributes.class);
     if (!Unplaceable.isDropped(config)) {
       requireAllPlaceable();
     }
@@ -132,6 +135,10 @@ final class CustomSource implements PlacementSource, LogSource, ReplaySource {
 
   @Override
   public Dynamics describe(ClusterState state, Columns columns) {
+    if (attributes.isPresent()) {
+      throw new InputException(
+          "this log has attributes, and a described state has none. Use a store that was imported without --attribute");
+    }
     return ClusterStateSampler.of(
         this,
         state,
@@ -144,7 +151,7 @@ final class CustomSource implements PlacementSource, LogSource, ReplaySource {
 
   @Override
   public String fingerprint() {
-    return machines.hasRules() || pods != null
+    return machines.hasRules() || pods != null || attributes.isPresent()
         ? store.manifest().detailsFingerprint()
         : store.manifest().fingerprint();
   }
@@ -227,6 +234,6 @@ final class CustomSource implements PlacementSource, LogSource, ReplaySource {
       Workload.requireWithinLimit(
           (double) range.episodeJobs(), "Choose a split of the log, and set episode.jobs");
     }
-    return new LogSampler(new LogTasks(store, config, room, pods), range, room);
+    return new LogSampler(new LogTasks(store, config, room, pods), range, room, attributes);
   }
 }

@@ -12,12 +12,13 @@ import org.clustergym.internal.placement.WorkloadSampler;
 import org.clustergym.internal.scenario.TimeSplit;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.TaskDetail;
+import org.clustergym.internal.trace.log.Attributes;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.scenario.JobRecord;
 import org.clustergym.scenario.StateCopy;
 
 /** Runs of a log's tasks, with its constraints and the waits that it recorded. */
-record LogSampler(LogTasks tasks, TimeSplit range, Room room)
+record LogSampler(LogTasks tasks, TimeSplit range, Room room, Optional<Attributes> attributes)
     implements WorkloadSampler, StateCopy.Fixed {
   @Override
   public int machines() {
@@ -38,6 +39,7 @@ record LogSampler(LogTasks tasks, TimeSplit range, Room room)
   public List<SimulatorPlugin> parts(Simulator simulator) {
     List<SimulatorPlugin> parts = tasks.powerOn.parts(simulator);
     parts.add(new Recorded(this, simulator.workload()));
+    attributes.ifPresent(named -> parts.add(new AttributeColumns(simulator, named, tasks, room)));
     PodLog pods = tasks.pods;
     if (pods != null) {
       PodRules rules = new PodRules(simulator, tasks, pods);

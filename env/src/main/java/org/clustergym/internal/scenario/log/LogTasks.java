@@ -30,6 +30,7 @@ final class LogTasks implements StateCopy.Fixed {
 
   private final RowReader tasks;
   private final RowReader details;
+  private final RowReader attributes;
   private final double load;
   private final long fixedMicros;
   private final long jitterMicros;
@@ -49,6 +50,7 @@ final class LogTasks implements StateCopy.Fixed {
     this.room = room;
     tasks = store.newReader(Table.TASKS);
     details = store.newReader(Table.TASK_DETAILS);
+    attributes = store.newReader(Table.TASK_ATTRIBUTES);
     load = config.number("workload.load", 0.01, 100);
     fixedMicros = config.micros("episode.horizon_s", 0, Table.MAX_SECONDS);
     powerOn = PowerOn.of(config);
@@ -89,6 +91,10 @@ final class LogTasks implements StateCopy.Fixed {
   /** A {@link TaskDetail} row, in an array that the next call overwrites. */
   long[] detail(int origin) {
     return store.hasDetails() ? details.get(row(origin)) : NO_DETAIL;
+  }
+
+  double attribute(int origin, int attribute) {
+    return Double.longBitsToDouble(attributes.get(row(origin))[1 + attribute]);
   }
 
   /** The row of the log behind a task of the last workload. */

@@ -15,10 +15,12 @@ public final class ColumnSurvey {
   private static final Pattern LABEL =
       Pattern.compile("unnamed(_\\d+)*|_\\d+|level_\\d|index|.*_id");
 
+  private static final String OUTCOME =
+      "(start|end|finish|wait)(_?time)?|.*ed_at|status|state|exit_?code";
+
   /** Numbers that tell what became of a job, or whose it is. */
   private static final Pattern HISTORY =
-      Pattern.compile(
-          "(start|end|finish|wait)(_?time)?|.*ed_at|status|state|exit_?code|user|[ug]id|name|queue|partition");
+      Pattern.compile(OUTCOME + "|user|[ug]id|name|queue|partition");
 
   private static final Pattern ABOVE_ZERO = Pattern.compile("[^1-9eE-]*[1-9]");
 
@@ -30,6 +32,15 @@ public final class ColumnSurvey {
 
   public ColumnSurvey(int first) {
     this.first = first;
+  }
+
+  /** Whether a column of this name tells what became of a job. */
+  static boolean isOutcome(String name) {
+    return ImportOptions.word(name).matches("duration|" + OUTCOME);
+  }
+
+  List<String> names() {
+    return names;
   }
 
   public void add(CsvRow row) {

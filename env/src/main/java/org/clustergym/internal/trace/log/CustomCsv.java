@@ -40,7 +40,8 @@ public final class CustomCsv implements TraceFormat {
 
   @Override
   public List<String> flags() {
-    return ImportOptions.ALL_FLAGS;
+    return Stream.concat(ImportOptions.ALL_FLAGS.stream(), Stream.of(ImportOptions.ATTRIBUTE))
+        .toList();
   }
 
   @Override
@@ -52,16 +53,18 @@ public final class CustomCsv implements TraceFormat {
   public void read(Path folder, TraceSink sink) {
     Progress progress = sink.progress();
     Path file = PartFiles.csv(folder, "tasks");
+    AttributeReader attributes = new AttributeReader(sink);
     MachinesFile machines =
         PartFiles.optionalCsv(folder, "machines")
             .map(found -> new MachinesFile(found, sink))
-            .orElseThrow(() -> noCluster(file, sink.options()));
-    Survey survey = new Survey(machines);
+            .orElseThrow(() -> noCluster(file, sink.options(), attributes));
+    Survey survey = new Survey(machines, attributes);
     forEach(file, sink.options(), survey::add, reason -> {}, "Checking tasks", progress);
     if (survey.names.isEmpty()) {
       return;
     }
-    machines.requireColumns(file, survey.columns.asked());
+    attributes.begin(file, survey.names, machines);
+    machines.requireColumns(file, attributes.others(survey.columns.asked()));
     CustomCluster cluster =
         machines.cluster(survey.resources, survey.extents, (name, text) -> Quantities.amount(text));
 
@@ -93,6 +96,7 @@ public final class CustomCsv implements TraceFormat {
           detail[TaskDetail.RECORDED_WAIT] =
               start < 0 ? Table.BLANK : starts.waitUntil(row, start, submit);
           table.add(submit, duration, priority, row.text(JOB), request, detail);
+          attributes.addTask(row, submit);
         };
     forEach(file, sink.options(), store, sink::skipped, "Reading tasks", progress);
     clock.requireNoDoubt(file);
@@ -118,12 +122,13 @@ public final class CustomCsv implements TraceFormat {
         skipped);
   }
 
-  private static InputException noCluster(Path file, ImportOptions options) {
+  private static InputException noCluster(
+      Path file, ImportOptions options, AttributeReader attributes) {
     CsvColumns columns = TASKS.renaming(options::renamed);
     ColumnSurvey survey = new ColumnSurvey(JOB + 1);
     CsvFile.read(file, columns, survey::add, reason -> {});
     Map<String, BigDecimal> largest = new LinkedHashMap<>();
-    List<String> asked = survey.asked();
+    List<String> asked = attributes.others(survey.asked());
     CsvFile.read(
         file,
         columns,
@@ -148,15 +153,18 @@ public final class CustomCsv implements TraceFormat {
     List<Extent> extents = List.of();
     int[] positions = {};
     private final MachinesFile machines;
+    private final AttributeReader attributes;
 
-    Survey(MachinesFile machines) {
+    Survey(MachinesFile machines, AttributeReader attributes) {
+      this.attributes = attributes;
       this.machines = machines;
     }
 
     void add(CsvRow row) {
       if (names.isEmpty()) {
         names = row.columns();
-        resources = machines.resourcesAmong(names.subList(JOB + 1, names.size()));
+        resources =
+            machines.resourcesAmong(attributes.others(names.subList(JOB + 1, names.size())));
         extents = resources.stream().map(name -> new Extent()).toList();
         positions =
             resources.stream().mapToInt(name -> MachinesFile.indexOf(name, names)).toArray();

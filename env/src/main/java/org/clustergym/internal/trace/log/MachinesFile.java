@@ -77,6 +77,14 @@ public final class MachinesFile {
     }
   }
 
+  List<String> columns() {
+    return survey.names();
+  }
+
+  void forEach(Consumer<CsvRow> machine) {
+    rows.forEach(machine, reason -> {});
+  }
+
   /** The columns that hold amounts and go by one of these names, in an order of their own. */
   public List<String> resourcesAmong(List<String> names) {
     return survey.amounts().stream()

@@ -57,20 +57,19 @@ def pod(number: int, nodes: int) -> dict[str, Any]:
     return {"kind": "Pod", "metadata": metadata, "spec": spec, "status": {"phase": "Running"}}
 
 
-def measure(what: str, words: list[str], home: str, heap: str) -> None:
-    environment = os.environ | {"CLUSTERGYM_HOME": home, "JAVA_OPTS": f"-Xmx{heap}"}
+def measure(what: str, words: list[str], home: str) -> None:
+    environment = os.environ | {"CLUSTERGYM_HOME": home}
     process = subprocess.Popen([LAUNCHER, *words], env=environment, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"{what} failed")
     seconds, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
-    print(f"{what}: {seconds:.0f} CPU s, {megabytes:.0f} MB resident, in a heap of {heap}")
+    print(f"{what}: {seconds:.0f} CPU s, {megabytes:.0f} MB resident")
 
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--nodes", type=int, default=5000)
 parser.add_argument("--pods", type=int, default=150_000)
-parser.add_argument("--heap", default="256m")
 args = parser.parse_args()
 subprocess.run([LAUNCHER, "--version"], check=True)  # So that no build is measured.
 with tempfile.TemporaryDirectory() as scratch:
@@ -82,6 +81,6 @@ with tempfile.TemporaryDirectory() as scratch:
             out.write(("," if i else "") + json.dumps(item, indent=4))
         out.write("]}")
     print(f"{args.nodes:,} nodes and {args.pods:,} pods, in {dump.stat().st_size / 1e6:.0f} MB")
-    measure("import", ["import", "kubernetes", str(dump), "--name=large"], scratch, args.heap)
+    measure("import", ["import", "kubernetes", str(dump), "--name=large"], scratch)
     replay = ["evaluate", "Custom-v0", "--set=workload.trace=large", "--policy=kube-default"]
-    measure("replay", replay, scratch, args.heap)
+    measure("replay", replay, scratch)

@@ -12,11 +12,17 @@ from clustergym._request import request
 
 # DJL would take these as a request for another PyTorch than the one in the jars, or to go online.
 _MISLEAD_DJL = ("PYTORCH_", "DJL_DEFAULT_ENGINE", "DJL_OFFLINE", "OPT_OUT_TRACKING")
+# An import keeps little, and the default collector would still take gigabytes for it.
+_FRUGAL = ("-XX:+UseSerialGC", "-Xms128m", "-Xmn64m")
+# These may name another collector, which Java refuses beside that one.
+_USERS_FLAGS = ("JAVA_OPTS", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
 
 
 def line(*arguments: str) -> list[str]:
     _jars.require_java()
-    return [*_jars.java(), "-jar", str(_jars.folder() / "clustergym.jar"), *arguments]
+    frugal = arguments[:1] == ("import",) and not any(map(os.environ.get, _USERS_FLAGS))
+    java = _jars.java(*(_FRUGAL if frugal else ()))
+    return [*java, "-jar", str(_jars.folder() / "clustergym.jar"), *arguments]
 
 
 def environment() -> dict[str, str]:

@@ -79,9 +79,20 @@ public final class Snapshot {
 
   /** A new environment at this moment. It needs the same trace, under the same name. */
   public Env newEnv() {
-    Env env = Scenario.load(origin.scenario(), origin.config()).newEnv(origin.split());
+    Scenario scenario = Scenario.load(origin.scenario(), origin.config());
+    Map<String, String> played = playedUnder(scenario.source());
+    if (!played.equals(origin.config())) {
+      scenario = Scenario.load(origin.scenario(), played);
+    }
+    Env env = scenario.newEnv(origin.split());
     env.restore(this);
     return env;
+  }
+
+  private Map<String, String> playedUnder(EpisodeSource source) {
+    Map<String, String> settings = new LinkedHashMap<>(origin.config());
+    source.settingsOfEarlierSnapshots().forEach(settings::putIfAbsent);
+    return settings;
   }
 
   /** Reads what {@link #text} gave. */
@@ -158,7 +169,7 @@ public final class Snapshot {
     if (!source.matches(origin.traceFingerprint())) {
       require("trace fingerprint", origin.traceFingerprint(), other.traceFingerprint());
     }
-    Map<String, String> own = new LinkedHashMap<>(origin.config());
+    Map<String, String> own = playedUnder(source);
     own.putIfAbsent(Catalog.SKIP_FORCED, "false");
     own.forEach(
         (key, value) -> {

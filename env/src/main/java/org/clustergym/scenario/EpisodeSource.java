@@ -48,6 +48,12 @@ public interface EpisodeSource {
     return fingerprint().equals(storedFingerprint);
   }
 
+  /** What a snapshot was played under if it lacks one of these settings, which came after it. */
+  @Internal
+  default Map<String, String> settingsOfEarlierSnapshots() {
+    return Map.of();
+  }
+
   /** A sentence for each way in which the settings change its trace. */
   default List<String> alterations() {
     return List.of();

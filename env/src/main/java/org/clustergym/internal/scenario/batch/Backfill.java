@@ -14,6 +14,7 @@ import org.clustergym.scenario.StateCopy;
  * @param resolutionMicros what the times of a reservation are rounded down to
  * @param depth the most jobs that such a pass tries, in all and of one user or partition
  * @param perArray the most tasks of one array that get a reservation in it
+ * @param oneQueue whether a blocked job holds back every partition, and takes a reservation of each
  */
 record Backfill(
     Mode mode,
@@ -24,7 +25,8 @@ record Backfill(
     long depth,
     long perUser,
     long perPartition,
-    long perArray)
+    long perArray,
+    boolean oneQueue)
     implements StateCopy.Fixed {
   static final long ANY = Long.MAX_VALUE;
 
@@ -37,14 +39,23 @@ record Backfill(
   }
 
   /** One pass of this kind at each event, over the whole queue. */
-  static Backfill of(Mode mode, int reservations) {
+  static Backfill of(Mode mode, int reservations, boolean oneQueue) {
     return new Backfill(
-        mode, mode == Mode.CONSERVATIVE ? reservations : 1, ANY, ANY, 1, ANY, ANY, ANY, ANY);
+        mode,
+        mode == Mode.CONSERVATIVE ? reservations : 1,
+        ANY,
+        ANY,
+        1,
+        ANY,
+        ANY,
+        ANY,
+        ANY,
+        oneQueue);
   }
 
   static Backfill ofSite(Map<String, String> config) {
     if (SlurmKey.SCHEDULER_TYPE.in(config).equals("sched/builtin")) {
-      return new Backfill(Mode.SITE, 1, ANY, ANY, 1, ANY, ANY, ANY, ANY);
+      return new Backfill(Mode.SITE, 1, ANY, ANY, 1, ANY, ANY, ANY, ANY, false);
     }
     return new Backfill(
         Mode.SITE,
@@ -55,7 +66,8 @@ record Backfill(
         SlurmKey.BACKFILL_DEPTH.count(config),
         anyIfZero(SlurmKey.BACKFILL_PER_USER.count(config)),
         anyIfZero(SlurmKey.BACKFILL_PER_PARTITION.count(config)),
-        Math.max(1, SlurmKey.BACKFILL_PER_ARRAY.count(config)));
+        Math.max(1, SlurmKey.BACKFILL_PER_ARRAY.count(config)),
+        false);
   }
 
   private static long anyIfZero(long count) {

@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs of jobs from a batch system's log, or synthetic ones, on a machine that starts empty. */
 final class BatchSource implements LogSource, ReplaySource {
   private static final String BACKFILL = "batch.backfill";
+  private static final String ONE_QUEUE = "batch.one_queue";
   private static final int MAX_JOBS = 20_000_000;
   private static final int MAX_PROCESSORS = 50_000_000;
   private static final int SYNTHETIC_PROCESSORS = 256;
@@ -59,7 +60,8 @@ final class BatchSource implements LogSource, ReplaySource {
     backfill =
         Backfill.of(
             Names.constant("backfill", mode, Backfill.Mode.class),
-            paper ? 1 : config.integer("batch.reservations", 1, 1_000_000));
+            paper ? 1 : config.integer("batch.reservations", 1, 1_000_000),
+            !paper && config.flag(ONE_QUEUE));
     load = config.number("workload.load", 0.01, 100);
     jitterMicros = paper ? 0 : config.micros(JITTER, 0, Table.MAX_SECONDS);
     int asked = config.integer("cluster.processors", 0, MAX_PROCESSORS);
@@ -78,6 +80,11 @@ final class BatchSource implements LogSource, ReplaySource {
     int ofSynthetic = asked > 0 ? asked : machines > 0 ? machines : SYNTHETIC_PROCESSORS;
     processors = stored == null ? ofSynthetic : stored.processors;
     log = Optional.ofNullable(stored).map(each -> each.jobs);
+    if (backfill.isSites() && backfill.oneQueue()) {
+      throw new InputException(
+          ONE_QUEUE
+              + " is not how Slurm schedules. Leave it out, or choose another batch.backfill than site");
+    }
     site = Optional.ofNullable(stored).flatMap(each -> each.site);
     if (site.isEmpty()
         && !paper
@@ -296,6 +303,13 @@ final class BatchSource implements LogSource, ReplaySource {
   @Override
   public Map<String, Object> ownScenarioSettings() {
     return isConfigured() ? Map.of(BACKFILL, "site") : Map.of();
+  }
+
+  @Override
+  public Map<String, String> settingsOfEarlierSnapshots() {
+    return site.filter(each -> each.site.layout().lanes.length > 1).isPresent()
+        ? Map.of(ONE_QUEUE, "true")
+        : Map.of();
   }
 
   @Override

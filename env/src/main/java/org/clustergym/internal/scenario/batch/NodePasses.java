@@ -188,13 +188,17 @@ final class NodePasses implements Protocol {
 
   /** Whether a job of the queue that cannot start may still have a reservation. */
   private boolean reserves(JobQueue queue) {
-    return reservationsByLane[queue.request.shape.lane()] < mostReservations
+    return reservationsByLane[reservingLane(queue)] < mostReservations
         && !(periodic
             && queue.isArray
             && queue.blockedIn == pass
             && queue.blocked >= backfill.perArray())
         && hasTurn(queue)
         && cluster.limits.confinement(queue) == null;
+  }
+
+  private int reservingLane(JobQueue queue) {
+    return backfill.oneQueue() ? 0 : queue.request.shape.lane();
   }
 
   private boolean isOnOffer(int job) {
@@ -221,6 +225,9 @@ final class NodePasses implements Protocol {
       pool.plan.start(queue.request);
       pool.duePeriodic = true;
       cluster.start(job);
+    } else if (backfill.oneQueue() && backfill.mode() == Backfill.Mode.NONE) {
+      nextPass();
+      return;
     } else {
       block(job, queue, pool);
     }
@@ -244,7 +251,7 @@ final class NodePasses implements Protocol {
     long fromMicros = pool.live ? pool.plan.reserve(queue.request) : state.nowMicros;
     if (fromMicros != NodePlan.NO_PLACE) {
       // Once a partition has all its reservations, most of the heap is no longer on offer.
-      ranked &= ++reservationsByLane[queue.request.shape.lane()] < mostReservations;
+      ranked &= ++reservationsByLane[reservingLane(queue)] < mostReservations;
       if (pool.live && !(pool.plan instanceof StrictNodePlan)) {
         shadowMicros = reservations++ == 0 ? fromMicros : shadowMicros;
       }

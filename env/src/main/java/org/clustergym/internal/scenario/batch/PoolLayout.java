@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.clustergym.internal.trace.batch.SlurmSite.Outage;
 import org.clustergym.scenario.StateCopy;
@@ -38,14 +39,15 @@ final class PoolLayout implements StateCopy.Fixed {
   final int shares;
   final int cpu;
 
-  PoolLayout(NodeShapes shapes, List<Outage> outages) {
+  PoolLayout(NodeShapes shapes, List<Outage> outages, boolean onePool) {
     shares = shapes.shares();
     cpu = shapes.cpu;
     List<BitSet> members = new ArrayList<>();
     for (NodeShapes.Lane lane : shapes.lanes) {
       BitSet joined = (BitSet) lane.nodes().clone();
-      members.stream().filter(lane.nodes()::intersects).forEach(joined::or);
-      members.removeIf(lane.nodes()::intersects);
+      Predicate<BitSet> joins = pool -> onePool || pool.intersects(lane.nodes());
+      members.stream().filter(joins).forEach(joined::or);
+      members.removeIf(joins);
       members.add(joined);
     }
     lanes = new Lane[shapes.lanes.size()];

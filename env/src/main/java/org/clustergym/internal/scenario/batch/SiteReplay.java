@@ -53,7 +53,9 @@ final class SiteReplay {
     site =
         new Site(
             new PoolLayout(
-                nodes, exported.outages().stream().map(each -> played(each, load)).toList()),
+                nodes,
+                exported.outages().stream().map(each -> played(each, load)).toList(),
+                backfill.oneQueue()),
             change.isEmpty() ? own : rulesOf.apply(settings),
             exported.bootMicros(),
             config.flag(AS_RECORDED) && exported.exportMicros() != Table.BLANK

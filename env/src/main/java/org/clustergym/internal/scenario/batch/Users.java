@@ -30,8 +30,10 @@ final class Users {
 
     /** Processor time, less what is forgotten. */
     private double useAt(long nowMicros) {
-      double kept =
-          StrictMath.exp(-Math.log(2) * (double) (nowMicros - useMicros) / HALF_LIFE_MICROS);
+      if (nowMicros == useMicros) {
+        return use;
+      }
+      double kept = Halving.after((double) (nowMicros - useMicros) / HALF_LIFE_MICROS);
       return use * kept + (double) runningProcessors * (1 - kept);
     }
 
@@ -96,8 +98,7 @@ final class Users {
     // Each of a user's rows asks at each pick, and use does not change within an instant.
     if (tracksUse && (user.fairShareMicros != nowMicros || user.fairShareUsers != seen)) {
       double total = all.useAt(nowMicros);
-      user.fairShare =
-          total == 0 ? 1 : (float) StrictMath.pow(2, -user.useAt(nowMicros) / total * seen);
+      user.fairShare = total == 0 ? 1 : (float) Halving.after(user.useAt(nowMicros) / total * seen);
       user.fairShareMicros = nowMicros;
       user.fairShareUsers = seen;
     }

@@ -1,0 +1,28 @@
+package org.clustergym.internal.scenario.batch;
+
+import java.util.stream.IntStream;
+
+/**
+ * Powers of a half. {@link StrictMath} would take half of a step's time, and {@link Math} may give
+ * other bits on another processor.
+ */
+final class Halving {
+  private static final int STEPS = 256;
+  private static final double LOG_STEP = StrictMath.log(2) / STEPS;
+  private static final double[] BY_STEP =
+      IntStream.range(0, STEPS).mapToDouble(step -> StrictMath.exp(-step * LOG_STEP)).toArray();
+
+  private Halving() {}
+
+  /** What is left of 1 after so many halvings, from 0 up, to 15 digits. */
+  static double after(double halvings) {
+    if (halvings >= -Double.MIN_EXPONENT) {
+      return 0;
+    }
+    int steps = (int) (halvings * STEPS);
+    double x = (steps - halvings * STEPS) * LOG_STEP;
+    double rest = 1 + x * (1 + x * (1.0 / 2 + x * (1.0 / 6 + x * (1.0 / 24 + x * (1.0 / 120)))));
+    double whole = Double.longBitsToDouble((long) (Double.MAX_EXPONENT - steps / STEPS) << 52);
+    return whole * BY_STEP[steps % STEPS] * rest;
+  }
+}

@@ -12,7 +12,8 @@ from clustergym._request import request
 
 # DJL would take these as a request for another PyTorch than the one in the jars, or to go online.
 _MISLEAD_DJL = ("PYTORCH_", "DJL_DEFAULT_ENGINE", "DJL_OFFLINE", "OPT_OUT_TRACKING")
-# An import keeps little, and the default collector would still take gigabytes for it.
+# These keep little, and the default collector would still take gigabytes for them.
+_KEEP_LITTLE = (("import",), ("whatif",))
 _FRUGAL = ("-XX:+UseSerialGC", "-Xms128m", "-Xmn64m")
 # These may name another collector, which Java refuses beside that one.
 _USERS_FLAGS = ("JAVA_OPTS", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
@@ -20,7 +21,7 @@ _USERS_FLAGS = ("JAVA_OPTS", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPT
 
 def line(*arguments: str) -> list[str]:
     _jars.require_java()
-    frugal = arguments[:1] == ("import",) and not any(map(os.environ.get, _USERS_FLAGS))
+    frugal = arguments[:1] in _KEEP_LITTLE and not any(map(os.environ.get, _USERS_FLAGS))
     java = _jars.java(*(_FRUGAL if frugal else ()))
     return [*java, "-jar", str(_jars.folder() / "clustergym.jar"), *arguments]
 

@@ -26,7 +26,7 @@ public final class Template {
                         : Disk.resource("report/" + slot.group(1))));
   }
 
-  /** JSON for a script element. With no "<" in it, it cannot end that element. */
+  /** JSON for a script element. With no less-than sign, it cannot end that element. */
   public static String data(Object value) {
     return Json.line(value).replace("<", "\\u003c");
   }

@@ -17,7 +17,7 @@ import org.clustergym.InputException;
 import org.clustergym.internal.io.Disk;
 
 /** The files of an ONNX model: its own, and those beside it that hold its tensors' data. */
-final class OnnxFiles {
+public final class OnnxFiles {
   /** The fields of onnx.proto that lead to a tensor's external data. */
   private static final String SCHEMA =
       """
@@ -37,7 +37,7 @@ final class OnnxFiles {
   private OnnxFiles() {}
 
   /** Of the model's bytes, followed by those of each data file in order of name. */
-  static String sha256(Path model) {
+  public static String sha256(Path model) {
     Path reading = model;
     try {
       byte[] bytes = Files.readAllBytes(model);

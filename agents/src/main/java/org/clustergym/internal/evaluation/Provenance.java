@@ -9,7 +9,7 @@ import java.util.Map;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.clustergym.env.Scenario;
 import org.clustergym.internal.core.Catalog;
-import org.clustergym.internal.engine.Onnx;
+import org.clustergym.internal.engine.OnnxFiles;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.network.Checkpoint;
 import org.clustergym.internal.network.NamedWeights;
@@ -36,7 +36,7 @@ public record Provenance(String weightsSha256, List<String> differsFromRun) {
     }
     Path path = Path.of(policy);
     if (PolicyNames.isOnnx(policy)) {
-      return new Provenance(Onnx.load(path).sha256(), List.of());
+      return new Provenance(OnnxFiles.sha256(path), List.of());
     }
     if (PolicyNames.isModel(policy)) {
       try {

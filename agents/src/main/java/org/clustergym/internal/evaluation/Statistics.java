@@ -139,10 +139,11 @@ public record Statistics(int episodes, double independentEpisodes) {
       resampled[i] = statistic.applyAsDouble(own, other);
     }
     Arrays.sort(resampled);
+    double widening = widening();
     return new Estimate(
         value,
-        Math.max(least, value - widening() * (value - resampled[RESAMPLES / 40])),
-        Math.min(most, value + widening() * (resampled[RESAMPLES - 1 - RESAMPLES / 40] - value)));
+        Math.max(least, value - widening * (value - resampled[RESAMPLES / 40])),
+        Math.min(most, value + widening * (resampled[RESAMPLES - 1 - RESAMPLES / 40] - value)));
   }
 
   /**

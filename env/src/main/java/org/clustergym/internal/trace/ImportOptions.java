@@ -37,8 +37,10 @@ public record ImportOptions(
 
   public static final String ATTRIBUTE = "--attribute";
   public static final List<String> NAME_FLAGS = List.of("--map", "--ignore");
-  public static final List<String> ALL_FLAGS =
+  public static final List<String> NAME_AND_TIME_FLAGS =
       List.of("--map", "--ignore", "--time-zone", "--repeated-hour", "--time-unit");
+  public static final List<String> ALL_FLAGS =
+      Stream.concat(NAME_AND_TIME_FLAGS.stream(), Stream.of(ATTRIBUTE)).toList();
 
   /** Which is meant by a local time that came twice, as clocks went back. */
   public enum RepeatedHour {
@@ -73,7 +75,6 @@ public record ImportOptions(
 
   /** Refuses a flag that would have no effect on this format. */
   public void requireHeededBy(TraceFormat format) {
-    List<String> flags = Stream.concat(ALL_FLAGS.stream(), Stream.of(ATTRIBUTE)).toList();
     List<Boolean> given =
         List.of(
             !mapped.isEmpty(),
@@ -83,9 +84,10 @@ public record ImportOptions(
             timeUnit != null,
             !attributes.isEmpty());
     for (int i = 0; i < given.size(); i++) {
-      if (given.get(i) && !format.flags().contains(flags.get(i))) {
+      if (given.get(i) && !format.flags().contains(ALL_FLAGS.get(i))) {
         throw new InputException(
-            "the format %s does not use %s. Leave it out".formatted(format.name(), flags.get(i)));
+            "the format %s does not use %s. Leave it out"
+                .formatted(format.name(), ALL_FLAGS.get(i)));
       }
     }
   }

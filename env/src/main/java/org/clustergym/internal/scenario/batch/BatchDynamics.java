@@ -46,7 +46,7 @@ final class BatchDynamics implements Dynamics.Deferring, Rules.OfRows {
     String rule = layout.settings().text(RULE);
     onlyRule = rule.isEmpty() ? null : Rules.Rule.named(rule);
     Columns.Rows table = layout.rows(QUEUE, mostJobs);
-    limited = layout.settings().integer(QUEUE, 0, Columns.MAX_ROWS) > 0;
+    limited = !table.grows();
     limit = table.most();
     columns =
         new BatchColumns(layout, state, protocol, onlyRule == null ? table : Columns.Rows.of(1));

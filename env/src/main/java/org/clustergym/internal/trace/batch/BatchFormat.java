@@ -51,7 +51,7 @@ public record BatchFormat(
       new BatchFormat(
           "sacct",
           "(?!" + SlurmNodes.FILE_NAMES + "|" + SiteFiles.NAMES + ").*",
-          ImportOptions.ALL_FLAGS,
+          ImportOptions.NAME_AND_TIME_FLAGS,
           Sacct::new);
 
   /** A cluster, and the jobs' own name for each of its resources. */

@@ -40,8 +40,7 @@ public final class CustomCsv implements TraceFormat {
 
   @Override
   public List<String> flags() {
-    return Stream.concat(ImportOptions.ALL_FLAGS.stream(), Stream.of(ImportOptions.ATTRIBUTE))
-        .toList();
+    return ImportOptions.ALL_FLAGS;
   }
 
   @Override

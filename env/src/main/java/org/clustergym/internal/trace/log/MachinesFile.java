@@ -113,7 +113,7 @@ public final class MachinesFile {
               .formatted(file, resources.size(), CustomTask.MAX_RESOURCES));
     }
     Map<String, List<BigDecimal>> byId = new LinkedHashMap<>();
-    rows.forEach(
+    forEach(
         row -> {
           List<BigDecimal> amounts =
               resources.stream()
@@ -122,8 +122,7 @@ public final class MachinesFile {
           if (byId.put(row.required(0), amounts) != null) {
             throw row.error("the machine " + row.text(0) + " is listed twice. Keep one");
           }
-        },
-        reason -> {});
+        });
     return CustomCluster.of(
         resources.stream().map(name -> name.toLowerCase(Locale.ROOT).replace(' ', '_')).toList(),
         List.copyOf(byId.values()),
@@ -136,7 +135,7 @@ public final class MachinesFile {
     List<Double> idle = new ArrayList<>();
     List<Double> peak = new ArrayList<>();
     SortedMap<String, List<Integer>> groups = new TreeMap<>();
-    rows.forEach(
+    forEach(
         row -> {
           idle.add(watts(row, IDLE));
           peak.add(watts(row, PEAK));
@@ -151,8 +150,7 @@ public final class MachinesFile {
             groups.computeIfAbsent(partition, unused -> new ArrayList<>()).add(names.size());
           }
           names.add(row.text(0));
-        },
-        reason -> {});
+        });
     boolean powered = Stream.concat(idle.stream(), peak.stream()).anyMatch(watts -> watts >= 0);
     return new MachineDetails(
         names, powered ? idle : List.of(), powered ? peak : List.of(), groups);

@@ -57,7 +57,7 @@ public final class StagingCsv implements TraceFormat {
 
   @Override
   public List<String> flags() {
-    return ImportOptions.ALL_FLAGS;
+    return ImportOptions.NAME_AND_TIME_FLAGS;
   }
 
   @Override

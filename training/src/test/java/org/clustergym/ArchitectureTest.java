@@ -22,8 +22,8 @@ import org.clustergym.internal.core.Accounts;
 import org.clustergym.internal.core.Catalog;
 import org.clustergym.internal.core.Unplaceable;
 import org.clustergym.internal.placement.Placement;
-import org.clustergym.internal.placement.Simulator;
-import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.loop.Simulator;
+import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.scenario.Features;
 import org.clustergym.scenario.Greedy;
 import org.clustergym.scenario.ScenarioProvider;
@@ -54,11 +54,13 @@ class ArchitectureTest {
           "internal.placement..",
           "internal.scenario.. staging",
           "network internal.network",
-          "internal.engine",
+          "internal.djl",
+          "internal.onnx",
           "internal.policy",
           "agents",
           "internal.evaluation",
-          "learn internal.learn",
+          "learn",
+          "internal.learn",
           "internal.run",
           "training",
           "internal.figure",
@@ -111,8 +113,8 @@ class ArchitectureTest {
 
   @ParameterizedTest
   @CsvSource({
-    "ai.djl..,..internal.engine ..learn org.clustergym.network",
-    "ai.onnxruntime..,..internal.engine",
+    "ai.djl..,..internal.djl ..learn org.clustergym.network",
+    "ai.onnxruntime..,..internal.onnx",
     "net.openhft..,..internal.store"
   })
   void aLibraryWithTelemetryIsUsedOnlyWhereThatIsTurnedOff(String library, String users) {
@@ -142,7 +144,8 @@ class ArchitectureTest {
   void policiesSeeNoFuture() {
     noClasses()
         .that()
-        .resideInAnyPackage("..placement.heuristic", "..internal.network", "..internal.engine")
+        .resideInAnyPackage(
+            "..placement.heuristic", "..internal.network", "..internal.djl", "..internal.onnx")
         .or()
         .areAssignableTo(Features.class)
         .or()

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 import org.clustergym.InputException;
 import org.clustergym.env.Env;
 import org.clustergym.env.Scenario;
-import org.clustergym.internal.engine.Djl;
+import org.clustergym.internal.djl.Djl;
 import org.clustergym.scenario.Features;
 
 /**

@@ -158,7 +158,7 @@ public final class Env {
     int row = spec.machineOf(action);
     boolean legal = isLegal(action);
     counts.hiddenRows += observation.hiddenRows();
-    if (row == spec.machines()) {
+    if (row == spec.rows()) {
       counts.deferrals++;
       ((Dynamics.Deferring) dynamics).defer();
     } else if (legal && row == action) {

@@ -83,8 +83,8 @@ public final class Observation implements StateCopy.Fixed {
     values = new float[spec.size()];
     layout.bind(values);
     mask = new byte[actions];
-    Arrays.fill(mask, spec.machines(), spec.firstDeviceAction(), (byte) 1);
-    legal = new long[(spec.machines() + 63) >> 6];
+    Arrays.fill(mask, spec.rows(), spec.firstDeviceAction(), (byte) 1);
+    legal = new long[(spec.rows() + 63) >> 6];
   }
 
   /** Catches up with the dynamics. {@code everything} is for when they have jumped. */
@@ -277,6 +277,6 @@ public final class Observation implements StateCopy.Fixed {
   /** The action after this one, past the rows of the choices that are out of view. */
   @Internal
   public int nextInView(int action) {
-    return action + 1 == rows.rowsInView() ? spec.machines() : action + 1;
+    return action + 1 == rows.rowsInView() ? spec.rows() : action + 1;
   }
 }

@@ -5,8 +5,8 @@ package org.clustergym.env;
 public interface Policy {
   /**
    * Returns the index of a row: a machine, or in the batch and DAG scenarios a piece of work.
-   * {@link Spec#machines()} defers, where the scenario allows it, and {@link Spec#action} also
-   * names a device.
+   * {@link Spec#rows()} defers, where the scenario allows it, and {@link Spec#action} also names a
+   * device.
    */
   int act(Observation observation);
 

@@ -1,5 +1,6 @@
 package org.clustergym.env;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import org.clustergym.InputException;
 import org.clustergym.internal.util.Names;
@@ -10,11 +11,11 @@ import org.clustergym.scenario.StateCopy;
  *
  * @param resources names, in the order in which amounts are indexed
  * @param choices the name of the part whose rows the actions choose among
- * @param machines the rows of that part: all machines of a slice, the candidates of a cell, or in
- *     the batch and DAG scenarios the work on offer
+ * @param rows the rows of that part: all machines of a slice, the candidates of a cell, or in the
+ *     batch and DAG scenarios the work on offer
  * @param actions one per row; one more if {@code defers}; then, with {@code actions.devices}, one
  *     for each device of each row
- * @param defers whether the action {@code machines} leaves the task waiting
+ * @param defers whether the action {@code rows} leaves the task waiting
  * @param devices the most GPUs that a machine has; 0 in a scenario without
  * @param parts the parts of {@link Observation#values()}, in order
  * @param hidden the parts that {@code observation.parts} leaves out, which are all zeros
@@ -22,7 +23,7 @@ import org.clustergym.scenario.StateCopy;
 public record Spec(
     List<String> resources,
     String choices,
-    int machines,
+    @JsonProperty("machines") int rows,
     int actions,
     boolean defers,
     int devices,
@@ -81,6 +82,20 @@ public record Spec(
   }
 
   /**
+   * How many machines the actions choose among.
+   *
+   * @throws InputException if the rows are something else, such as jobs
+   */
+  public int machines() {
+    if (!choices.equals("machines")) {
+      throw new InputException(
+          "this scenario's actions choose among %s, not machines. Call Spec.rows()"
+              .formatted(choices));
+    }
+    return rows;
+  }
+
+  /**
    * Looks a column up by name, which is too slow for each step.
    *
    * @throws InputException if there is no such part or column
@@ -101,7 +116,7 @@ public record Spec(
   }
 
   int firstDeviceAction() {
-    return machines + (defers ? 1 : 0);
+    return rows + (defers ? 1 : 0);
   }
 
   /** The action that puts a task of one GPU, or a share, on this device. */
@@ -109,15 +124,15 @@ public record Spec(
     if (devices > 0 && !namesDevices()) {
       throw new InputException("no action names a device here. Set actions.devices=true");
     }
-    if (machine < 0 || machine >= machines || device < 0 || device >= devices) {
+    if (machine < 0 || machine >= rows || device < 0 || device >= devices) {
       throw new InputException(
           "there is no device %d on machine %d: this scenario has %d machines of up to %d devices"
-              .formatted(device, machine, machines, devices));
+              .formatted(device, machine, rows, devices));
     }
     return firstDeviceAction() + machine * devices + device;
   }
 
-  /** The row that an action chooses; {@link #machines} for the one that defers. */
+  /** The row that an action chooses; {@link #rows} for the one that defers. */
   public int machineOf(int action) {
     return action < firstDeviceAction() ? action : (action - firstDeviceAction()) / devices;
   }

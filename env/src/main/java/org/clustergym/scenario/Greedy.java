@@ -30,6 +30,6 @@ public record Greedy(RowScore score) implements Policy {
   @Override
   public double[] scores(Observation seen) {
     return seen.scoreLegal(
-        action -> action < seen.spec().machines() ? score.of(seen, action) : -Double.MAX_VALUE);
+        action -> action < seen.spec().rows() ? score.of(seen, action) : -Double.MAX_VALUE);
   }
 }

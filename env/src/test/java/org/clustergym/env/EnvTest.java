@@ -123,7 +123,7 @@ class EnvTest {
   @Property(tries = 200, seed = "3")
   void alwaysDeferringNeverImprovesAScore(@ForAll long seed) {
     Env env = Case.random(seed).newEnv(Map.of("actions.defer", true));
-    double deferring = env.play(seen -> seen.spec().machines()).score();
+    double deferring = env.play(seen -> seen.spec().rows()).score();
     env.reset(0);
     assertThat(deferring).isGreaterThanOrEqualTo(env.play(FIRST_FIT).score());
   }
@@ -231,7 +231,7 @@ class EnvTest {
     double total = 0;
     while (!env.done()) {
       total +=
-          env.step(random.nextBoolean() ? env.spec().machines() : FIRST_FIT.act(env.observation()));
+          env.step(random.nextBoolean() ? env.spec().rows() : FIRST_FIT.act(env.observation()));
     }
     if (env.result().steps() > 0) {
       assertThat(total).isCloseTo(-env.result().score(), within(1e-9));

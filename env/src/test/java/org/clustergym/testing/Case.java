@@ -10,10 +10,10 @@ import org.clustergym.env.Env;
 import org.clustergym.env.Scenario;
 import org.clustergym.internal.core.Catalog;
 import org.clustergym.internal.placement.PlacementSource;
-import org.clustergym.internal.placement.Power;
-import org.clustergym.internal.placement.Resource;
-import org.clustergym.internal.placement.Workload;
 import org.clustergym.internal.placement.WorkloadSampler;
+import org.clustergym.internal.placement.energy.Power;
+import org.clustergym.internal.placement.state.Resource;
+import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.internal.trace.Table;
 
 /** A small episode written out in plain objects. Times are seconds. */

@@ -3,9 +3,9 @@ package org.clustergym.testing;
 import java.util.Map;
 import org.clustergym.env.Env;
 import org.clustergym.internal.placement.Placement;
-import org.clustergym.internal.placement.Simulator;
-import org.clustergym.internal.placement.SimulatorPlugin;
-import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.loop.Simulator;
+import org.clustergym.internal.placement.loop.SimulatorPlugin;
+import org.clustergym.internal.placement.state.Workload;
 
 /** What lies behind an environment that places tasks. */
 public final class Inside {

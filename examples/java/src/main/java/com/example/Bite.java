@@ -25,7 +25,7 @@ public final class Bite implements FeatureProvider {
       int machine = spec.machineOf(action);
       // The action that defers has no machine.
       for (int resource = 0;
-          machine < spec.machines() && resource < spec.resources().size();
+          machine < spec.rows() && resource < spec.resources().size();
           resource++) {
         float share =
             (float) seen.request(resource) / (float) Math.max(1, seen.free(machine, resource));

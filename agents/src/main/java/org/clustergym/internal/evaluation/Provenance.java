@@ -9,12 +9,12 @@ import java.util.Map;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.clustergym.env.Scenario;
 import org.clustergym.internal.core.Catalog;
-import org.clustergym.internal.engine.OnnxFiles;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.network.Checkpoint;
 import org.clustergym.internal.network.NamedWeights;
 import org.clustergym.internal.network.PythonPolicy;
 import org.clustergym.internal.network.RunDescription;
+import org.clustergym.internal.onnx.OnnxFiles;
 import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.scenario.Settings;
 

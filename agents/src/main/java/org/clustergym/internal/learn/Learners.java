@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
-import org.clustergym.internal.engine.Djl;
+import org.clustergym.internal.djl.Djl;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.util.Providers;
 import org.clustergym.learn.Actors;

@@ -118,7 +118,7 @@ public record PythonPolicy(
     }
     needsParts.forEach(part -> spec.requireShown(part, "this policy"));
     IntPredicate offered =
-        action -> action < spec.machines() || (spec.deviceOf(action) < 0 ? defers : namesDevices);
+        action -> action < spec.rows() || (spec.deviceOf(action) < 0 ? defers : namesDevices);
     return new ColumnFeatures(
         spec, set, providers, network.inputs, offered, network.readsOtherRows);
   }

@@ -9,13 +9,13 @@ import org.clustergym.InputException;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.engine.Onnx;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.network.Checkpoint;
 import org.clustergym.internal.network.NamedWeights;
 import org.clustergym.internal.network.PythonPolicy;
 import org.clustergym.internal.network.RunDescription;
+import org.clustergym.internal.onnx.Onnx;
 import org.jspecify.annotations.Nullable;
 
 /** Networks on their way between Python and Java. */

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import org.clustergym.env.Env;
 import org.clustergym.env.Scenario;
-import org.clustergym.internal.engine.Network;
+import org.clustergym.internal.djl.Network;
 import org.clustergym.internal.network.Architecture;
 import org.clustergym.internal.network.NetworkPolicy;
 import org.clustergym.internal.util.Rng;

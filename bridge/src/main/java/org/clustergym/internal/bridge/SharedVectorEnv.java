@@ -254,7 +254,7 @@ public final class SharedVectorEnv {
     Observation seen = vector.env(index).observation();
     int gpu = spec.resources().indexOf("gpu");
     return Json.line(
-        IntStream.range(0, spec.machines())
+        IntStream.range(0, spec.rows())
             .mapToObj(
                 machine ->
                     IntStream.range(0, spec.devices())

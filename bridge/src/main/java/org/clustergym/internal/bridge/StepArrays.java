@@ -38,7 +38,7 @@ final class StepArrays {
 
   StepArrays(Spec spec, SharedArrays layout, boolean ofWork) {
     this.ofWork = ofWork;
-    machines = spec.machines();
+    machines = spec.rows();
     parts =
         spec.parts().stream()
             .map(

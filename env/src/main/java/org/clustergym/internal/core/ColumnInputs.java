@@ -79,7 +79,7 @@ public final class ColumnInputs extends Features {
       }
     }
     if (spec.defers()) {
-      deferring.set(addZeros(spec.machines()), 2);
+      deferring.set(addZeros(spec.rows()), 2);
     }
   }
 

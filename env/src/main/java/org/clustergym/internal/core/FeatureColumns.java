@@ -99,7 +99,7 @@ public final class FeatureColumns {
   public static void write(
       List<FeatureColumns> all, Observation seen, int staleRows, boolean done) {
     all.get(0).grid.clear(0, staleRows);
-    all.get(0).grid.clear(seen.spec().machines(), seen.spec().actions());
+    all.get(0).grid.clear(seen.spec().rows(), seen.spec().actions());
     for (int i = 0; !done && i < all.size(); i++) {
       all.get(i).writer.accept(seen);
     }

@@ -2,6 +2,14 @@ package org.clustergym.internal.placement;
 
 import java.util.Arrays;
 import java.util.stream.Stream;
+import org.clustergym.internal.placement.loop.ColumnWriter;
+import org.clustergym.internal.placement.loop.Scheduler;
+import org.clustergym.internal.placement.loop.Simulator;
+import org.clustergym.internal.placement.queue.TaskQueue;
+import org.clustergym.internal.placement.state.Cluster;
+import org.clustergym.internal.placement.state.MachineList;
+import org.clustergym.internal.placement.state.Resource;
+import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.scenario.ColumnTable;
 import org.clustergym.scenario.Columns;
 

@@ -15,11 +15,22 @@ import org.clustergym.internal.core.Film;
 import org.clustergym.internal.core.Machines;
 import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.core.ScoreTerms;
+import org.clustergym.internal.placement.energy.Energy;
+import org.clustergym.internal.placement.energy.EnergyBound;
+import org.clustergym.internal.placement.loop.ColumnWriter;
+import org.clustergym.internal.placement.loop.QueueOrder;
+import org.clustergym.internal.placement.loop.Roles;
+import org.clustergym.internal.placement.loop.Scheduler;
+import org.clustergym.internal.placement.loop.Score;
+import org.clustergym.internal.placement.loop.Simulator;
+import org.clustergym.internal.placement.loop.SimulatorPlugin;
+import org.clustergym.internal.placement.plugin.LoadSamples;
+import org.clustergym.internal.placement.state.Resource;
+import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
 import org.clustergym.scenario.JobRecord;
-import org.clustergym.scenario.Ledger;
 import org.clustergym.scenario.StateCopy;
 
 /** The {@link Simulator} as an environment's dynamics: a row is a machine. */
@@ -145,18 +156,7 @@ public final class Placement
 
   @Override
   public Outcome outcome() {
-    return outcomeOf(simulator);
-  }
-
-  static Outcome outcomeOf(Simulator simulator) {
-    Outcome outcome = simulator.roles().only(Score.class).outcome();
-    simulator.parts(SimulatorPlugin.Reporter.class).forEach(part -> part.report(outcome.details()));
-    outcome
-        .details()
-        .put(
-            Ledger.UNPLACEABLE,
-            (double) simulator.workload().leftOut() + simulator.workload().tooLarge());
-    return outcome;
+    return simulator.outcome();
   }
 
   @Override

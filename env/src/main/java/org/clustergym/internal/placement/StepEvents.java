@@ -4,6 +4,12 @@ import org.clustergym.env.Observation;
 import org.clustergym.env.Step;
 import org.clustergym.internal.core.Accounts;
 import org.clustergym.internal.core.StepLog;
+import org.clustergym.internal.placement.energy.Energy;
+import org.clustergym.internal.placement.loop.Simulator;
+import org.clustergym.internal.placement.loop.SimulatorPlugin;
+import org.clustergym.internal.placement.state.Cluster;
+import org.clustergym.internal.placement.state.TaskStates;
+import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.internal.trace.Table;
 
 /** Keeps what a {@link Step} tells. */

@@ -1,6 +1,12 @@
 package org.clustergym.internal.placement;
 
 import java.util.List;
+import org.clustergym.internal.placement.energy.PowerOn;
+import org.clustergym.internal.placement.loop.Scheduler;
+import org.clustergym.internal.placement.loop.Score;
+import org.clustergym.internal.placement.loop.Simulator;
+import org.clustergym.internal.placement.loop.SimulatorPlugin;
+import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.scenario.JobRecord;
 
 /** Draws the episodes of one split, and names the rules that they are played by. For one thread. */

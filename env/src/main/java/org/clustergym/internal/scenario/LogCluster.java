@@ -17,7 +17,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.clustergym.internal.io.Quantities;
-import org.clustergym.internal.placement.Power;
+import org.clustergym.internal.placement.energy.Power;
 import org.clustergym.internal.store.TraceStore;
 import org.clustergym.internal.trace.Symbols;
 import org.clustergym.internal.trace.kubernetes.KubernetesLog;

@@ -1,8 +1,8 @@
 package org.clustergym.internal.scenario;
 
 import java.util.List;
-import org.clustergym.internal.placement.Resource;
-import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.state.Resource;
+import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.scenario.Settings;
 

@@ -2,7 +2,7 @@ package org.clustergym.internal.scenario;
 
 import java.util.List;
 import org.clustergym.InputException;
-import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.scenario.Settings;
 

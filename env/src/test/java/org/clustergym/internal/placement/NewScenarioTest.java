@@ -9,6 +9,9 @@ import org.clustergym.env.EpisodeResult;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Snapshot;
 import org.clustergym.internal.core.Catalog;
+import org.clustergym.internal.placement.energy.Power;
+import org.clustergym.internal.placement.state.Resource;
+import org.clustergym.internal.placement.state.Workload;
 import org.junit.jupiter.api.Test;
 
 /** The worked example of docs/development.md. */

@@ -15,6 +15,8 @@ import net.jqwik.api.Property;
 import org.clustergym.env.Env;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
+import org.clustergym.internal.placement.loop.Simulator;
+import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.testing.Case;
 import org.clustergym.testing.Inside;
@@ -33,7 +35,7 @@ class SimulatorTest {
       assertThat(IntStream.range(0, episode.resources()).mapToObj(seen::request).toList())
           .isEqualTo(episode.tasks().get(task.get()).request());
       assertThat(
-              IntStream.range(0, env.spec().machines())
+              IntStream.range(0, env.spec().rows())
                   .filter(m -> seen.actionMask()[m] == 1)
                   .boxed()
                   .toList())
@@ -44,7 +46,7 @@ class SimulatorTest {
       int machine = fitting.get(random.nextInt(fitting.size()));
       if (defer && random.nextInt(4) == 0) {
         slow.defer(task.get());
-        env.step(env.spec().machines());
+        env.step(env.spec().rows());
       } else {
         slow.place(task.get(), machine);
         env.step(machine);

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.testing.Case;
 

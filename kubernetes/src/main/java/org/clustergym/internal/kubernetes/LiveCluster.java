@@ -25,7 +25,7 @@ import org.clustergym.internal.kube.PodSize;
 import org.clustergym.internal.kube.Pods;
 import org.clustergym.internal.kube.SchedulerRules;
 import org.clustergym.internal.kube.Surroundings;
-import org.clustergym.internal.placement.Resource;
+import org.clustergym.internal.placement.state.Resource;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -132,7 +132,7 @@ final class ExplainCommand implements Subcommand {
   private static String describe(Observation seen, int action) {
     Spec spec = seen.spec();
     int row = spec.machineOf(action);
-    return row == spec.machines()
+    return row == spec.rows()
         ? "defer"
         : (seen.hasMachines() ? "machine " : "row ")
             + row

@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.clustergym.env.Scenario;
-import org.clustergym.internal.engine.Djl;
+import org.clustergym.internal.djl.Djl;
 import org.clustergym.internal.network.Checkpoint;
 import org.clustergym.learn.Actors;
 import org.clustergym.learn.DjlEnv;

@@ -107,7 +107,7 @@ class EveryScenarioTest {
     env.reset(0);
     double placing = cost.applyAsDouble(LogFolder.firstFit(env).score());
     env.reset(0);
-    assertThat(cost.applyAsDouble(env.play(seen -> seen.spec().machines()).score()))
+    assertThat(cost.applyAsDouble(env.play(seen -> seen.spec().rows()).score()))
         .isGreaterThan(placing);
   }
 

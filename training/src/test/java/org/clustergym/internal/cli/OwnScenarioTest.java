@@ -33,7 +33,7 @@ public class OwnScenarioTest {
 
     @Override
     public double of(Observation after, int action, double standard) {
-      return action == after.spec().machines() - 1 ? 1 : 0;
+      return action == after.spec().rows() - 1 ? 1 : 0;
     }
   }
 

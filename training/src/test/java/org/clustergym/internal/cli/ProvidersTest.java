@@ -72,7 +72,7 @@ public class ProvidersTest {
 
     @Override
     public Feature create(Spec spec) {
-      return (seen, action, columns) -> columns[0] = action == spec.machines() - 1 ? 1 : 0;
+      return (seen, action, columns) -> columns[0] = action == spec.rows() - 1 ? 1 : 0;
     }
   }
 

@@ -34,7 +34,7 @@ final class PublicRules implements Policy {
         ? upTo(seen.legalCount()).stream()
             .min(Comparator.comparingDouble(row -> priority(row) + 0.0))
             .orElseThrow()
-        : allocate().orElse(seen.spec().machines());
+        : allocate().orElse(seen.spec().rows());
   }
 
   private static List<Integer> upTo(int count) {

@@ -69,7 +69,7 @@ final class BacklogFeatures {
     inFewTasks = column.apply("few_tasks", "Falls with the number of tasks that it runs.");
 
     resources = spec.resources().size();
-    machines = spec.machines();
+    machines = spec.rows();
     fields = CommonFields.of(spec);
     running = spec.field("machines", "running");
     large = new FitProbability(Machines.BACKLOG_KINDS, resources);

@@ -56,11 +56,11 @@ public final class ContextFeatures extends Features {
 
   /** A column is one of the machines', or is written "part.column". */
   private ContextFeatures(Spec spec, List<String> columns) {
-    super(spec.machines() + 1);
+    super(spec.rows() + 1);
     List<String> ofPart = columns.stream().filter(name -> name.contains(".")).toList();
     List<String> ofMachine = columns.stream().filter(name -> !name.contains(".")).toList();
     resources = spec.resources().size();
-    machines = spec.machines();
+    machines = spec.rows();
     defers = spec.defers();
     fields = CommonFields.of(spec);
     own =

@@ -51,8 +51,8 @@ public final class LiveFeatures extends Features {
   private final float[] heldBesideGpus = new float[ROLES.size()];
 
   private LiveFeatures(Spec spec) {
-    super(spec.machines());
-    machines = spec.machines();
+    super(spec.rows());
+    machines = spec.rows();
     fields = CommonFields.of(spec);
     resources =
         ROLES.stream()

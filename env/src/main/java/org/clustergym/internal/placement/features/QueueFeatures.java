@@ -90,7 +90,7 @@ public final class QueueFeatures extends Features {
   }
 
   private QueueFeatures(Spec spec, List<String> extraColumns, boolean withOutlook) {
-    super(spec.machines());
+    super(spec.rows());
     List<String> present = extraColumns.stream().filter(addedColumns(spec)::contains).toList();
     extras = present.stream().map(name -> spec.field("machines", name)).toArray(Spec.Field[]::new);
     List<Column> all =
@@ -112,7 +112,7 @@ public final class QueueFeatures extends Features {
         addedColumns(spec).contains("evicted_tasks") ? spec.amounts("machines", "evicted") : null;
     fields = CommonFields.of(spec);
     resources = spec.resources().size();
-    machines = spec.machines();
+    machines = spec.rows();
     inRequest = new Column[resources];
     inQueued = new Column[resources];
     inLoad = new Column[resources];

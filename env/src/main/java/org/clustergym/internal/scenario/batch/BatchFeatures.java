@@ -61,7 +61,7 @@ final class BatchFeatures extends Features {
   private final float[] freeAfter;
 
   private BatchFeatures(Spec spec) {
-    super(spec.machines());
+    super(spec.rows());
     job =
         Stream.of(
                 "size",

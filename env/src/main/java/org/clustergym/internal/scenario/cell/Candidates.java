@@ -1,10 +1,10 @@
 package org.clustergym.internal.scenario.cell;
 
 import java.util.Arrays;
-import org.clustergym.internal.placement.MachineList;
-import org.clustergym.internal.placement.Scheduler;
-import org.clustergym.internal.placement.TaskQueue;
-import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.loop.Scheduler;
+import org.clustergym.internal.placement.queue.TaskQueue;
+import org.clustergym.internal.placement.state.MachineList;
+import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.internal.util.Rng;
 
 /**

@@ -3,7 +3,7 @@ package org.clustergym.internal.scenario.cell;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.internal.trace.Band;
 import org.clustergym.internal.util.LongRows;
 import org.clustergym.scenario.StateCopy;

@@ -4,9 +4,9 @@ import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.clustergym.env.Measure;
 import org.clustergym.internal.core.Outcome;
-import org.clustergym.internal.placement.SimulatorPlugin;
-import org.clustergym.internal.placement.Waits;
-import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.loop.SimulatorPlugin;
+import org.clustergym.internal.placement.plugin.Waits;
+import org.clustergym.internal.placement.state.Workload;
 
 /** A reference line: what the trace's own scheduler made of the episode. */
 record Recorded(Workload workload, CellPlan plan) implements SimulatorPlugin.Reference {

@@ -1,8 +1,8 @@
 package org.clustergym.internal.scenario.cell;
 
 import java.util.Arrays;
-import org.clustergym.internal.placement.MachineList;
-import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.state.MachineList;
+import org.clustergym.internal.placement.state.Workload;
 
 /**
  * Finds the machines with room for a request, 64 at a time. For each resource and size level it

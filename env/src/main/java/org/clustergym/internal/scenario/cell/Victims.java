@@ -1,11 +1,11 @@
 package org.clustergym.internal.scenario.cell;
 
 import java.util.Arrays;
-import org.clustergym.internal.placement.ColumnWriter;
-import org.clustergym.internal.placement.Resource;
-import org.clustergym.internal.placement.Scheduler;
-import org.clustergym.internal.placement.Simulator;
-import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.loop.ColumnWriter;
+import org.clustergym.internal.placement.loop.Scheduler;
+import org.clustergym.internal.placement.loop.Simulator;
+import org.clustergym.internal.placement.state.Resource;
+import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.scenario.ColumnTable;
 import org.clustergym.scenario.Columns;

@@ -103,7 +103,7 @@ final class DagFeatures extends Features {
       readChoice(seen, add(row));
     }
     if (spec.defers()) {
-      inNothing.set(addZeros(spec.machines()), 2);
+      inNothing.set(addZeros(spec.rows()), 2);
     }
   }
 

@@ -70,7 +70,7 @@ final class DagRules {
         name,
         "for SparkDag-v0: " + description,
         (spec, values) ->
-            seen -> seen.view(Advice.class).rowOf(name).orElse(spec.defers() ? spec.machines() : 0),
+            seen -> seen.view(Advice.class).rowOf(name).orElse(spec.defers() ? spec.rows() : 0),
         knobs);
   }
 

@@ -5,11 +5,11 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.clustergym.env.Measure;
 import org.clustergym.internal.core.Outcome;
-import org.clustergym.internal.placement.Scheduler;
-import org.clustergym.internal.placement.Score;
-import org.clustergym.internal.placement.Simulator;
-import org.clustergym.internal.placement.TaskQueue;
-import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.loop.Scheduler;
+import org.clustergym.internal.placement.loop.Score;
+import org.clustergym.internal.placement.loop.Simulator;
+import org.clustergym.internal.placement.queue.TaskQueue;
+import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.internal.util.Search;
 
 /**

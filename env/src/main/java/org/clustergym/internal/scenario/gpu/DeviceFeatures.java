@@ -92,7 +92,7 @@ final class DeviceFeatures extends Features {
   private long decision;
 
   private DeviceFeatures(Spec spec) {
-    super(2 * spec.machines());
+    super(2 * spec.rows());
     this.spec = spec;
     mix = new PodMix(spec);
     fields = CommonFields.of(spec);
@@ -103,7 +103,7 @@ final class DeviceFeatures extends Features {
             .toArray(Spec.Field[]::new);
 
     free = new int[spec.devices()];
-    met = new long[Integer.highestOneBit(8 * spec.machines())];
+    met = new long[Integer.highestOneBit(8 * spec.rows())];
   }
 
   @Override
@@ -128,7 +128,7 @@ final class DeviceFeatures extends Features {
   @Override
   public int rowOf(Observation seen, int action) {
     int machine = spec.machineOf(action);
-    if (machine == spec.machines()) {
+    if (machine == spec.rows()) {
       return -1;
     }
     int size = PodMix.hundredths(request(seen, GPU));

@@ -58,7 +58,7 @@ final class Fgd implements Policy {
   @Override
   public int act(Observation seen) {
     readMix(seen);
-    int nodes = seen.spec().machines();
+    int nodes = seen.spec().rows();
     if ((long) known.size() * nodes > MAX_ANSWERS) {
       known.clear();
     }

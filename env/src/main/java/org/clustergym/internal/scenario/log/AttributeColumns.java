@@ -2,9 +2,9 @@ package org.clustergym.internal.scenario.log;
 
 import java.util.Arrays;
 import java.util.List;
-import org.clustergym.internal.placement.ColumnWriter;
-import org.clustergym.internal.placement.Simulator;
-import org.clustergym.internal.placement.SimulatorPlugin;
+import org.clustergym.internal.placement.loop.ColumnWriter;
+import org.clustergym.internal.placement.loop.Simulator;
+import org.clustergym.internal.placement.loop.SimulatorPlugin;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.log.Attributes;
 import org.clustergym.internal.trace.log.Attributes.Attribute;

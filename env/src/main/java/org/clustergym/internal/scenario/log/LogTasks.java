@@ -2,8 +2,8 @@ package org.clustergym.internal.scenario.log;
 
 import java.util.Arrays;
 import java.util.List;
-import org.clustergym.internal.placement.PowerOn;
-import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.energy.PowerOn;
+import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.internal.scenario.ReplaySource;
 import org.clustergym.internal.store.RowReader;
 import org.clustergym.internal.store.TraceStore;

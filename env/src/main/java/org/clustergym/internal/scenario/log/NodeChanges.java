@@ -1,9 +1,9 @@
 package org.clustergym.internal.scenario.log;
 
 import java.util.stream.IntStream;
-import org.clustergym.internal.placement.ColumnWriter;
-import org.clustergym.internal.placement.Simulator;
-import org.clustergym.internal.placement.SimulatorPlugin;
+import org.clustergym.internal.placement.loop.ColumnWriter;
+import org.clustergym.internal.placement.loop.Simulator;
+import org.clustergym.internal.placement.loop.SimulatorPlugin;
 import org.clustergym.internal.trace.kubernetes.KubernetesLog.Period;
 import org.clustergym.scenario.Columns;
 

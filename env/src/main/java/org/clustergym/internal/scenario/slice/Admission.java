@@ -1,6 +1,6 @@
 package org.clustergym.internal.scenario.slice;
 
-import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.internal.util.EventHeap;
 
 /**

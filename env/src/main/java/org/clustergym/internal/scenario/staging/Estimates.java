@@ -2,8 +2,8 @@ package org.clustergym.internal.scenario.staging;
 
 import java.util.Arrays;
 import java.util.List;
-import org.clustergym.internal.placement.ColumnWriter;
-import org.clustergym.internal.placement.Simulator;
+import org.clustergym.internal.placement.loop.ColumnWriter;
+import org.clustergym.internal.placement.loop.Simulator;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.staging.StagingTrace;
 import org.clustergym.scenario.ColumnTable;

@@ -3,7 +3,7 @@ package org.clustergym.internal.scenario.yarn;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.state.Workload;
 
 /** An application that has been submitted: its master first, then its maps, then its reduces. */
 final class Application extends Claimant {

@@ -50,7 +50,7 @@ final class DelayScheduling implements Policy {
         (last < 1 && distance >= 1 ? nodeDelaySeconds : 0)
             + (last < 2 && distance == 2 ? rackDelaySeconds : 0);
     return withInput.of(seen, 0) == 1 && offeredSeconds.of(seen, 0) < delay
-        ? seen.spec().machines()
+        ? seen.spec().rows()
         : best;
   }
 

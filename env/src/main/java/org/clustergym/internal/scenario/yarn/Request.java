@@ -1,7 +1,7 @@
 package org.clustergym.internal.scenario.yarn;
 
 import java.util.Arrays;
-import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.internal.trace.hadoop.YarnJob;
 
 /** An application's containers of one stage and size that wait, counted by where their input is. */

@@ -3,7 +3,7 @@ package org.clustergym.internal.scenario.yarn;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.clustergym.internal.placement.Simulator;
+import org.clustergym.internal.placement.loop.Simulator;
 import org.jspecify.annotations.Nullable;
 
 /** The life of applications and their containers through one episode. */

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.clustergym.internal.placement.Cluster;
+import org.clustergym.internal.placement.state.Cluster;
 import org.clustergym.internal.util.Shapes;
 import org.jspecify.annotations.Nullable;
 

@@ -18,7 +18,7 @@ import org.apache.commons.codec.digest.DigestUtils;
 import org.clustergym.InputException;
 import org.clustergym.internal.io.JsonObject;
 import org.clustergym.internal.io.Text;
-import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.internal.store.Home;
 import org.clustergym.internal.store.TraceStore;
 import org.clustergym.internal.trace.hadoop.ClusterFiles;

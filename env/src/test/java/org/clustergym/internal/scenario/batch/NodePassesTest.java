@@ -250,7 +250,7 @@ class NodePassesTest {
             .scenario("batch.backfill=" + backfill, "actions.defer=true", "episode.max_steps=5000")
             .newEnv("all");
     for (env.reset(0); !env.done(); ) {
-      env.step(env.spec().machines());
+      env.step(env.spec().rows());
     }
     assertThat(env.terminated()).isTrue();
     assertThat(env.illegalActions()).isZero();
@@ -267,7 +267,7 @@ class NodePassesTest {
     Random random = new Random(3);
     for (env.reset(0); !env.done(); ) {
       int rows = env.observation().legalCount();
-      env.step(random.nextInt(10) == 0 ? env.spec().machines() : random.nextInt(rows));
+      env.step(random.nextInt(10) == 0 ? env.spec().rows() : random.nextInt(rows));
     }
     List<Integer> waits = SlurmFolder.waits(env);
     IntStream.range(0, JOBS).forEach(i -> jobs.get(i).start = jobs.get(i).submit + waits.get(i));

@@ -20,7 +20,7 @@ import org.clustergym.env.Env;
 import org.clustergym.env.EpisodeResult;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Scenario;
-import org.clustergym.internal.placement.Simulator;
+import org.clustergym.internal.placement.loop.Simulator;
 import org.clustergym.internal.trace.MachineEvent;
 import org.clustergym.internal.trace.TaskEvent;
 import org.clustergym.testing.Case;

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.state.Workload;
 
 /**
  * A cell's rules in their most obvious form: no index, and every task tried again at every turn.

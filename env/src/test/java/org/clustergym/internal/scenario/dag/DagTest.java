@@ -83,7 +83,7 @@ class DagTest {
   void aPolicyThatGivesNothingStillFinishesEveryJob() {
     Env env = Scenario.load("SparkDag-v0", Map.of("workload.jobs", 3)).newEnv("test");
     env.reset(0);
-    assertThat(env.play(seen -> seen.spec().machines()).placed()).isEqualTo(3);
+    assertThat(env.play(seen -> seen.spec().rows()).placed()).isEqualTo(3);
     env.accounts().forEachWork(job -> assertThat(job.runSeconds()).isPositive());
   }
 

@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 import org.clustergym.env.Env;
 import org.clustergym.env.EpisodeResult;
 import org.clustergym.env.Observation;
-import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.testing.GpuFolder;
 import org.clustergym.testing.Inside;
 import org.junit.jupiter.api.Test;

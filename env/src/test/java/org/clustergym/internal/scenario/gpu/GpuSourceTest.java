@@ -12,7 +12,7 @@ import org.clustergym.env.Env;
 import org.clustergym.env.EpisodeResult;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.testing.GpuFolder;
 import org.clustergym.testing.Inside;
 import org.junit.jupiter.api.Test;

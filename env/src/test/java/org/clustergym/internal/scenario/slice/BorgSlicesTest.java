@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 import org.clustergym.env.Env;
 import org.clustergym.env.Scenario;
 import org.clustergym.internal.core.Catalog;
-import org.clustergym.internal.placement.Workload;
+import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.internal.trace.MachineEvent;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.testing.Inside;

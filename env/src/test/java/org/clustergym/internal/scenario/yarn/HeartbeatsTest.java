@@ -34,7 +34,7 @@ class HeartbeatsTest {
     List<String> seen = new ArrayList<>();
     for (Observation now = env.reset(seed);
         !env.done();
-        env.step(random.nextInt(5) == 0 ? env.spec().machines() : now.nextLegal(0))) {
+        env.step(random.nextInt(5) == 0 ? env.spec().rows() : now.nextLegal(0))) {
       seen.add(
           env.nowMicros()
               + " "

@@ -232,14 +232,14 @@ class OwnFilesTest {
     String jobs = job("a", "u", 1, "");
     assertThatThrownBy(() -> start(jobs))
         .hasMessageContainingAll("names no nodes", "cluster.topology");
-    assertThat(start(jobs, "cluster.machines=3").spec().machines()).isEqualTo(3);
+    assertThat(start(jobs, "cluster.machines=3").spec().rows()).isEqualTo(3);
     write("one.json", "{'nodes': [{'node': 'x'}, {'name': 'y'}]}");
     assertThatThrownBy(() -> start(jobs))
         .hasMessageContainingAll("one.json:1", "\"y\"", "has no name");
     write("two.json", "{'nodes': [{'node': 'x'}, {'node': 'y', 'remarks': 'new'}, {}]}");
     assertThatThrownBy(() -> start(jobs))
         .hasMessageContainingAll("one.json and two.json", "cluster.topology=FILE");
-    assertThat(start(jobs, "cluster.topology=" + folder.resolve("two.json")).spec().machines())
+    assertThat(start(jobs, "cluster.topology=" + folder.resolve("two.json")).spec().rows())
         .isEqualTo(2);
   }
 

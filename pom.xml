@@ -26,6 +26,8 @@
     <!-- What Chronicle Map needs of the JDK: once as manifest entries, once as flags. -->
     <chronicle.opens>java.base/java.lang java.base/java.lang.reflect java.base/java.io java.base/java.util java.base/sun.nio.ch java.base/jdk.internal.misc java.base/jdk.internal.ref jdk.compiler/com.sun.tools.javac.file</chronicle.opens>
     <chronicle.flags>--add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.reflect=ALL-UNNAMED --add-opens=java.base/java.io=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED --add-opens=java.base/jdk.internal.misc=ALL-UNNAMED --add-opens=java.base/jdk.internal.ref=ALL-UNNAMED --add-opens=jdk.compiler/com.sun.tools.javac.file=ALL-UNNAMED</chronicle.flags>
+    <!-- Lets VectorModule add the Vector API to a running JVM. -->
+    <vector.exports>java.base/jdk.internal.module</vector.exports>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone>
   </properties>
 
@@ -95,6 +97,12 @@
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.14.1</version>
+        <configuration>
+          <compilerArgs>
+            <!-- By default, each kind of string concatenation generates classes at its first use. -->
+            <arg>-XDstringConcat=inline</arg>
+          </compilerArgs>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
@@ -104,7 +112,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <argLine>-Xmx1g ${chronicle.flags}</argLine>
+          <argLine>-Xmx1g ${chronicle.flags} --add-exports=${vector.exports}=ALL-UNNAMED</argLine>
           <systemPropertyVariables>
             <clustergym.home>${project.build.directory}/home</clustergym.home>
             <clustergym.root>${maven.multiModuleProjectDirectory}</clustergym.root>

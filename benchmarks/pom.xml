@@ -53,7 +53,7 @@
                 </goals>
                 <configuration>
                   <executable>${java.home}/bin/java</executable>
-                  <commandlineArgs>${chronicle.flags} -classpath %classpath org.openjdk.jmh.Main -prof gc -foe true</commandlineArgs>
+                  <commandlineArgs>${chronicle.flags} --add-exports=${vector.exports}=ALL-UNNAMED -classpath %classpath org.openjdk.jmh.Main -prof gc -foe true</commandlineArgs>
                 </configuration>
               </execution>
             </executions>

@@ -10,5 +10,6 @@ COPY --from=build /out /opt/clustergym
 USER 65532:65532
 ENV HOME=/tmp
 ENTRYPOINT ["java", "-XX:MaxRAMPercentage=70", "-Duser.home=/tmp", \
+  "--add-exports=java.base/jdk.internal.module=ALL-UNNAMED", \
   "-cp", "/opt/clustergym/product/clustergym.jar:/opt/clustergym/client/*", \
   "org.clustergym.internal.cli.Main"]

@@ -65,6 +65,7 @@
             </manifest>
             <manifestEntries>
               <Add-Opens>${chronicle.opens}</Add-Opens>
+              <Add-Exports>${vector.exports}</Add-Exports>
               <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
             </manifestEntries>
           </archive>

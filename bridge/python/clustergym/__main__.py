@@ -12,7 +12,7 @@ def main() -> None:
         command = _command.line(*sys.argv[1:])
     except JavaError as error:
         sys.exit(f"error: {error}")
-    os.execvpe(command[0], command, _command.environment())
+    os.execv(command[0], command)
 
 
 if __name__ == "__main__":

@@ -10,31 +10,15 @@ from clustergym import _jars
 from clustergym._errors import InputError, JavaError
 from clustergym._request import request
 
-# DJL would take these as a request for another PyTorch than the one in the jars, or to go online.
-_MISLEAD_DJL = ("PYTORCH_", "DJL_DEFAULT_ENGINE", "DJL_OFFLINE", "OPT_OUT_TRACKING")
-# These keep little, and the default collector would still take gigabytes for them.
-_KEEP_LITTLE = (("import",), ("whatif",))
-_FRUGAL = ("-XX:+UseSerialGC", "-Xms128m", "-Xmn64m")
-# These may name another collector, which Java refuses beside that one.
-_USERS_FLAGS = ("JAVA_OPTS", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
-
 
 def line(*arguments: str) -> list[str]:
     _jars.require_java()
-    frugal = arguments[:1] in _KEEP_LITTLE and not any(map(os.environ.get, _USERS_FLAGS))
-    java = _jars.java(*(_FRUGAL if frugal else ()))
-    return [*java, "-jar", str(_jars.folder() / "clustergym.jar"), *arguments]
-
-
-def environment() -> dict[str, str]:
-    return {k: v for k, v in os.environ.items() if not k.startswith(_MISLEAD_DJL)}
+    return _jars.start("clustergym.jar", *arguments)
 
 
 def run(*arguments: str) -> str:
     """Returns what the command prints. Ctrl-C ends it."""
-    done = subprocess.run(
-        line(*arguments), env=environment(), capture_output=True, encoding="utf-8", errors="replace"
-    )
+    done = subprocess.run(line(*arguments), capture_output=True, encoding="utf-8", errors="replace")
     require_success(done.returncode, done.stderr)
     return done.stdout
 

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shlex
 import subprocess
 import zipfile
 from pathlib import Path
@@ -13,8 +12,6 @@ from clustergym._errors import JavaError
 _PACKAGED = Path(__file__).parent / "jars"
 _CHECKOUT = Path(__file__).parent.parent.parent.parent
 _SCENARIO_FILE = re.compile(r"(?:.*/)?configs/scenarios/(\w+-v\d+)\.json")
-# From Java 24, libraries that use sun.misc.Unsafe cause a warning. Older ones ignore the property.
-_ALLOW_UNSAFE = "-Dsun.misc.unsafe.memory.access=allow"
 _FIX = "Install a JDK, 17 or newer (such as: apt install default-jdk), or point JAVA_HOME at one"
 
 
@@ -48,15 +45,18 @@ def _offers_scenarios(entry: Path) -> bool:
     return (root / "META-INF/services/org.clustergym.scenario.ScenarioProvider").exists()
 
 
-def java(*flags: str) -> list[str]:
-    """The start of a command line. The user's flags come last, so they win."""
+def start(jar: str, *arguments: str) -> list[str]:
+    """The command line that runs one of the jars, with the same flags as the launcher."""
+    return ["/bin/sh", str(Path(__file__).with_name("java.sh")), str(folder() / jar), *arguments]
+
+
+def java() -> str:
     home = os.environ.get("JAVA_HOME")
-    program = str(Path(home, "bin", "java")) if home else "java"
-    return [program, _ALLOW_UNSAFE, *flags, *shlex.split(os.environ.get("JAVA_OPTS", ""))]
+    return str(Path(home, "bin", "java")) if home else "java"
 
 
 def require_java() -> None:
-    program = java()[0]
+    program = java()
     try:
         output = subprocess.run([program, "-version"], capture_output=True, text=True).stderr
     except OSError:

@@ -6,7 +6,6 @@ import os
 import secrets
 import socket
 import subprocess
-import sys
 import threading
 import weakref
 from typing import Any
@@ -19,34 +18,25 @@ from clustergym._errors import BY_JAVA_CLASS, InputError, JavaError
 from clustergym._line import Line
 
 _READY = b"clustergym-bridge "
-# The serial collector starts soonest and leaves the cores to Python; steps make no garbage.
-_FLAGS = ["-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError", "-XX:-UsePerfData"]
-if sys.platform == "linux":
-    _FLAGS.append("-XX:+UseTransparentHugePages")
 
 
 class Jvm:
     """A child process that ends when its standard input closes, as it does however Python ends."""
 
     def __init__(self) -> None:
-        jar = _jars.folder() / "lib" / "clustergym-bridge.jar"
         self._token = secrets.token_hex(32)
         self._lines: weakref.WeakSet[Line] = weakref.WeakSet()
         self._idle_lines: list[Line] = []
         self.unused: list[JavaObject] = []
         self.inherited = False
-        try:
-            # Its own session keeps Ctrl-C, which only means to stop a cell or a loop, from the JVM.
-            self.process = subprocess.Popen(
-                [*_jars.java(*_FLAGS), "-jar", str(jar)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                bufsize=0,
-                start_new_session=True,
-            )
-        except OSError as error:
-            _jars.require_java()
-            raise JavaError(f"Java did not start: {error}") from None
+        # Its own session keeps Ctrl-C, which only means to stop a cell or a loop, from the JVM.
+        self.process = subprocess.Popen(
+            _jars.start("lib/clustergym-bridge.jar"),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            bufsize=0,
+            start_new_session=True,
+        )
         assert self.process.stdin and self.process.stdout
         with contextlib.suppress(BrokenPipeError):
             self.process.stdin.write(f"{self._token}\n".encode())

@@ -53,7 +53,6 @@ def train(
         # Leaving this closes Java's input, which it takes as the word to stop and save.
         with subprocess.Popen(
             command,
-            env=_command.environment(),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=errors,

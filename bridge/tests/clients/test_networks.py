@@ -76,7 +76,7 @@ def java_scores(tmp_path_factory):
     with zipfile.ZipFile(jar) as archive:
         manifest = archive.read("META-INF/MANIFEST.MF").decode().replace("\r\n ", "")
     opens = manifest.partition("Add-Opens: ")[2].splitlines()[0].split()
-    java = _jars.java(*(f"--add-opens={name}=ALL-UNNAMED" for name in opens))
+    java = [_jars.java(), *(f"--add-opens={name}=ALL-UNNAMED" for name in opens)]
     lines = subprocess.check_output([*java, "-cp", jar, source, *PRETRAINED], text=True)
     return dict(zip(PRETRAINED, map(json.loads, lines.splitlines()), strict=True))
 

@@ -128,7 +128,7 @@ def test_a_users_class_is_loaded_once(python, tmp_path):
     services = tmp_path / "META-INF/services"
     services.mkdir(parents=True)
     (services / "org.clustergym.env.Reward").write_text("Mine")
-    javac = Path(_jars.java()[0]).with_name("javac")
+    javac = Path(_jars.java()).with_name("javac")
     subprocess.check_call([javac, "-cp", _jars.folder() / "lib/*", tmp_path / "Mine.java"])
     script = """
         envs = gym.make_vec("clustergym/BorgSynth-v1", 8, reward={"custom": "mine"})

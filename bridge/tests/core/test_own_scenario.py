@@ -18,7 +18,7 @@ def compiled(folder, source, name):
     (folder / SERVICE).parent.mkdir(parents=True)
     (folder / SERVICE).write_text(f"com.example.{name}\n")
     (folder / f"{name}.java").write_text(source)
-    javac = Path(_jars.java()[0]).with_name("javac")
+    javac = Path(_jars.java()).with_name("javac")
     subprocess.check_call(
         [javac, "-cp", _jars.folder() / "lib/*", "-d", folder, folder / f"{name}.java"]
     )

@@ -45,16 +45,9 @@ public final class Main {
 
   static int run(PrintWriter out, PrintWriter err, String... args) {
     try {
-      CommandLine line = new CommandLine(new Main());
-      subcommands().forEach(line::addSubcommand);
-      line.addSubcommand("completion", new AutoComplete.GenerateCompletion());
-      requireNonNull(line.getSubcommands().get("completion"))
-          .getCommandSpec()
-          .usageMessage()
-          .description(
-              "Print a script that completes commands in bash or zsh: source <(clustergym completion)");
       int status =
-          line.setOut(out)
+          commandLine(args)
+              .setOut(out)
               .setErr(err)
               .setExpandAtFiles(false)
               .setParameterExceptionHandler(Main::misused)
@@ -77,6 +70,23 @@ public final class Main {
       out.flush();
       err.flush();
     }
+  }
+
+  /** Picocli is slow to read a command's options, so it gets only the command that is named. */
+  private static CommandLine commandLine(String[] args) {
+    CommandLine line = new CommandLine(new Main());
+    Map<String, Subcommand> commands = subcommands();
+    if (args.length > 0 && commands.containsKey(args[0])) {
+      return line.addSubcommand(args[0], commands.get(args[0]));
+    }
+    commands.forEach(line::addSubcommand);
+    line.addSubcommand("completion", new AutoComplete.GenerateCompletion());
+    requireNonNull(line.getSubcommands().get("completion"))
+        .getCommandSpec()
+        .usageMessage()
+        .description(
+            "Print a script that completes commands in bash or zsh: source <(clustergym completion)");
+    return line;
   }
 
   private static Map<String, Subcommand> subcommands() {

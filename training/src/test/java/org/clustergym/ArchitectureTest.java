@@ -10,22 +10,22 @@ import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.Wi
 import static com.tngtech.archunit.core.domain.properties.HasParameterTypes.Predicates.rawParameterTypes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import org.clustergym.env.Catalog;
+import org.clustergym.env.Features;
+import org.clustergym.env.Greedy;
 import org.clustergym.env.Policy;
 import org.clustergym.internal.core.Accounts;
-import org.clustergym.internal.core.Catalog;
 import org.clustergym.internal.core.Unplaceable;
 import org.clustergym.internal.placement.Placement;
 import org.clustergym.internal.placement.loop.Simulator;
 import org.clustergym.internal.placement.state.Workload;
-import org.clustergym.scenario.Features;
-import org.clustergym.scenario.Greedy;
 import org.clustergym.scenario.ScenarioProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -38,22 +38,26 @@ class ArchitectureTest {
               location -> !location.matches(Pattern.compile(".*(test-classes|-tests\\.jar).*")))
           .importPackages("org.clustergym");
 
-  /**
-   * Data flows one way, so a package may use only those of its own layer and of those before it.
-   */
-  private static final List<String> LAYERS =
+  /** Data flows one way, so a package may use only those before it in this list. */
+  private static final List<String> ORDER =
       List.of(
           "internal.util",
           "internal.io",
           "internal.kube",
-          "trace internal.trace..",
+          "internal.trace",
+          "trace",
+          "internal.trace.*",
           "internal.download",
           "internal.store",
           "simulation",
-          "env scenario internal.core",
+          "scenario",
+          "internal.core",
+          "env",
           "internal.placement..",
-          "internal.scenario.. staging",
-          "network internal.network",
+          "internal.scenario..",
+          "staging",
+          "network",
+          "internal.network",
           "internal.djl",
           "internal.onnx",
           "internal.policy",
@@ -67,13 +71,18 @@ class ArchitectureTest {
           "internal.whatif",
           "internal.board",
           "internal.bridge",
-          "cli internal.cli");
+          "cli",
+          "internal.cli");
 
-  private static String[] packages(List<String> layers) {
-    return layers.stream()
-        .flatMap(layer -> Stream.of(layer.split(" ", 0)))
+  private static String[] packages(int from, int to) {
+    return ORDER.subList(from, to).stream()
         .map(name -> "org.clustergym." + name)
         .toArray(String[]::new);
+  }
+
+  @Test
+  void noPackagesFormACircle() {
+    slices().matching("org.(**)").should().beFreeOfCycles().check(PRODUCT);
   }
 
   @Test
@@ -82,15 +91,15 @@ class ArchitectureTest {
         .that()
         .resideOutsideOfPackage("org.clustergym")
         .should()
-        .resideInAnyPackage(packages(LAYERS))
+        .resideInAnyPackage(packages(0, ORDER.size()))
         .check(PRODUCT);
-    for (int i = 1; i < LAYERS.size(); i++) {
+    for (int i = 1; i < ORDER.size(); i++) {
       noClasses()
           .that()
-          .resideInAnyPackage(packages(LAYERS.subList(i - 1, i)))
+          .resideInAnyPackage(packages(i - 1, i))
           .should()
           .dependOnClassesThat()
-          .resideInAnyPackage(packages(LAYERS.subList(i, LAYERS.size())))
+          .resideInAnyPackage(packages(i, ORDER.size()))
           .check(PRODUCT);
     }
   }
@@ -176,6 +185,9 @@ class ArchitectureTest {
             resideInAPackage("..internal.core").and(not(equivalentTo(Unplaceable.class))))
         .orShould()
         .callMethodWhere(target(annotatedWith(Internal.class)))
+        .orShould()
+        .dependOnClassesThat()
+        .areAnnotatedWith(Internal.class)
         .check(PRODUCT);
   }
 }

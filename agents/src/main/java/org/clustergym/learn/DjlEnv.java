@@ -11,9 +11,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.clustergym.InputException;
 import org.clustergym.env.Env;
+import org.clustergym.env.Features;
 import org.clustergym.env.Scenario;
 import org.clustergym.internal.djl.Djl;
-import org.clustergym.scenario.Features;
 
 /**
  * An environment as DJL's {@link RlEnv}, for its {@code QAgent} and others. An observation is the
@@ -32,7 +32,7 @@ public final class DjlEnv implements RlEnv {
   public DjlEnv(Scenario scenario, String split, long seed, ReplayBuffer buffer) {
     this.buffer = buffer;
     env = scenario.newEnv(split);
-    features = scenario.source().inputs().features(env.spec());
+    features = scenario.inputs().features(env.spec());
     env.reset(seed);
     look();
   }

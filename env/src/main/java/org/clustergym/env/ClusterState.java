@@ -2,6 +2,8 @@ package org.clustergym.env;
 
 import java.util.List;
 import java.util.Map;
+import org.clustergym.scenario.Columns;
+import org.clustergym.scenario.Dynamics;
 
 /**
  * A cluster at one moment, as its caller describes it: see {@link Scenario#observe}. Amounts are by
@@ -16,4 +18,10 @@ public record ClusterState(double nowSeconds, List<Machine> machines, List<Task>
 
   /** {@code arrivalSeconds} is negative for a task from before the start. */
   public record Task(Map<String, Double> request, long priority, double arrivalSeconds) {}
+
+  /** An {@link org.clustergym.scenario.EpisodeSource} that {@link Scenario#observe} can use. */
+  public interface Reader {
+    /** Dynamics whose one episode starts at the decision that the state describes. */
+    Dynamics describe(ClusterState state, Columns columns);
+  }
 }

@@ -7,10 +7,8 @@ import org.clustergym.InputException;
 import org.clustergym.Internal;
 import org.clustergym.internal.core.Accounts;
 import org.clustergym.internal.core.Books;
-import org.clustergym.internal.core.Catalog;
 import org.clustergym.internal.core.Machines;
 import org.clustergym.internal.core.Outcome;
-import org.clustergym.internal.core.Rewards;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
@@ -387,7 +385,7 @@ public final class Env {
     Outcome outcome = accounts.outcome();
     rewards.report(outcome.details());
     if (!source.fixedShape().isEmpty()) {
-      outcome.details().put(Outcome.HIDDEN_ROWS, (double) counts.hiddenRows);
+      outcome.details().put(EpisodeResult.HIDDEN_ROWS, (double) counts.hiddenRows);
     }
     return new EpisodeResult(outcome, counts.steps, counts.illegalActions);
   }

@@ -1,6 +1,5 @@
 package org.clustergym.env;
 
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.clustergym.Internal;
@@ -8,6 +7,9 @@ import org.clustergym.internal.core.Outcome;
 
 /** The outcome of an episode. A task that is still waiting counts as waiting until its end. */
 public final class EpisodeResult {
+
+  /** The rows that a limit kept from the policy, summed over its decisions. */
+  public static final Measure HIDDEN_ROWS = new Measure("hidden_rows", "", Measure.Better.NEITHER);
 
   private final Outcome outcome;
   private final long steps;
@@ -69,6 +71,8 @@ public final class EpisodeResult {
 
   /** The same, each with its unit and direction. */
   public Map<Measure, Double> measures() {
-    return Collections.unmodifiableMap(outcome.details());
+    Map<Measure, Double> measures = new LinkedHashMap<>();
+    outcome.details().forEach((measure, value) -> measures.put(Measure.of(measure), value));
+    return measures;
   }
 }

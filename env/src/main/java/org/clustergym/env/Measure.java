@@ -1,14 +1,26 @@
 package org.clustergym.env;
 
+import org.clustergym.scenario.Measured;
+
 /**
  * Something that is measured of an episode: its name in results, its unit, and which way is better.
  */
-public record Measure(String name, String unit, Better better) {
+public record Measure(String name, String unit, Better better) implements Measured {
   /** Which values are the better ones. */
   public enum Better {
     LOWER,
     HIGHER,
     NEITHER
+  }
+
+  /** What a scenario has declared, as a measure. */
+  public static Measure of(Measured declared) {
+    return declared instanceof Measure own
+        ? own
+        : new Measure(
+            declared.name(),
+            declared.unit(),
+            declared.higherIsBetter() ? Better.HIGHER : Better.LOWER);
   }
 
   /** A time, of which less is better. */
@@ -26,7 +38,7 @@ public record Measure(String name, String unit, Better better) {
     return new Measure(name, "share", better);
   }
 
-  /** False also where neither way is better. */
+  @Override
   public boolean higherIsBetter() {
     return better == Better.HIGHER;
   }

@@ -8,8 +8,6 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.clustergym.InputException;
 import org.clustergym.Internal;
-import org.clustergym.internal.core.Catalog;
-import org.clustergym.internal.core.FeatureColumns;
 import org.clustergym.internal.core.Machines;
 import org.clustergym.scenario.ColumnTable;
 import org.clustergym.scenario.Columns;
@@ -69,14 +67,11 @@ public final class Observation implements StateCopy.Fixed {
                 actions,
                 defers,
                 devices,
-                layout.place(),
+                layout.place().stream().map(Spec.Part::of).toList(),
                 leftOut);
     features =
         FeatureColumns.declare(
-            config.text("observation.features"),
-            scenario.source().inputs(),
-            declared.get(),
-            layout);
+            config.text("observation.features"), scenario.inputs(), declared.get(), layout);
     spec = declared.get();
     grids = layout.grids();
     hidden = grids.stream().filter(grid -> leftOut.contains(grid.name())).toList();

@@ -3,14 +3,12 @@ package org.clustergym.env;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.clustergym.InputException;
 import org.clustergym.Internal;
-import org.clustergym.internal.core.Catalog;
-import org.clustergym.internal.core.ScenarioFile;
 import org.clustergym.internal.util.Names;
 import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
 import org.clustergym.scenario.EpisodeSource;
-import org.clustergym.scenario.Heuristic;
 import org.clustergym.scenario.Settings;
 
 /**
@@ -70,7 +68,7 @@ public final class Scenario {
 
   /** What its episodes are scored by. */
   public Measure score() {
-    return source.score();
+    return Measure.of(source.score());
   }
 
   /** The names that {@link #newEnv} takes, such as "train" and "test". */
@@ -105,8 +103,12 @@ public final class Scenario {
    * it. It has a row for each of your machines, however many they are.
    */
   public Observation observe(ClusterState state) {
+    if (!(source instanceof ClusterState.Reader reader)) {
+      throw new InputException(
+          "this scenario observes more than a ClusterState describes. Use one whose machines and tasks are only amounts");
+    }
     Columns columns = newColumns();
-    Dynamics dynamics = source.describe(state, columns);
+    Dynamics dynamics = reader.describe(state, columns);
     Observation observation = new Observation(this, dynamics, columns);
     dynamics.reset(0);
     observation.update(true);
@@ -145,6 +147,20 @@ public final class Scenario {
   @Internal
   public Scenario with(Map<String, ?> settings) {
     return new Scenario(id, config.with(settings), source);
+  }
+
+  /** What an agent of this scenario is given for each choice. */
+  public InputSet inputs() {
+    return agentInputs().inputs();
+  }
+
+  @Internal
+  public Map<String, InputSet> inputSets() {
+    return agentInputs().inputSets();
+  }
+
+  private AgentInputs agentInputs() {
+    return source instanceof AgentInputs own ? own : () -> ColumnInputs.SET;
   }
 
   @Internal

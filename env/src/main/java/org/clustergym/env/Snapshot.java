@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.clustergym.InputException;
-import org.clustergym.internal.core.Catalog;
 import org.clustergym.internal.core.Unplaceable;
 import org.clustergym.internal.io.Format;
 import org.clustergym.internal.io.Json;

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import org.clustergym.InputException;
 import org.clustergym.internal.util.Names;
+import org.clustergym.scenario.ColumnTable;
 import org.clustergym.scenario.StateCopy;
 
 /**
@@ -39,7 +40,13 @@ public record Spec(
    * @param unit empty for a count or a bare number
    * @param meaning a sentence
    */
-  public record Column(String name, float low, float high, String unit, String meaning) {}
+  public record Column(String name, float low, float high, String unit, String meaning) {
+    static Column of(org.clustergym.scenario.Column column) {
+      var declared = column.declared();
+      return new Column(
+          declared.name(), declared.low(), declared.high(), declared.unit(), declared.meaning());
+    }
+  }
 
   /**
    * A named part of the observation, stored row by row from {@code offset}.
@@ -47,6 +54,14 @@ public record Spec(
    * @param shape the number of columns, after the number of rows if the part is a table
    */
   public record Part(String name, int offset, List<Integer> shape, List<Column> columns) {
+    static Part of(ColumnTable table) {
+      return new Part(
+          table.name(),
+          table.start(0),
+          table.shape(),
+          table.columns().stream().map(Column::of).toList());
+    }
+
     /** How many values it takes up: its rows times its columns. */
     public int size() {
       return shape.size() == 1 ? shape.get(0) : Math.multiplyExact(shape.get(0), shape.get(1));

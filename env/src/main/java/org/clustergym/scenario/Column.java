@@ -1,28 +1,34 @@
 package org.clustergym.scenario;
 
 import org.clustergym.Internal;
-import org.clustergym.env.Spec;
 
 /** Where the values of one declared column go. */
 public final class Column implements StateCopy.Fixed {
-  private final Spec.Column declared;
+  /** A column as a scenario has declared it. */
+  @Internal
+  public record Declared(String name, float low, float high, String unit, String meaning) {}
+
+  private final Declared declared;
   private final int place;
   private float[] values = {};
   private int offset;
   private int stride;
 
-  Column(Spec.Column declared, int place) {
+  @Internal
+  public Column(Declared declared, int place) {
     this.declared = declared;
     this.place = place;
   }
 
-  void bind(float[] storage, int firstRowAt, int rowWidth) {
+  @Internal
+  public void bind(float[] storage, int firstRowAt, int rowWidth) {
     values = storage;
     offset = firstRowAt + place;
     stride = rowWidth;
   }
 
-  Spec.Column declared() {
+  @Internal
+  public Declared declared() {
     return declared;
   }
 

@@ -5,7 +5,6 @@ import java.util.Arrays;
 import java.util.List;
 import org.clustergym.InputException;
 import org.clustergym.Internal;
-import org.clustergym.env.Spec;
 
 /**
  * One part of the observation, for the dynamics that write it. Each column has a unit and a
@@ -68,7 +67,7 @@ public final class ColumnTable implements StateCopy.Fixed {
           "the observation's part %s would have two columns named '%s'. Rename one"
               .formatted(name, column));
     }
-    columns.add(new Column(new Spec.Column(column, low, high, unit, meaning), width));
+    columns.add(new Column(new Column.Declared(column, low, high, unit, meaning), width));
     return columns.get(width++);
   }
 
@@ -109,13 +108,20 @@ public final class ColumnTable implements StateCopy.Fixed {
     return size.most();
   }
 
-  Spec.Part placeAt(int newOffset) {
+  /** Returns where the next part begins. */
+  int placeAt(int newOffset) {
     offset = newOffset;
-    return new Spec.Part(
-        name,
-        offset,
-        oneRow ? List.of(width) : List.of(rows(), width),
-        columns.stream().map(Column::declared).toList());
+    return Math.addExact(offset, Math.multiplyExact(rows(), width));
+  }
+
+  @Internal
+  public List<Integer> shape() {
+    return oneRow ? List.of(width) : List.of(rows(), width);
+  }
+
+  @Internal
+  public List<Column> columns() {
+    return columns;
   }
 
   void bind(float[] storage) {
@@ -133,7 +139,11 @@ public final class ColumnTable implements StateCopy.Fixed {
   /** The place of a column that someone else has declared. */
   @Internal
   public int find(String column) {
-    return placeAt(offset).column(column);
+    return columns.stream()
+        .filter(each -> each.declared().name().equals(column))
+        .findFirst()
+        .orElseThrow()
+        .place();
   }
 
   /**

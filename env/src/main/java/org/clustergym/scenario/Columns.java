@@ -9,7 +9,6 @@ import java.util.Map;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.InputException;
 import org.clustergym.Internal;
-import org.clustergym.env.Spec;
 import org.clustergym.internal.util.Names;
 
 /** The observation's named parts, which a scenario declares when it is opened. */
@@ -152,14 +151,12 @@ public final class Columns implements StateCopy.Fixed {
 
   /** Puts the parts one after another, once their columns are declared. */
   @Internal
-  public List<Spec.Part> place() {
-    List<Spec.Part> parts = new ArrayList<>();
+  public List<ColumnTable> place() {
     int offset = 0;
     for (ColumnTable grid : grids) {
-      parts.add(grid.placeAt(offset));
-      offset = Math.addExact(offset, parts.get(parts.size() - 1).size());
+      offset = grid.placeAt(offset);
     }
-    return List.copyOf(parts);
+    return grids;
   }
 
   /** The parts that a list such as "queue, cluster" leaves out. */

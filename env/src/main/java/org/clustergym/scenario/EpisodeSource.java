@@ -3,17 +3,14 @@ package org.clustergym.scenario;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.IntToDoubleFunction;
 import org.clustergym.InputException;
 import org.clustergym.Internal;
-import org.clustergym.env.ClusterState;
-import org.clustergym.env.Measure;
-import org.clustergym.internal.core.ColumnInputs;
 
 /**
  * A scenario with its settings and its data: where its episodes come from. Threads share it. Only
- * {@link #open} is needed.
+ * {@link #open} is needed. One that has inputs of its own for agents also implements {@code
+ * org.clustergym.env.AgentInputs}.
  */
 @FunctionalInterface
 public interface EpisodeSource {
@@ -23,19 +20,8 @@ public interface EpisodeSource {
   Dynamics open(String split, Columns columns, Ledger ledger);
 
   /** What episodes are scored by. For a measure of your own, call {@link Ledger#addToScore}. */
-  default Measure score() {
+  default Measured score() {
     return Ledger.MEAN_COMPLETION;
-  }
-
-  /** An agent's inputs. By default they are the choices' columns, and those of the single rows. */
-  default InputSet inputs() {
-    return ColumnInputs.SET;
-  }
-
-  /** Those and any others that a network may take here, by the values of {@code network.inputs}. */
-  @Internal
-  default Map<String, InputSet> inputSets() {
-    return new TreeMap<>(Map.of("latest", inputs(), "original", inputs().original()));
   }
 
   /** Identifies the data behind the episodes, as {@link Trace#fingerprint} does. */
@@ -117,11 +103,5 @@ public interface EpisodeSource {
   default Listed listed(Path file) {
     throw new InputException(
         "this scenario takes no list of episodes, such as " + file + ". Name a split");
-  }
-
-  /** Dynamics whose one episode starts at the decision that the caller describes. */
-  default Dynamics describe(ClusterState state, Columns columns) {
-    throw new InputException(
-        "this scenario observes more than a ClusterState describes. Use one whose machines and tasks are only amounts");
   }
 }

@@ -2,7 +2,6 @@ package org.clustergym.scenario;
 
 import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
-import org.clustergym.env.Measure;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,13 +13,13 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Ledger {
   /** A score that the ledger works out: the mean time from arrival to start. */
-  Measure MEAN_WAIT = Measure.seconds("mean_wait_s");
+  Measured MEAN_WAIT = new Measured.Cost("mean_wait_s", "s");
 
   /** A score that the ledger works out: the mean time from arrival to end. */
-  Measure MEAN_COMPLETION = Measure.seconds("mean_completion_s");
+  Measured MEAN_COMPLETION = new Measured.Cost("mean_completion_s", "s");
 
   /** The work that was left out because the cluster could never run it. It is 0 unless declared. */
-  Measure UNPLACEABLE = Measure.count("unplaceable");
+  Measured UNPLACEABLE = new Measured.Cost("unplaceable", "");
 
   /**
    * Describes the cluster.
@@ -31,7 +30,7 @@ public interface Ledger {
   void cluster(int lanes, double capacity);
 
   /** Adds a measure to each result. For the score, it replaces the ledger's own value. */
-  void measure(Measure measure, DoubleSupplier value);
+  void measure(Measured measure, DoubleSupplier value);
 
   /** Adds a figure of an episode just after its reset, which {@code describe} prints. */
   void statistic(String name, DoubleSupplier value);

@@ -10,7 +10,8 @@ import org.clustergym.internal.store.TraceStore;
 
 /**
  * Offers scenarios to commands and to Python, through {@link java.util.ServiceLoader}. Ours and
- * yours are found in the same way.
+ * yours are found in the same way. One that has heuristics also implements {@code
+ * org.clustergym.env.Baselines}.
  */
 public interface ScenarioProvider {
   /** The ids of its scenarios, each like "Name-v0". Two scenarios of one id are an error. */
@@ -27,11 +28,6 @@ public interface ScenarioProvider {
 
   /** Reads whatever data the settings name. */
   EpisodeSource load(Settings settings);
-
-  /** The baselines of its scenarios. Each scenario also has "random". */
-  default List<Heuristic> heuristics() {
-    return List.of();
-  }
 
   /** The settings whose values name a file. */
   default List<String> fileSettings() {

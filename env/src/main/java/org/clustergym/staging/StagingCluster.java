@@ -203,7 +203,7 @@ public final class StagingCluster {
   public synchronized JobStatus status(String id) {
     int task = jobs.find(id);
     Job job = staging.job(task);
-    JobStatus.State state = job.state();
+    JobStatus.State state = JobStatus.State.valueOf(job.state().name());
     long until =
         state == JobStatus.State.DONE
             ? job.doneMicros()

@@ -8,12 +8,11 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.clustergym.InputException;
 import org.clustergym.internal.io.Quantities;
+import org.clustergym.internal.trace.CustomCluster;
 import org.clustergym.internal.trace.CustomTask;
+import org.clustergym.internal.trace.Extent;
+import org.clustergym.internal.trace.MachineDetails;
 import org.clustergym.internal.trace.TaskDetail;
-import org.clustergym.internal.trace.log.CustomCluster;
-import org.clustergym.internal.trace.log.Extent;
-import org.clustergym.internal.trace.log.MachineDetails;
-import org.clustergym.internal.trace.log.TaskTable;
 
 /**
  * Stores machines and tasks as a log that {@code Custom-v0} plays, for a {@link TraceFormat} of

@@ -3,8 +3,8 @@ package org.clustergym.trace;
 import java.nio.file.Path;
 import java.util.Map;
 import org.clustergym.internal.trace.ImportOptions;
+import org.clustergym.internal.trace.MachineDetails;
 import org.clustergym.internal.trace.Table;
-import org.clustergym.internal.trace.log.MachineDetails;
 import org.clustergym.internal.util.Progress;
 
 /**

@@ -5,18 +5,19 @@ import java.util.Deque;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import org.clustergym.env.Baselines;
+import org.clustergym.env.Heuristic;
 import org.clustergym.scenario.Column;
 import org.clustergym.scenario.ColumnTable;
 import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
 import org.clustergym.scenario.EpisodeSource;
-import org.clustergym.scenario.Heuristic;
 import org.clustergym.scenario.Ledger;
 import org.clustergym.scenario.ScenarioProvider;
 import org.clustergym.scenario.Settings;
 
 /** Synthetic jobs of heavy-tailed size, each sent to one of some servers of unequal speed. */
-public final class LoadBalance implements ScenarioProvider {
+public final class LoadBalance implements ScenarioProvider, Baselines {
   @Override
   public List<String> ids() {
     return List.of("LoadBalance-v0");

@@ -1,8 +1,8 @@
 package com.example;
 
 import java.util.Map;
+import org.clustergym.env.Contract;
 import org.clustergym.env.Scenario;
-import org.clustergym.scenario.Contract;
 import org.junit.jupiter.api.Test;
 
 class LoadBalanceTest {

@@ -16,6 +16,7 @@ import java.util.List;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.ArrayUtils;
 import org.clustergym.InputException;
+import org.clustergym.env.Features;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.network.Architecture;
@@ -24,7 +25,6 @@ import org.clustergym.internal.network.NetworkPolicy;
 import org.clustergym.internal.util.Providers;
 import org.clustergym.network.NetworkProvider;
 import org.clustergym.network.Scorer;
-import org.clustergym.scenario.Features;
 import org.jspecify.annotations.Nullable;
 
 /** A user's DJL block. Its parameters are pieces of the flat weights, handed to it at each pass. */

@@ -10,10 +10,11 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.env.Env;
 import org.clustergym.env.Measure;
+import org.clustergym.env.Rewards;
 import org.clustergym.env.Scenario;
 import org.clustergym.internal.core.Outcome;
-import org.clustergym.internal.core.Rewards;
 import org.clustergym.internal.util.Names;
+import org.clustergym.scenario.Measured;
 
 /** All that is measured of a scenario's episodes, by name. The score comes first. */
 public record MeasureSet(List<Measure> all) {
@@ -29,15 +30,15 @@ public record MeasureSet(List<Measure> all) {
   /** From an environment that is reset. */
   public static MeasureSet of(Env env, Scenario scenario) {
     Map<String, Measure> named = new LinkedHashMap<>();
-    Stream.of(
+    Stream.<Collection<? extends Measured>>of(
             List.of(scenario.score()),
             scenario.source().timed()
                 ? List.of(Outcome.P50_WAIT, Outcome.P99_WAIT, Outcome.SIZE_WEIGHTED_WAIT)
-                : List.<Measure>of(),
+                : List.<Measured>of(),
             env.accounts().outcome().details().keySet(),
             List.of(Rewards.RETURN))
         .flatMap(Collection::stream)
-        .forEach(measure -> named.putIfAbsent(measure.name(), measure));
+        .forEach(measure -> named.putIfAbsent(measure.name(), Measure.of(measure)));
     return new MeasureSet(List.copyOf(named.values()));
   }
 
@@ -69,11 +70,11 @@ public record MeasureSet(List<Measure> all) {
   public double value(Measure measure, Result.Episode episode) {
     if (measure.equals(score())) {
       return episode.score();
-    } else if (measure.equals(Outcome.P50_WAIT)) {
+    } else if (measure.is(Outcome.P50_WAIT)) {
       return episode.p50WaitS();
-    } else if (measure.equals(Outcome.P99_WAIT)) {
+    } else if (measure.is(Outcome.P99_WAIT)) {
       return episode.p99WaitS();
-    } else if (measure.equals(Outcome.SIZE_WEIGHTED_WAIT)) {
+    } else if (measure.is(Outcome.SIZE_WEIGHTED_WAIT)) {
       return episode.sizeWeightedWaitS();
     }
     return episode

@@ -11,7 +11,6 @@ import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 import org.clustergym.env.EpisodeResult;
 import org.clustergym.env.Scenario;
-import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.core.Unplaceable;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.io.Format;
@@ -62,7 +61,7 @@ public record Result(
       Format.of("clustergym-result", Result.class).next(Result::toVersion2);
 
   private static final String UNPLACEABLE = "unplaceable";
-  private static final String HIDDEN_ROWS = Outcome.HIDDEN_ROWS.name();
+  private static final String HIDDEN_ROWS = EpisodeResult.HIDDEN_ROWS.name();
 
   /** Also for the results inside a leaderboard's files. */
   public static void toVersion2(ObjectNode json) {

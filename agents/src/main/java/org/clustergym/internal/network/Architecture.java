@@ -4,12 +4,12 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
+import org.clustergym.env.FeatureColumns;
+import org.clustergym.env.Features;
+import org.clustergym.env.InputSet;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.core.FeatureColumns;
 import org.clustergym.internal.util.Rng;
-import org.clustergym.scenario.Features;
-import org.clustergym.scenario.InputSet;
 
 /**
  * The scoring network, which is applied to each row with the same weights.
@@ -47,7 +47,7 @@ public record Architecture(
 
   /** For a new network, which takes all that the scenario shows. */
   public static Architecture of(Scenario scenario, Spec spec, int hidden) {
-    return of(scenario, spec, scenario.source().inputs(), NetworkShape.plain(hidden));
+    return of(scenario, spec, scenario.inputs(), NetworkShape.plain(hidden));
   }
 
   /** {@code set} is one of the scenario's. */
@@ -56,7 +56,7 @@ public record Architecture(
         spec.hasPart(FeatureColumns.PART)
             ? spec.part(FeatureColumns.PART).columnNames()
             : List.of();
-    List<String> builtIn = scenario.source().inputs().columns(spec);
+    List<String> builtIn = scenario.inputs().columns(spec);
     // Where the set's own inputs are shown too, they stand together.
     int from = Collections.indexOfSubList(shown, builtIn);
     List<String> users =

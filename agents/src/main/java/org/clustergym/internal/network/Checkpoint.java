@@ -14,12 +14,12 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import org.clustergym.InputException;
+import org.clustergym.env.InputSet;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.io.Format;
 import org.clustergym.internal.io.Json;
-import org.clustergym.scenario.InputSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -137,10 +137,10 @@ public record Checkpoint(
   /** Its network, if a scenario has all that it needs. */
   public Architecture architecture(Scenario played, Spec spec) {
     InputSet set =
-        played.source().inputSets().values().stream()
+        played.inputSets().values().stream()
             .filter(each -> each.key().equals(features))
             .findFirst()
-            .orElse(played.source().inputs());
+            .orElse(played.inputs());
     if (!set.key().equals(features)
         || !(spec.resources().equals(resources) || features.equals(InputSet.LIVE))) {
       throw new InputException(

@@ -8,12 +8,12 @@ import java.util.function.IntPredicate;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.InputException;
 import org.clustergym.env.FeatureProvider;
+import org.clustergym.env.Features;
+import org.clustergym.env.InputSet;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.util.Providers;
 import org.clustergym.scenario.Column;
-import org.clustergym.scenario.Features;
-import org.clustergym.scenario.InputSet;
 
 /**
  * The rows that Python saw in the observation's part {@code features}, one for each legal action.

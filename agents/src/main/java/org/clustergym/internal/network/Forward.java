@@ -1,6 +1,6 @@
 package org.clustergym.internal.network;
 
-import org.clustergym.scenario.Features;
+import org.clustergym.env.Features;
 
 /** A network's arithmetic for one decision. For one thread. */
 public interface Forward {

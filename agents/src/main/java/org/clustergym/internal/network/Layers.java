@@ -1,7 +1,7 @@
 package org.clustergym.internal.network;
 
 import java.util.Arrays;
-import org.clustergym.scenario.Features;
+import org.clustergym.env.Features;
 
 /** A built-in network of any depth, pooled or not, in plain Java. */
 final class Layers implements Forward {

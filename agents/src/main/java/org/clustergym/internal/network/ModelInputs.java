@@ -4,9 +4,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.clustergym.env.FeatureColumns;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.core.FeatureColumns;
 import org.clustergym.scenario.ColumnTable;
 
 /**

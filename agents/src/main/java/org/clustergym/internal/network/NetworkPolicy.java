@@ -1,9 +1,9 @@
 package org.clustergym.internal.network;
 
+import org.clustergym.env.Features;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
 import org.clustergym.network.Scorer;
-import org.clustergym.scenario.Features;
 
 /** Takes the choice that a network scores highest. */
 public final class NetworkPolicy implements Scorer {

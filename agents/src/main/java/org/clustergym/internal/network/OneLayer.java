@@ -1,6 +1,6 @@
 package org.clustergym.internal.network;
 
-import org.clustergym.scenario.Features;
+import org.clustergym.env.Features;
 
 /** The default network, in plain Java: a call into DJL costs many times its arithmetic. */
 final class OneLayer implements Forward {

@@ -7,6 +7,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntPredicate;
 import org.clustergym.InputException;
+import org.clustergym.env.Features;
+import org.clustergym.env.InputSet;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Scenario;
@@ -14,8 +16,6 @@ import org.clustergym.env.Spec;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.io.Format;
 import org.clustergym.internal.io.Json;
-import org.clustergym.scenario.Features;
-import org.clustergym.scenario.InputSet;
 
 /**
  * The {@code policy.json} of a module that scores feature rows, saved from Python. Unlike a {@link
@@ -69,7 +69,7 @@ public record PythonPolicy(
 
   /** For a network that trained in this scenario. */
   public static PythonPolicy of(Scenario scenario, Spec spec, Network network) {
-    InputSet set = scenario.source().inputs();
+    InputSet set = scenario.inputs();
     String shown = scenario.config().text("observation.features");
     return new PythonPolicy(
         Disk.productVersion(),
@@ -110,7 +110,7 @@ public record PythonPolicy(
 
   /** Its rows, for those of a scenario's actions that it had in training. */
   public Features newFeatures(Scenario played, Spec spec) {
-    InputSet set = played.source().inputs();
+    InputSet set = played.inputs();
     if (!set.key().equals(features)) {
       throw new InputException(
           "this policy was trained on %s, and this scenario has another observation. Train a new one"

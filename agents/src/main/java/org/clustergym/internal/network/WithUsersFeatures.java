@@ -2,11 +2,11 @@ package org.clustergym.internal.network;
 
 import java.util.List;
 import org.clustergym.InputException;
+import org.clustergym.env.FeatureColumns;
+import org.clustergym.env.Features;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.core.FeatureColumns;
 import org.clustergym.scenario.Column;
-import org.clustergym.scenario.Features;
 
 /**
  * A scenario's own inputs, with columns of the observation's part {@code features} after each row.

@@ -20,12 +20,12 @@ import java.util.Map;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.clustergym.InputException;
+import org.clustergym.env.Features;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.network.ModelInputs;
 import org.clustergym.internal.network.ModelPolicy;
-import org.clustergym.scenario.Features;
 
 /** An ONNX model, played through ONNX Runtime. Its policies may run on many threads at once. */
 public final class Onnx {

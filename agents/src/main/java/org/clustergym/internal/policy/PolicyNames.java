@@ -11,11 +11,13 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
+import org.clustergym.env.Catalog;
+import org.clustergym.env.Heuristic;
+import org.clustergym.env.InputSet;
 import org.clustergym.env.Policy;
 import org.clustergym.env.PolicyProvider;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.core.Catalog;
 import org.clustergym.internal.djl.Network;
 import org.clustergym.internal.djl.TorchScript;
 import org.clustergym.internal.network.Checkpoint;
@@ -24,8 +26,6 @@ import org.clustergym.internal.network.PythonPolicy;
 import org.clustergym.internal.onnx.Onnx;
 import org.clustergym.internal.util.Names;
 import org.clustergym.internal.util.Providers;
-import org.clustergym.scenario.Heuristic;
-import org.clustergym.scenario.InputSet;
 import org.clustergym.scenario.Settings;
 
 /**
@@ -152,7 +152,7 @@ public final class PolicyNames {
     }
     return spec -> {
       if (name.equals(PRETRAINED) && !checkpoint.features().equals(InputSet.LIVE)) {
-        scenario.source().inputs().parts().forEach(part -> spec.requireShown(part, name));
+        scenario.inputs().parts().forEach(part -> spec.requireShown(part, name));
       }
       return checkpoint.newPolicy(scenario, spec);
     };

@@ -41,8 +41,7 @@ class DjlTest {
     Env env = Scenario.load("BorgSynth-v0").newEnv("train");
     Observation seen = env.reset(0);
     Architecture architecture =
-        Architecture.of(
-            SYNTH, env.spec(), SYNTH.source().inputs(), new NetworkShape(name, 24, layers));
+        Architecture.of(SYNTH, env.spec(), SYNTH.inputs(), new NetworkShape(name, 24, layers));
     Random random = new Random(0);
     float[] weights =
         Floats.toArray(

@@ -4,9 +4,9 @@ import java.nio.ByteBuffer;
 import java.nio.FloatBuffer;
 import java.util.List;
 import org.clustergym.env.Env;
+import org.clustergym.env.FeatureColumns;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.core.FeatureColumns;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.scenario.ColumnTable;
 

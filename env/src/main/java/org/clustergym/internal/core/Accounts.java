@@ -3,8 +3,6 @@ package org.clustergym.internal.core;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import org.clustergym.env.Observation;
-import org.clustergym.env.Step;
 import org.clustergym.scenario.JobRecord;
 
 /**
@@ -24,9 +22,9 @@ public interface Accounts {
   /** The measures of the episode up to now. */
   Outcome outcome();
 
-  /** Tells of what has happened since it was last asked. */
+  /** Tells of what has happened since its log was last cleared. */
   interface StepRecorder {
-    Step take(Observation after, int action);
+    StepLog take();
   }
 
   /** Starts to keep what a user's reward is told, which costs too much to keep unasked. */

@@ -8,17 +8,16 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
 import org.clustergym.InputException;
-import org.clustergym.env.Measure;
-import org.clustergym.env.Step;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.scenario.JobRecord;
 import org.clustergym.scenario.Ledger;
+import org.clustergym.scenario.Measured;
 import org.clustergym.scenario.StateCopy;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Ledger} that a scenario writes in, and all that follows from it. */
 public final class Books implements Ledger, Accounts {
-  private static final Measure P99_COMPLETION = Measure.seconds("p99_completion_s");
+  private static final Measured P99_COMPLETION = new Measured.Cost("p99_completion_s", "s");
 
   // The stages of a piece of work.
   private static final byte WAITING = 0;
@@ -28,7 +27,8 @@ public final class Books implements Ledger, Accounts {
 
   /** What a scenario declares once. */
   private static final class Declared implements StateCopy.Fixed {
-    final Map<Measure, DoubleSupplier> measures = new LinkedHashMap<>();
+    final Map<Measured, DoubleSupplier> measures = new LinkedHashMap<>();
+    @Nullable DoubleSupplier score;
     final Map<String, DoubleSupplier> statistics = new TreeMap<>();
     final Map<String, Consumer<Ledger>> references = new HashMap<>();
     Labels labels = (work, plain) -> plain;
@@ -36,7 +36,7 @@ public final class Books implements Ledger, Accounts {
     double capacity = 1;
   }
 
-  private final Measure score;
+  private final Measured score;
   private final boolean meanOfWait;
   private final boolean meanOfCompletion;
   private final Declared declared = new Declared();
@@ -65,10 +65,10 @@ public final class Books implements Ledger, Accounts {
   private @Nullable StepLog steps;
   private @Nullable Gantt chart;
 
-  public Books(Measure score) {
+  public Books(Measured score) {
     this.score = score;
-    meanOfWait = score.equals(MEAN_WAIT);
-    meanOfCompletion = score.equals(MEAN_COMPLETION);
+    meanOfWait = score.is(MEAN_WAIT);
+    meanOfCompletion = score.is(MEAN_COMPLETION);
   }
 
   /** Begins an episode. */
@@ -97,8 +97,11 @@ public final class Books implements Ledger, Accounts {
   }
 
   @Override
-  public void measure(Measure measure, DoubleSupplier value) {
+  public void measure(Measured measure, DoubleSupplier value) {
     declared.measures.put(measure, value);
+    if (measure.is(score)) {
+      declared.score = value;
+    }
   }
 
   @Override
@@ -239,8 +242,8 @@ public final class Books implements Ledger, Accounts {
     total += amount;
   }
 
-  private Step.Task task(int work, boolean restarted) {
-    return new Step.Task(
+  private StepLog.Task task(int work, boolean restarted) {
+    return new StepLog.Task(
         work, work, users[work], waitSeconds(work), sizes[work] / declared.capacity, restarted);
   }
 
@@ -280,17 +283,19 @@ public final class Books implements Ledger, Accounts {
     for (int work = 0; work < arrived; work++) {
       tally.add(waitSeconds(work), sizes[work]);
     }
-    double value = declared.measures.getOrDefault(score, () -> mean(total)).getAsDouble();
+    double value = declared.score == null ? mean(total) : declared.score.getAsDouble();
     Outcome outcome = tally.outcome(value, expected, arrived - waiting);
-    Map<Measure, Double> details = outcome.details();
+    Map<Measured, Double> details = outcome.details();
     if (meanOfCompletion) {
       details.put(P99_COMPLETION, p99CompletionSeconds());
     } else if (!meanOfWait) {
       details.put(MEAN_WAIT, tally.mean());
     }
     declared.measures.forEach((measure, own) -> details.put(measure, own.getAsDouble()));
-    details.remove(score);
-    details.putIfAbsent(Ledger.UNPLACEABLE, 0.0);
+    details.keySet().removeIf(score::is);
+    if (details.keySet().stream().noneMatch(UNPLACEABLE::is)) {
+      details.put(UNPLACEABLE, 0.0);
+    }
     return outcome;
   }
 
@@ -307,7 +312,10 @@ public final class Books implements Ledger, Accounts {
   public StepRecorder recordSteps() {
     StepLog log = new StepLog();
     steps = log;
-    return (after, action) -> log.take(after, action, Table.seconds(nowMicros), 0);
+    return () -> {
+      log.nowSeconds = Table.seconds(nowMicros);
+      return log;
+    };
   }
 
   @Override

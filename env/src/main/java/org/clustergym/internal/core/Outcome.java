@@ -1,7 +1,7 @@
 package org.clustergym.internal.core;
 
 import java.util.Map;
-import org.clustergym.env.Measure;
+import org.clustergym.scenario.Measured;
 
 /** An episode's measures. {@code details} are the scenario's own, and may be added to. */
 public record Outcome(
@@ -11,16 +11,13 @@ public record Outcome(
     double p50WaitSeconds,
     double p99WaitSeconds,
     double sizeWeightedWaitSeconds,
-    Map<Measure, Double> details) {
+    Map<Measured, Double> details) {
 
-  public static final Measure P50_WAIT = Measure.seconds("p50_wait_s");
-  public static final Measure P99_WAIT = Measure.seconds("p99_wait_s");
-  public static final Measure SIZE_WEIGHTED_WAIT = Measure.seconds("size_weighted_wait_s");
+  public static final Measured P50_WAIT = new Measured.Cost("p50_wait_s", "s");
+  public static final Measured P99_WAIT = new Measured.Cost("p99_wait_s", "s");
+  public static final Measured SIZE_WEIGHTED_WAIT = new Measured.Cost("size_weighted_wait_s", "s");
 
-  /** The rows that a limit kept from the policy, summed over its decisions. */
-  public static final Measure HIDDEN_ROWS = new Measure("hidden_rows", "", Measure.Better.NEITHER);
-
-  public static final Measure MAX_WAIT = Measure.seconds("max_wait_s");
+  public static final Measured MAX_WAIT = new Measured.Cost("max_wait_s", "s");
 
   public Outcome withScore(double newScore, int newTasks) {
     return new Outcome(

@@ -2,7 +2,8 @@ package org.clustergym.internal.placement;
 
 import java.util.List;
 import java.util.Map;
-import org.clustergym.env.Measure;
+import org.clustergym.env.AgentInputs;
+import org.clustergym.env.InputSet;
 import org.clustergym.internal.placement.energy.Power;
 import org.clustergym.internal.placement.features.LiveFeatures;
 import org.clustergym.internal.placement.features.QueueFeatures;
@@ -10,11 +11,11 @@ import org.clustergym.internal.placement.state.Resource;
 import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
 import org.clustergym.scenario.EpisodeSource;
-import org.clustergym.scenario.InputSet;
 import org.clustergym.scenario.Ledger;
+import org.clustergym.scenario.Measured;
 
 /** The source of a scenario that places tasks on machines. */
-public interface PlacementSource extends EpisodeSource {
+public interface PlacementSource extends EpisodeSource, AgentInputs {
   /** For priorities with no known range: they show within that of the tasks that have arrived. */
   int PRIORITIES_SO_FAR = -1;
 
@@ -35,13 +36,13 @@ public interface PlacementSource extends EpisodeSource {
   }
 
   @Override
-  default Measure score() {
+  default Measured score() {
     return Ledger.MEAN_WAIT;
   }
 
   @Override
   default Map<String, InputSet> inputSets() {
-    Map<String, InputSet> sets = EpisodeSource.super.inputSets();
+    Map<String, InputSet> sets = AgentInputs.super.inputSets();
     sets.put(InputSet.LIVE, LiveFeatures.SET);
     return sets;
   }

@@ -1,7 +1,5 @@
 package org.clustergym.internal.placement;
 
-import org.clustergym.env.Observation;
-import org.clustergym.env.Step;
 import org.clustergym.internal.core.Accounts;
 import org.clustergym.internal.core.StepLog;
 import org.clustergym.internal.placement.energy.Energy;
@@ -12,7 +10,7 @@ import org.clustergym.internal.placement.state.TaskStates;
 import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.internal.trace.Table;
 
-/** Keeps what a {@link Step} tells. */
+/** Keeps what a step tells a reward. */
 final class StepEvents
     implements Accounts.StepRecorder, SimulatorPlugin.Holder, SimulatorPlugin.Timer {
   private final Simulator simulator;
@@ -41,7 +39,7 @@ final class StepEvents
     if (sign > 0 ? !simulator.ranBefore(task) : !tasks.waits(task)) {
       (sign > 0 ? log.started : log.ended)
           .add(
-              new Step.Task(
+              new StepLog.Task(
                   workload.origin(task),
                   workload.job(task),
                   workload.user(task),
@@ -65,14 +63,10 @@ final class StepEvents
   }
 
   @Override
-  public Step take(Observation after, int action) {
-    Step step =
-        log.take(
-            after,
-            action,
-            Table.seconds(simulator.nowMicros()),
-            energy.kilowattHours() - reportedKwh);
+  public StepLog take() {
+    log.nowSeconds = Table.seconds(simulator.nowMicros());
+    log.energyKwh = energy.kilowattHours() - reportedKwh;
     reportedKwh = energy.kilowattHours();
-    return step;
+    return log;
   }
 }

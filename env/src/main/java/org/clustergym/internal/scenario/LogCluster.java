@@ -19,10 +19,10 @@ import java.util.stream.IntStream;
 import org.clustergym.internal.io.Quantities;
 import org.clustergym.internal.placement.energy.Power;
 import org.clustergym.internal.store.TraceStore;
+import org.clustergym.internal.trace.CustomCluster;
+import org.clustergym.internal.trace.MachineDetails;
 import org.clustergym.internal.trace.Symbols;
 import org.clustergym.internal.trace.kubernetes.KubernetesLog;
-import org.clustergym.internal.trace.log.CustomCluster;
-import org.clustergym.internal.trace.log.MachineDetails;
 import org.clustergym.scenario.Settings;
 import org.jspecify.annotations.Nullable;
 

@@ -26,8 +26,8 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.InputException;
 import org.clustergym.internal.io.Quantities;
-import org.clustergym.internal.trace.log.CustomCluster;
-import org.clustergym.internal.trace.log.MachineDetails;
+import org.clustergym.internal.trace.CustomCluster;
+import org.clustergym.internal.trace.MachineDetails;
 import org.clustergym.internal.util.Names;
 
 /**

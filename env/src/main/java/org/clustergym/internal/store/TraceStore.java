@@ -20,9 +20,9 @@ import org.clustergym.InputException;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.trace.Band;
+import org.clustergym.internal.trace.MachineDetails;
 import org.clustergym.internal.trace.Symbols;
 import org.clustergym.internal.trace.Table;
-import org.clustergym.internal.trace.log.MachineDetails;
 import org.clustergym.internal.util.LongRows;
 import org.jspecify.annotations.Nullable;
 

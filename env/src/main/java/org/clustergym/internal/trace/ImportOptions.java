@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
-import org.clustergym.trace.TraceFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,7 +73,7 @@ public record ImportOptions(
   }
 
   /** Refuses a flag that would have no effect on this format. */
-  public void requireHeededBy(TraceFormat format) {
+  public void requireHeededBy(String format, List<String> heeded) {
     List<Boolean> given =
         List.of(
             !mapped.isEmpty(),
@@ -84,10 +83,9 @@ public record ImportOptions(
             timeUnit != null,
             !attributes.isEmpty());
     for (int i = 0; i < given.size(); i++) {
-      if (given.get(i) && !format.flags().contains(ALL_FLAGS.get(i))) {
+      if (given.get(i) && !heeded.contains(ALL_FLAGS.get(i))) {
         throw new InputException(
-            "the format %s does not use %s. Leave it out"
-                .formatted(format.name(), ALL_FLAGS.get(i)));
+            "the format %s does not use %s. Leave it out".formatted(format, ALL_FLAGS.get(i)));
       }
     }
   }

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.SplittableRandom;
+import org.clustergym.env.Catalog;
 import org.clustergym.env.Env;
 import org.clustergym.env.EpisodeResult;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Snapshot;
-import org.clustergym.internal.core.Catalog;
 import org.clustergym.internal.placement.energy.Power;
 import org.clustergym.internal.placement.state.Resource;
 import org.clustergym.internal.placement.state.Workload;

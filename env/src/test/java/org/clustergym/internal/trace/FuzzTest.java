@@ -23,7 +23,6 @@ import org.clustergym.internal.store.TraceFormats;
 import org.clustergym.internal.trace.hadoop.ClusterFiles;
 import org.clustergym.internal.trace.hadoop.LoadSpec;
 import org.clustergym.internal.trace.hadoop.ResourceTypes;
-import org.clustergym.internal.trace.log.MachineDetails;
 import org.clustergym.internal.util.Progress;
 import org.clustergym.testing.GpuFolder;
 import org.clustergym.testing.LogFolder;

@@ -12,13 +12,13 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
+import org.clustergym.env.Catalog;
 import org.clustergym.env.Clairvoyant;
 import org.clustergym.env.ClusterState;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.core.Catalog;
 import org.clustergym.internal.kube.PodSize;
 import org.clustergym.internal.kube.Pods;
 import org.clustergym.internal.network.Checkpoint;
@@ -58,7 +58,7 @@ final class Chooser {
 
   /** A scenario with no episodes, for the resources that the nodes have. */
   private record Live(List<Resource> resources, Power power, Supplier<List<SimulatorPlugin>> parts)
-      implements PlacementSource {
+      implements PlacementSource, ClusterState.Reader {
     @Override
     public WorkloadSampler sampler(String split) {
       throw new UnsupportedOperationException("a live cluster has no episodes");

@@ -3,7 +3,7 @@ package org.clustergym.internal.cli;
 import java.nio.file.Path;
 import org.clustergym.InputException;
 import org.clustergym.cli.Subcommand;
-import org.clustergym.internal.core.Catalog;
+import org.clustergym.env.Catalog;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.store.Home;
 import org.clustergym.internal.store.TraceStore;

@@ -113,7 +113,7 @@ final class ImportCommand implements Subcommand {
                 : Names.constant("--time-unit", timeUnit, ImportOptions.TimeUnit.class),
             encoding,
             attributes);
-    options.requireHeededBy(TraceFormats.named(format));
+    options.requireHeededBy(format, TraceFormats.named(format).flags());
     Manifest manifest;
     try (ProgressBars progress = new ProgressBars()) {
       manifest = Importer.run(format, path, options, Home.standard(), store, replace, progress);

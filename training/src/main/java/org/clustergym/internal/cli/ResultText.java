@@ -3,9 +3,9 @@ package org.clustergym.internal.cli;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Map;
+import org.clustergym.env.EpisodeResult;
 import org.clustergym.env.Measure;
 import org.clustergym.internal.board.Sheets;
-import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.evaluation.Comparison;
 import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.MeasureSet;
@@ -41,7 +41,7 @@ final class ResultText {
     TextTable details = new TextTable();
     result.details().forEach((name, value) -> details.row("  " + name, "%,.3f".formatted(value)));
     text.append(details);
-    if (result.details().getOrDefault(Outcome.HIDDEN_ROWS.name(), 0.0) > 0) {
+    if (result.details().getOrDefault(EpisodeResult.HIDDEN_ROWS.name(), 0.0) > 0) {
       text.append(
               "A limit hid rows from it. Compare it only with results of the same settings, as in: ")
           .append(episodes.command("P"))

@@ -4,9 +4,9 @@ import java.util.Arrays;
 import java.util.function.Consumer;
 import org.clustergym.env.Env;
 import org.clustergym.env.Policy;
+import org.clustergym.env.RandomFit;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.VectorEnv;
-import org.clustergym.internal.core.RandomFit;
 import org.clustergym.internal.util.Workers;
 
 /** Times random legal steps on the train split, every reset drawing a new episode. */

@@ -17,6 +17,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
+import org.clustergym.env.InputSet;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
@@ -35,7 +36,6 @@ import org.clustergym.internal.util.Workers;
 import org.clustergym.learn.Actors;
 import org.clustergym.learn.Adam;
 import org.clustergym.learn.Learner;
-import org.clustergym.scenario.InputSet;
 import org.clustergym.scenario.Settings;
 
 /** Drives a learner: its validation, checkpoints, time limit and resume. */
@@ -78,7 +78,7 @@ public final class TrainingRun {
     this.out = out;
     threads = workers.threads();
     spec = scenario.newEnv("validation").spec();
-    Map<String, InputSet> sets = scenario.source().inputSets();
+    Map<String, InputSet> sets = scenario.inputSets();
     architecture =
         Architecture.of(
             scenario,

@@ -13,6 +13,7 @@ import org.clustergym.internal.placement.state.Cluster;
 import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.scenario.ColumnTable;
 import org.clustergym.scenario.Columns;
+import org.clustergym.scenario.Measured;
 
 /** What the machines have drawn: up to the horizon, or with none until the last task has ended. */
 public final class Energy
@@ -106,7 +107,7 @@ public final class Energy
   }
 
   @Override
-  public void report(Map<Measure, Double> into) {
+  public void report(Map<Measured, Double> into) {
     into.put(KWH, kilowattHours());
     into.put(
         BUSY,

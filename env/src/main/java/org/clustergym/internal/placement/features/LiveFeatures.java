@@ -3,11 +3,11 @@ package org.clustergym.internal.placement.features;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.clustergym.InputException;
+import org.clustergym.env.Features;
+import org.clustergym.env.InputSet;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
 import org.clustergym.scenario.Column;
-import org.clustergym.scenario.Features;
-import org.clustergym.scenario.InputSet;
 
 /**
  * Inputs that a live cluster can give: only the pod in hand, and what each node has and holds. They

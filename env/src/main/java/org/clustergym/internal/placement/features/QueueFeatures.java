@@ -5,11 +5,11 @@ import static java.lang.Math.min;
 
 import java.util.Arrays;
 import java.util.List;
+import org.clustergym.env.Features;
+import org.clustergym.env.InputSet;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
 import org.clustergym.scenario.Column;
-import org.clustergym.scenario.Features;
-import org.clustergym.scenario.InputSet;
 import org.jspecify.annotations.Nullable;
 
 /** Inputs for packing with a queue: a row for each legal machine. */

@@ -1,8 +1,8 @@
 package org.clustergym.internal.placement.heuristic;
 
+import org.clustergym.env.Greedy;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
-import org.clustergym.scenario.Greedy;
 import org.jspecify.annotations.Nullable;
 
 /**

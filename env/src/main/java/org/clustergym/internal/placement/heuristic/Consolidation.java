@@ -1,8 +1,8 @@
 package org.clustergym.internal.placement.heuristic;
 
+import org.clustergym.env.Greedy;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
-import org.clustergym.scenario.Greedy;
 
 /**
  * Keeps few machines on: it starts one only when it must, and then the one that holds the most for

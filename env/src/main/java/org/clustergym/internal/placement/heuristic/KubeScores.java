@@ -1,10 +1,10 @@
 package org.clustergym.internal.placement.heuristic;
 
 import java.util.List;
+import org.clustergym.env.Greedy;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.core.ScoreTerms;
-import org.clustergym.scenario.Greedy;
 
 /**
  * The scores by which kube-scheduler 1.34 ranks nodes: NodeResourcesFit plus

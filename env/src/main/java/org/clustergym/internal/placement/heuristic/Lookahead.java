@@ -6,9 +6,9 @@ import java.util.Comparator;
 import java.util.stream.IntStream;
 import org.clustergym.env.Clairvoyant;
 import org.clustergym.env.Env;
+import org.clustergym.env.Greedy;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Snapshot;
-import org.clustergym.scenario.Greedy;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,9 +1,9 @@
 package org.clustergym.internal.placement.heuristic;
 
 import java.util.List;
-import org.clustergym.scenario.Greedy;
-import org.clustergym.scenario.Heuristic;
-import org.clustergym.scenario.Heuristic.Knob;
+import org.clustergym.env.Greedy;
+import org.clustergym.env.Heuristic;
+import org.clustergym.env.Heuristic.Knob;
 
 /** The heuristics of every scenario that places tasks. Its file has the values tuned for it. */
 public final class PackingHeuristics {

@@ -3,11 +3,11 @@ package org.clustergym.internal.placement.loop;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntPredicate;
-import org.clustergym.env.Measure;
 import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.core.ScoreTerms;
 import org.clustergym.scenario.ColumnTable;
 import org.clustergym.scenario.Columns;
+import org.clustergym.scenario.Measured;
 
 /**
  * Something that a scenario adds to the {@link Simulator}. It implements only the roles that it
@@ -66,7 +66,7 @@ public interface SimulatorPlugin {
 
   /** Adds measures to an episode's result. */
   interface Reporter extends SimulatorPlugin {
-    void report(Map<Measure, Double> into);
+    void report(Map<Measured, Double> into);
   }
 
   /** Gives a line to compare scores with. */

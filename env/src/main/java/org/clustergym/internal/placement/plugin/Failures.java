@@ -13,6 +13,7 @@ import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.EventHeap;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.scenario.Columns;
+import org.clustergym.scenario.Measured;
 import org.clustergym.scenario.Settings;
 
 /** Machines that fail at seeded moments, and come back. Their tasks queue again, and start over. */
@@ -122,7 +123,7 @@ public final class Failures
   }
 
   @Override
-  public void report(Map<Measure, Double> into) {
+  public void report(Map<Measured, Double> into) {
     into.put(new Measure("failures", "", Measure.Better.NEITHER), (double) failures);
     into.put(Measure.count("evictions"), (double) evictions);
   }

@@ -11,6 +11,7 @@ import org.clustergym.internal.placement.loop.Simulator;
 import org.clustergym.internal.placement.loop.SimulatorPlugin;
 import org.clustergym.internal.placement.state.Cluster;
 import org.clustergym.internal.trace.Table;
+import org.clustergym.scenario.Measured;
 
 /** The cluster's load at evenly spaced moments of an episode. */
 public final class LoadSamples implements SimulatorPlugin.Timer, SimulatorPlugin.Reporter {
@@ -154,7 +155,7 @@ public final class LoadSamples implements SimulatorPlugin.Timer, SimulatorPlugin
   }
 
   @Override
-  public void report(Map<Measure, Double> into) {
+  public void report(Map<Measured, Double> into) {
     List<String> resources = simulator.workload().resourceNames();
     for (int resource = 0; resource < allocated.length; resource++) {
       into.put(

@@ -2,12 +2,12 @@ package org.clustergym.internal.scenario.batch;
 
 import java.util.List;
 import java.util.stream.Stream;
+import org.clustergym.env.Features;
+import org.clustergym.env.InputSet;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
 import org.clustergym.scenario.Column;
 import org.clustergym.scenario.FastLog;
-import org.clustergym.scenario.Features;
-import org.clustergym.scenario.InputSet;
 
 /**
  * Inputs for choosing a waiting job. Times and sizes are logarithms, as they span many powers of

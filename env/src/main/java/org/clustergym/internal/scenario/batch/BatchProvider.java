@@ -2,14 +2,15 @@ package org.clustergym.internal.scenario.batch;
 
 import java.util.List;
 import java.util.Optional;
+import org.clustergym.env.Baselines;
+import org.clustergym.env.Heuristic;
 import org.clustergym.internal.trace.batch.BatchFormat;
 import org.clustergym.scenario.EpisodeSource;
-import org.clustergym.scenario.Heuristic;
 import org.clustergym.scenario.ScenarioProvider;
 import org.clustergym.scenario.Settings;
 
 /** A batch system, in which the policy picks which waiting job goes next. */
-public final class BatchProvider implements ScenarioProvider {
+public final class BatchProvider implements ScenarioProvider, Baselines {
   @Override
   public List<String> ids() {
     return List.of("Batch-v0", "RlScheduler-v0");

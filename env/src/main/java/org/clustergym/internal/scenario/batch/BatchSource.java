@@ -9,6 +9,8 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import org.clustergym.InputException;
+import org.clustergym.env.AgentInputs;
+import org.clustergym.env.InputSet;
 import org.clustergym.env.Measure;
 import org.clustergym.internal.io.CsvColumns;
 import org.clustergym.internal.io.CsvFile;
@@ -22,13 +24,12 @@ import org.clustergym.internal.util.Names;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
-import org.clustergym.scenario.InputSet;
 import org.clustergym.scenario.Ledger;
 import org.clustergym.scenario.Settings;
 import org.jspecify.annotations.Nullable;
 
 /** Runs of jobs from a batch system's log, or synthetic ones, on a machine that starts empty. */
-final class BatchSource implements LogSource, ReplaySource {
+final class BatchSource implements LogSource, ReplaySource, AgentInputs {
   private static final String BACKFILL = "batch.backfill";
   private static final String ONE_QUEUE = "batch.one_queue";
   private static final int MAX_JOBS = 20_000_000;

@@ -16,6 +16,7 @@ import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.InputException;
 import org.clustergym.internal.scenario.LogCluster;
+import org.clustergym.internal.trace.CustomCluster;
 import org.clustergym.internal.trace.SlurmJob;
 import org.clustergym.internal.trace.Symbols;
 import org.clustergym.internal.trace.Table;
@@ -23,7 +24,6 @@ import org.clustergym.internal.trace.TaskDetail;
 import org.clustergym.internal.trace.batch.ImpliedShares;
 import org.clustergym.internal.trace.batch.SlurmSite.Outage;
 import org.clustergym.internal.trace.batch.UnevenShares;
-import org.clustergym.internal.trace.log.CustomCluster;
 import org.clustergym.internal.util.Shapes;
 
 /** The nodes of a Slurm log, and the different ways in which its jobs take them. */

@@ -9,8 +9,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.clustergym.internal.trace.CustomCluster;
 import org.clustergym.internal.trace.batch.SlurmValues;
-import org.clustergym.internal.trace.log.CustomCluster;
 
 /** Turns Slurm's lists of trackable resources into a cluster's own resources and amounts. */
 final class Resources {

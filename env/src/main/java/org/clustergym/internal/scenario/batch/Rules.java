@@ -8,11 +8,11 @@ import java.util.Map;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.clustergym.env.Greedy;
+import org.clustergym.env.Heuristic;
+import org.clustergym.env.Heuristic.Knob;
 import org.clustergym.internal.util.Names;
 import org.clustergym.scenario.Dynamics;
-import org.clustergym.scenario.Greedy;
-import org.clustergym.scenario.Heuristic;
-import org.clustergym.scenario.Heuristic.Knob;
 import org.clustergym.scenario.Settings;
 
 /**

@@ -8,9 +8,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import org.clustergym.internal.trace.MachineDetails;
 import org.clustergym.internal.trace.batch.HostList;
 import org.clustergym.internal.trace.batch.SiteGaps;
-import org.clustergym.internal.trace.log.MachineDetails;
 import org.clustergym.internal.util.LongRows;
 
 /** Finds which of a Slurm log's jobs its site would run, and what the others show of the export. */

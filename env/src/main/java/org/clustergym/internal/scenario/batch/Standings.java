@@ -7,10 +7,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.clustergym.internal.trace.CustomCluster;
 import org.clustergym.internal.trace.batch.SlurmKey;
 import org.clustergym.internal.trace.batch.SlurmSite;
 import org.clustergym.internal.trace.batch.SlurmValues;
-import org.clustergym.internal.trace.log.CustomCluster;
 
 /** Works out what a site's settings mean for each submitter. */
 final class Standings {

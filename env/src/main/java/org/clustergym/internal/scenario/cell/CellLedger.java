@@ -16,6 +16,7 @@ import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.internal.trace.Band;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.EventHeap;
+import org.clustergym.scenario.Measured;
 
 /** A cell's evictions, by task and by cause, and the work that they lose. */
 final class CellLedger implements SimulatorPlugin.Reporter {
@@ -77,7 +78,7 @@ final class CellLedger implements SimulatorPlugin.Reporter {
   }
 
   @Override
-  public void report(Map<Measure, Double> into) {
+  public void report(Map<Measured, Double> into) {
     long evictions = byCause.values().stream().mapToInt(count -> count).sum();
     report(
         simulator.workload(),
@@ -100,7 +101,7 @@ final class CellLedger implements SimulatorPlugin.Reporter {
       IntToLongFunction waitMicros,
       IntToLongFunction lostMicros,
       long evictions,
-      Map<Measure, Double> into) {
+      Map<Measured, Double> into) {
     List<Band> bands = plan.rules().bands();
     Map<Integer, Double> byBand =
         IntStream.range(0, workload.tasks())

@@ -3,12 +3,12 @@ package org.clustergym.internal.scenario.dag;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.clustergym.env.Features;
+import org.clustergym.env.InputSet;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
 import org.clustergym.scenario.Column;
 import org.clustergym.scenario.FastLog;
-import org.clustergym.scenario.Features;
-import org.clustergym.scenario.InputSet;
 
 /** Inputs for choosing a stage and a number of executors, and a row for choosing nothing. */
 final class DagFeatures extends Features {

@@ -1,13 +1,14 @@
 package org.clustergym.internal.scenario.dag;
 
 import java.util.List;
+import org.clustergym.env.Baselines;
+import org.clustergym.env.Heuristic;
 import org.clustergym.scenario.EpisodeSource;
-import org.clustergym.scenario.Heuristic;
 import org.clustergym.scenario.ScenarioProvider;
 import org.clustergym.scenario.Settings;
 
 /** Jobs that are graphs of stages, on Spark's executors. */
-public final class DagProvider implements ScenarioProvider {
+public final class DagProvider implements ScenarioProvider, Baselines {
   @Override
   public List<String> ids() {
     return List.of("SparkDag-v0");

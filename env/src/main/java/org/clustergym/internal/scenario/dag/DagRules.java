@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
+import org.clustergym.env.Heuristic;
+import org.clustergym.env.Heuristic.Knob;
 import org.clustergym.internal.util.Names;
 import org.clustergym.scenario.Dynamics;
-import org.clustergym.scenario.Heuristic;
-import org.clustergym.scenario.Heuristic.Knob;
 import org.clustergym.scenario.Settings;
 import org.jspecify.annotations.Nullable;
 

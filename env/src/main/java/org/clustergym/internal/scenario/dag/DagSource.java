@@ -10,6 +10,8 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.InputException;
+import org.clustergym.env.AgentInputs;
+import org.clustergym.env.InputSet;
 import org.clustergym.internal.io.CsvColumns;
 import org.clustergym.internal.io.CsvFile;
 import org.clustergym.internal.trace.dag.DagCatalog;
@@ -19,13 +21,12 @@ import org.clustergym.internal.util.SlotHeap;
 import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
 import org.clustergym.scenario.EpisodeSource;
-import org.clustergym.scenario.InputSet;
 import org.clustergym.scenario.Ledger;
 import org.clustergym.scenario.Settings;
 import org.clustergym.scenario.Trace;
 
 /** Sequences of jobs, each drawn uniformly from a catalogue of queries. */
-final class DagSource implements EpisodeSource {
+final class DagSource implements EpisodeSource, AgentInputs {
 
   static final String ORDER = "observation.order";
 

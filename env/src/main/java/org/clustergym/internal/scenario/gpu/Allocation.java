@@ -11,6 +11,7 @@ import org.clustergym.internal.placement.loop.Simulator;
 import org.clustergym.internal.placement.queue.TaskQueue;
 import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.internal.util.Search;
+import org.clustergym.scenario.Measured;
 
 /**
  * GPU packing, in which pods never wait or leave, and its score. After each pod there is a record
@@ -124,7 +125,7 @@ final class Allocation implements Scheduler, Score {
       milli += simulator.tasks().runs(task) ? workload.request(task, DevicePlan.GPU) : 0;
       allocated[task] = twoDecimals((double) (100 * milli) / capacity);
     }
-    Map<Measure, Double> details = new LinkedHashMap<>();
+    Map<Measured, Double> details = new LinkedHashMap<>();
     for (int percent = FIRST_REPORTED_PERCENT;
         percent <= loadPercent;
         percent += REPORT_EVERY_PERCENT) {

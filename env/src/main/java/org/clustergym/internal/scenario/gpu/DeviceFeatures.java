@@ -2,12 +2,12 @@ package org.clustergym.internal.scenario.gpu;
 
 import java.util.List;
 import java.util.stream.IntStream;
+import org.clustergym.env.Features;
+import org.clustergym.env.InputSet;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.placement.features.CommonFields;
 import org.clustergym.scenario.Column;
-import org.clustergym.scenario.Features;
-import org.clustergym.scenario.InputSet;
 
 /**
  * Inputs for GPU placement. What they know of later pods comes from the observation's mix, so one

@@ -4,18 +4,19 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.clustergym.internal.core.Catalog;
+import org.clustergym.env.Baselines;
+import org.clustergym.env.Catalog;
+import org.clustergym.env.Greedy;
+import org.clustergym.env.Heuristic;
 import org.clustergym.internal.placement.heuristic.PackingHeuristics;
 import org.clustergym.internal.store.TraceStore;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.scenario.EpisodeSource;
-import org.clustergym.scenario.Greedy;
-import org.clustergym.scenario.Heuristic;
 import org.clustergym.scenario.ScenarioProvider;
 import org.clustergym.scenario.Settings;
 
 /** Nodes with GPUs, which pods take whole or in shares. */
-public final class GpuProvider implements ScenarioProvider {
+public final class GpuProvider implements ScenarioProvider, Baselines {
   @Override
   public List<String> ids() {
     return List.of("GpuPack-v0", "GpuSynth-v0");

@@ -1,8 +1,8 @@
 package org.clustergym.internal.scenario.gpu;
 
+import org.clustergym.env.Greedy;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
-import org.clustergym.scenario.Greedy;
 
 /**
  * The baselines of Weng et al. (USENIX ATC 2023). Scores are whole numbers from 0 to 100, and the

@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.clustergym.InputException;
-import org.clustergym.env.Measure;
+import org.clustergym.env.InputSet;
 import org.clustergym.internal.placement.PlacementSource;
 import org.clustergym.internal.placement.WorkloadSampler;
 import org.clustergym.internal.placement.energy.Power;
@@ -18,8 +18,8 @@ import org.clustergym.internal.store.History;
 import org.clustergym.internal.trace.GpuNode;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.Rng;
-import org.clustergym.scenario.InputSet;
 import org.clustergym.scenario.Ledger;
+import org.clustergym.scenario.Measured;
 import org.clustergym.scenario.Settings;
 
 /** Episodes of GPU placement: the protocol of Weng et al. (USENIX ATC 2023), or its timed form. */
@@ -117,7 +117,7 @@ final class GpuSource implements PlacementSource {
   }
 
   @Override
-  public Measure score() {
+  public Measured score() {
     return timed() ? Ledger.MEAN_WAIT : Allocation.MEASURE;
   }
 

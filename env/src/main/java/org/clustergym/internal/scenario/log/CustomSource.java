@@ -22,12 +22,12 @@ import org.clustergym.internal.scenario.ReplaySource;
 import org.clustergym.internal.scenario.TimeSplit;
 import org.clustergym.internal.store.Home;
 import org.clustergym.internal.store.TraceStore;
+import org.clustergym.internal.trace.CustomCluster;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.batch.BatchFormat;
 import org.clustergym.internal.trace.batch.SlurmSite;
 import org.clustergym.internal.trace.kubernetes.KubernetesFormat;
 import org.clustergym.internal.trace.log.Attributes;
-import org.clustergym.internal.trace.log.CustomCluster;
 import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
 import org.clustergym.scenario.Settings;
@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A user's own log. An episode starts with empty machines, and lasts until every task has started.
  */
-final class CustomSource implements PlacementSource, LogSource, ReplaySource {
+final class CustomSource implements PlacementSource, ClusterState.Reader, LogSource, ReplaySource {
   static final long TIME_SCALE_MICROS = 4 * 3600 * Table.MICROS_PER_SECOND;
 
   private final Settings config;

@@ -26,7 +26,7 @@ import org.clustergym.scenario.Dynamics;
 import org.clustergym.scenario.Settings;
 
 /** Synthetic Borg slices, drawn from a {@link BorgModel}. */
-final class BorgGenerator implements PlacementSource {
+final class BorgGenerator implements PlacementSource, ClusterState.Reader {
   private static final String BUILT_IN = "models/borg-2011.json";
 
   /** How far a task's place in its class's durations strays from that of its burst. */

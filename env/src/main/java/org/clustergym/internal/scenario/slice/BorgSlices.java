@@ -38,7 +38,7 @@ import org.clustergym.scenario.Settings;
 /**
  * Episodes cut from a Borg trace: a start time, some machines, and the attempts recorded on them.
  */
-final class BorgSlices implements PlacementSource {
+final class BorgSlices implements PlacementSource, ClusterState.Reader {
   private static final CsvColumns LIST_COLUMNS = CsvColumns.named("start_s", "machine_ids");
   private static final Pattern SPACES = Pattern.compile("[\\s\\h]+");
   private static final int BUCKETS = 10;

@@ -4,17 +4,18 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.clustergym.internal.core.Catalog;
+import org.clustergym.env.Baselines;
+import org.clustergym.env.Catalog;
+import org.clustergym.env.Heuristic;
 import org.clustergym.internal.placement.heuristic.PackingHeuristics;
 import org.clustergym.internal.store.TraceStore;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.scenario.EpisodeSource;
-import org.clustergym.scenario.Heuristic;
 import org.clustergym.scenario.ScenarioProvider;
 import org.clustergym.scenario.Settings;
 
 /** A few machines of a Borg cell, real or synthetic, with the tasks that ran on them. */
-public final class SliceProvider implements ScenarioProvider {
+public final class SliceProvider implements ScenarioProvider, Baselines {
   @Override
   public List<String> ids() {
     return List.of("BorgRepack-v0", "BorgOnline-v0", "BorgSynth-v0", "BorgSynth-v1");

@@ -3,11 +3,19 @@ package org.clustergym.internal.scenario.staging;
 import java.util.ArrayList;
 import java.util.List;
 import org.clustergym.internal.trace.staging.StagingTrace;
-import org.clustergym.staging.JobStatus;
 import org.jspecify.annotations.Nullable;
 
 /** How far a job has come. */
 public final class Job {
+  /** Callers see it as the {@code JobStatus.State} of the same name. */
+  public enum State {
+    QUEUED,
+    STAGING_IN,
+    RUNNING,
+    STAGING_OUT,
+    DONE,
+    CANCELLED
+  }
 
   final int task;
   final StagingTrace.Job spec;
@@ -20,7 +28,7 @@ public final class Job {
   /** Those of its present stay on a node. */
   final List<Transfer> transfers = new ArrayList<>(2);
 
-  JobStatus.State state = JobStatus.State.QUEUED;
+  State state = State.QUEUED;
   @Nullable Site site;
   int awaited;
 
@@ -38,7 +46,7 @@ public final class Job {
     this.inputBytes = inputBytes;
   }
 
-  public JobStatus.State state() {
+  public State state() {
     return state;
   }
 
@@ -53,6 +61,6 @@ public final class Job {
 
   /** When it was done; -1 until then. */
   public long doneMicros() {
-    return state == JobStatus.State.DONE ? endMicros : -1;
+    return state == State.DONE ? endMicros : -1;
   }
 }

@@ -4,6 +4,7 @@ import java.util.Map;
 import org.clustergym.env.Measure;
 import org.clustergym.internal.util.EventHeap;
 import org.clustergym.internal.util.Rng;
+import org.clustergym.scenario.Measured;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,7 +84,7 @@ final class Network {
     return transfer.movedBytes == transfer.bytes ? site.transfers.remove() : null;
   }
 
-  void report(Map<Measure, Double> into) {
+  void report(Map<Measured, Double> into) {
     into.put(new Measure("moved_gb", "GB", Measure.Better.LOWER), movedBytes / 1e9);
     into.put(Measure.count("failed_segments"), (double) failures);
   }

@@ -16,7 +16,7 @@ import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.staging.StagingTrace;
 import org.clustergym.internal.util.EventHeap;
 import org.clustergym.scenario.Columns;
-import org.clustergym.staging.JobStatus;
+import org.clustergym.scenario.Measured;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -101,7 +101,7 @@ public final class Staging
     for (Job job : List.copyOf(site.jobs)) {
 
       detach(job);
-      job.state = JobStatus.State.QUEUED;
+      job.state = Job.State.QUEUED;
       job.site = null;
       job.transfers.clear();
       simulator.ask(job.task);
@@ -116,13 +116,13 @@ public final class Staging
   /** Ends a job that is neither done nor cancelled. */
   public void cancel(int task) {
     Job job = jobs.get(task);
-    if (job.state != JobStatus.State.QUEUED) {
+    if (job.state != Job.State.QUEUED) {
       detach(job);
     }
-    if (job.state != JobStatus.State.STAGING_OUT) {
+    if (job.state != Job.State.STAGING_OUT) {
       simulator.end(task);
     }
-    job.state = JobStatus.State.CANCELLED;
+    job.state = Job.State.CANCELLED;
     open--;
   }
 
@@ -130,7 +130,7 @@ public final class Staging
   private void detach(Job job) {
     Site site = requireNonNull(job.site);
     site.jobs.remove(job);
-    if (job.state != JobStatus.State.STAGING_OUT) {
+    if (job.state != Job.State.STAGING_OUT) {
       unpinInputs(job);
     }
     for (Transfer transfer : job.transfers) {
@@ -183,7 +183,7 @@ public final class Staging
     Job job = jobs.get(task);
     Site site = requireNonNull(sites[machine]);
     simulator.launch(task, machine);
-    job.state = JobStatus.State.STAGING_IN;
+    job.state = Job.State.STAGING_IN;
     job.site = site;
     job.awaited = 0;
     site.jobs.add(job);
@@ -230,7 +230,7 @@ public final class Staging
   }
 
   private void run(Job job) {
-    job.state = JobStatus.State.RUNNING;
+    job.state = Job.State.RUNNING;
     job.endMicros = simulator.nowMicros() + job.spec.durationMicros();
     events.add(job.endMicros, job.task);
   }
@@ -260,7 +260,7 @@ public final class Staging
         received(network.arrive(site, now), site);
         network.book(site, now);
       } else if (due[i] >= 0
-          && jobs.get(due[i]).state == JobStatus.State.RUNNING
+          && jobs.get(due[i]).state == Job.State.RUNNING
           && jobs.get(due[i]).endMicros == now) {
         ran(jobs.get(due[i]));
       }
@@ -291,7 +291,7 @@ public final class Staging
       finish(job);
       return;
     }
-    job.state = JobStatus.State.STAGING_OUT;
+    job.state = Job.State.STAGING_OUT;
     Transfer output =
         new Transfer(Transfer.OUTPUT, job.spec.outputBytes(), sources.get(job.spec.outputTo()));
     await(job, output);
@@ -299,7 +299,7 @@ public final class Staging
   }
 
   private void finish(Job job) {
-    job.state = JobStatus.State.DONE;
+    job.state = Job.State.DONE;
     job.endMicros = simulator.nowMicros();
     requireNonNull(job.site).jobs.remove(job);
     open--;
@@ -316,14 +316,13 @@ public final class Staging
 
   /** A job that is not done is late until the episode's end. */
   @Override
-  public void report(Map<Measure, Double> into) {
+  public void report(Map<Measured, Double> into) {
     double[] lateness =
         jobs.stream()
             .filter(job -> job.spec.dueMicros() != Table.NEVER)
             .mapToDouble(
                 job -> {
-                  long end =
-                      job.state == JobStatus.State.DONE ? job.endMicros : simulator.nowMicros();
+                  long end = job.state == Job.State.DONE ? job.endMicros : simulator.nowMicros();
                   return (double) Math.max(0, end - (job.spec.dueMicros() - plan.originMicros()))
                       / 1e6;
                 })

@@ -1,15 +1,16 @@
 package org.clustergym.internal.scenario.staging;
 
 import java.util.List;
+import org.clustergym.env.Baselines;
+import org.clustergym.env.Heuristic;
+import org.clustergym.env.Heuristic.Knob;
 import org.clustergym.internal.placement.heuristic.PackingHeuristics;
 import org.clustergym.scenario.EpisodeSource;
-import org.clustergym.scenario.Heuristic;
-import org.clustergym.scenario.Heuristic.Knob;
 import org.clustergym.scenario.ScenarioProvider;
 import org.clustergym.scenario.Settings;
 
 /** Jobs whose files must reach their node before they run. */
-public final class StagingProvider implements ScenarioProvider {
+public final class StagingProvider implements ScenarioProvider, Baselines {
   @Override
   public List<String> ids() {
     return List.of("Staging-v0");

@@ -1,8 +1,8 @@
 package org.clustergym.internal.scenario.staging;
 
+import org.clustergym.env.Greedy;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.placement.heuristic.PackingScores;
-import org.clustergym.scenario.Greedy;
 
 /** Scores for file staging. Higher is better. */
 final class StagingScores {

@@ -8,7 +8,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.clustergym.InputException;
-import org.clustergym.env.Measure;
+import org.clustergym.env.InputSet;
 import org.clustergym.internal.core.Unplaceable;
 import org.clustergym.internal.placement.PlacementSource;
 import org.clustergym.internal.placement.WorkloadSampler;
@@ -27,8 +27,8 @@ import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.staging.StagingTrace;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.internal.util.Shapes;
-import org.clustergym.scenario.InputSet;
 import org.clustergym.scenario.Ledger;
+import org.clustergym.scenario.Measured;
 import org.clustergym.scenario.Settings;
 
 /** Staging episodes, from an imported trace or the generator. */
@@ -116,7 +116,7 @@ public final class StagingSource implements PlacementSource, LogSource {
   }
 
   @Override
-  public Measure score() {
+  public Measured score() {
     return Ledger.MEAN_COMPLETION;
   }
 

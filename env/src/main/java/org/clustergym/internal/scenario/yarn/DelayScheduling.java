@@ -1,11 +1,11 @@
 package org.clustergym.internal.scenario.yarn;
 
 import org.clustergym.InputException;
+import org.clustergym.env.Greedy;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.placement.heuristic.PackingScores;
-import org.clustergym.scenario.Greedy;
 
 /**
  * Delay scheduling (Zaharia et al., EuroSys 2010, algorithm 3): an application turns down nodes far

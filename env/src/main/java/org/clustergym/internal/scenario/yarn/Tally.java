@@ -10,6 +10,7 @@ import org.clustergym.env.Measure;
 import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.internal.trace.hadoop.QueueSpec;
 import org.clustergym.internal.trace.hadoop.YarnJob;
+import org.clustergym.scenario.Measured;
 
 /** The measures of a YARN episode. */
 final class Tally {
@@ -43,7 +44,7 @@ final class Tally {
   }
 
   /** An application that has not finished counts until now. */
-  void report(Map<Measure, Double> into, long nowMicros) {
+  void report(Map<Measured, Double> into, long nowMicros) {
     List<YarnPlan.Application> all = plan.applications();
     double[] seconds =
         IntStream.range(0, all.size())

@@ -15,6 +15,7 @@ import org.clustergym.internal.placement.plugin.WaitingTime;
 import org.clustergym.internal.placement.queue.TaskQueue;
 import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.scenario.Columns;
+import org.clustergym.scenario.Measured;
 import org.jspecify.annotations.Nullable;
 
 /** YARN as a part of the simulator. Its instants are the nodes' heartbeats. */
@@ -111,7 +112,7 @@ final class Yarn
   }
 
   @Override
-  public void report(Map<Measure, Double> into) {
+  public void report(Map<Measured, Double> into) {
     manager.tally.report(into, simulator.nowMicros());
     into.put(
         new Measure("reservations", "", Measure.Better.NEITHER),

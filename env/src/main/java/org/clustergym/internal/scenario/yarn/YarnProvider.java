@@ -1,15 +1,16 @@
 package org.clustergym.internal.scenario.yarn;
 
 import java.util.List;
+import org.clustergym.env.Baselines;
+import org.clustergym.env.Heuristic;
+import org.clustergym.env.Heuristic.Knob;
 import org.clustergym.internal.placement.heuristic.PackingHeuristics;
 import org.clustergym.scenario.EpisodeSource;
-import org.clustergym.scenario.Heuristic;
-import org.clustergym.scenario.Heuristic.Knob;
 import org.clustergym.scenario.ScenarioProvider;
 import org.clustergym.scenario.Settings;
 
 /** Applications in Hadoop YARN's queues, on nodes that send heartbeats and fail. */
-public final class YarnProvider implements ScenarioProvider {
+public final class YarnProvider implements ScenarioProvider, Baselines {
   @Override
   public List<String> ids() {
     return List.of("YarnQueues-v0");

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import org.clustergym.env.Measure;
+import org.clustergym.env.InputSet;
 import org.clustergym.internal.core.Unplaceable;
 import org.clustergym.internal.placement.PlacementSource;
 import org.clustergym.internal.placement.WorkloadSampler;
@@ -29,8 +29,8 @@ import org.clustergym.internal.trace.hadoop.Unmodelled;
 import org.clustergym.internal.trace.hadoop.YarnJob;
 import org.clustergym.internal.util.LongRows;
 import org.clustergym.internal.util.Rng;
-import org.clustergym.scenario.InputSet;
 import org.clustergym.scenario.Ledger;
+import org.clustergym.scenario.Measured;
 import org.clustergym.scenario.Settings;
 
 /** YARN episodes, from an imported trace or a synthetic-load spec. */
@@ -115,7 +115,7 @@ final class YarnSource implements PlacementSource, LogSource {
   }
 
   @Override
-  public Measure score() {
+  public Measured score() {
     return Ledger.MEAN_COMPLETION;
   }
 

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.clustergym.InputException;
-import org.clustergym.internal.trace.log.CustomCluster;
+import org.clustergym.internal.trace.CustomCluster;
 
 /** Slurm's list of hosts, as in n[01-03,7],big. */
 public final class HostList {

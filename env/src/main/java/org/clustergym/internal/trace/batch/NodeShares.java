@@ -15,9 +15,9 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
+import org.clustergym.internal.trace.CustomCluster;
+import org.clustergym.internal.trace.MachineDetails;
 import org.clustergym.internal.trace.TaskDetail;
-import org.clustergym.internal.trace.log.CustomCluster;
-import org.clustergym.internal.trace.log.MachineDetails;
 import org.clustergym.internal.util.Shapes;
 
 /** Divides a job's totals over its nodes, in whole CPUs and GPUs. */

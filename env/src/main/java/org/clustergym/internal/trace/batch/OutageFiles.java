@@ -12,9 +12,9 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
+import org.clustergym.internal.trace.CustomCluster;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.batch.SlurmSite.Outage;
-import org.clustergym.internal.trace.log.CustomCluster;
 
 /** When nodes took no jobs, from their events, their present states and the reservations. */
 final class OutageFiles {

@@ -14,8 +14,8 @@ import org.clustergym.internal.io.CsvColumns;
 import org.clustergym.internal.io.CsvRow;
 import org.clustergym.internal.io.Quantities;
 import org.clustergym.internal.io.Times;
+import org.clustergym.internal.trace.CustomCluster;
 import org.clustergym.internal.trace.Table;
-import org.clustergym.internal.trace.log.CustomCluster;
 
 /** A row of {@code sacct}, by Slurm's names for its columns, and the amounts that it holds. */
 record SacctRow(CsvRow fields) {

@@ -18,11 +18,11 @@ import java.util.function.Predicate;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.math.NumberUtils;
+import org.clustergym.internal.trace.CustomCluster;
 import org.clustergym.internal.trace.CustomTask;
+import org.clustergym.internal.trace.MachineDetails;
 import org.clustergym.internal.trace.SlurmJob;
 import org.clustergym.internal.trace.Table;
-import org.clustergym.internal.trace.log.CustomCluster;
-import org.clustergym.internal.trace.log.MachineDetails;
 import org.clustergym.internal.trace.log.MachinesFile;
 import org.clustergym.trace.TraceSink;
 

@@ -20,8 +20,8 @@ import org.clustergym.internal.io.Encoding;
 import org.clustergym.internal.io.Lines;
 import org.clustergym.internal.io.NumberStyle;
 import org.clustergym.internal.io.Quantities;
+import org.clustergym.internal.trace.CustomCluster;
 import org.clustergym.internal.trace.Table;
-import org.clustergym.internal.trace.log.CustomCluster;
 
 /** The Standard Workload Format of the Parallel Workloads Archive, in which -1 means unknown. */
 final class Swf implements BatchLog {

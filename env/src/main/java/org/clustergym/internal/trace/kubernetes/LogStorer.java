@@ -21,11 +21,11 @@ import org.clustergym.internal.kube.Node;
 import org.clustergym.internal.kube.NodeRules;
 import org.clustergym.internal.kube.PeerRules;
 import org.clustergym.internal.kube.PodSize;
+import org.clustergym.internal.trace.CustomCluster;
+import org.clustergym.internal.trace.Extent;
+import org.clustergym.internal.trace.MachineDetails;
 import org.clustergym.internal.trace.TaskDetail;
-import org.clustergym.internal.trace.log.CustomCluster;
-import org.clustergym.internal.trace.log.Extent;
-import org.clustergym.internal.trace.log.MachineDetails;
-import org.clustergym.internal.trace.log.TaskTable;
+import org.clustergym.trace.TaskTable;
 import org.clustergym.trace.TraceSink;
 
 /** Writes a cluster's nodes and tasks to a store, with only the labels that some rule reads. */

@@ -14,11 +14,14 @@ import org.clustergym.internal.io.CsvRow;
 import org.clustergym.internal.io.NumberStyle;
 import org.clustergym.internal.io.Quantities;
 import org.clustergym.internal.io.Times;
+import org.clustergym.internal.trace.CustomCluster;
+import org.clustergym.internal.trace.Extent;
 import org.clustergym.internal.trace.ImportOptions;
 import org.clustergym.internal.trace.PartFiles;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.TaskDetail;
 import org.clustergym.internal.util.Progress;
+import org.clustergym.trace.TaskTable;
 import org.clustergym.trace.TraceFormat;
 import org.clustergym.trace.TraceSink;
 

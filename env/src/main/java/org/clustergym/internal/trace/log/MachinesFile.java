@@ -22,8 +22,11 @@ import org.clustergym.internal.io.CsvColumns;
 import org.clustergym.internal.io.CsvFile;
 import org.clustergym.internal.io.CsvRow;
 import org.clustergym.internal.io.Quantities;
+import org.clustergym.internal.trace.CustomCluster;
 import org.clustergym.internal.trace.CustomTask;
+import org.clustergym.internal.trace.Extent;
 import org.clustergym.internal.trace.ImportOptions;
+import org.clustergym.internal.trace.MachineDetails;
 import org.clustergym.trace.TraceSink;
 
 /** A machines.csv: an id, then a column for each resource, among any notes. */

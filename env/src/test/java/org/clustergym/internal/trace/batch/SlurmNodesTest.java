@@ -9,7 +9,7 @@ import java.util.Map;
 import org.clustergym.InputException;
 import org.clustergym.internal.store.Home;
 import org.clustergym.internal.store.TraceStore;
-import org.clustergym.internal.trace.log.CustomCluster;
+import org.clustergym.internal.trace.CustomCluster;
 import org.clustergym.testing.LogFolder;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -1,4 +1,4 @@
-package org.clustergym.scenario;
+package org.clustergym.env;
 
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -7,10 +7,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
-import org.clustergym.env.Clairvoyant;
-import org.clustergym.env.Policy;
-import org.clustergym.env.PolicyProvider;
-import org.clustergym.env.Spec;
+import org.clustergym.scenario.Settings;
 
 /**
  * A baseline that comes with a scenario. Leaderboards play it, and {@code tune} searches its knobs.

@@ -1,7 +1,4 @@
-package org.clustergym.scenario;
-
-import org.clustergym.env.Observation;
-import org.clustergym.env.Policy;
+package org.clustergym.env;
 
 /** Takes the legal row with the highest score, the lowest index on a tie. */
 public record Greedy(RowScore score) implements Policy {

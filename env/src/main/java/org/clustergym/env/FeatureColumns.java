@@ -1,4 +1,4 @@
-package org.clustergym.internal.core;
+package org.clustergym.env;
 
 import java.util.Arrays;
 import java.util.List;
@@ -7,19 +7,16 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.InputException;
-import org.clustergym.env.FeatureProvider;
-import org.clustergym.env.Observation;
-import org.clustergym.env.Spec;
+import org.clustergym.Internal;
 import org.clustergym.internal.util.Providers;
 import org.clustergym.scenario.ColumnTable;
 import org.clustergym.scenario.Columns;
-import org.clustergym.scenario.Features;
-import org.clustergym.scenario.InputSet;
 
 /**
  * The observation's part {@code features}: what the chosen providers work out for each legal
  * action.
  */
+@Internal
 public final class FeatureColumns {
   public static final String PART = "features";
 

@@ -1,19 +1,15 @@
-package org.clustergym.internal.core;
+package org.clustergym.env;
 
 import java.util.List;
-import org.clustergym.env.Observation;
-import org.clustergym.env.Spec;
 import org.clustergym.scenario.Column;
 import org.clustergym.scenario.FastLog;
-import org.clustergym.scenario.Features;
-import org.clustergym.scenario.InputSet;
 
 /**
  * An agent's inputs in a scenario that defines none. They are logarithms, so that a sum of inputs
  * is a product of columns, and the columns' units hardly matter.
  */
-public final class ColumnInputs extends Features {
-  public static final InputSet SET = InputSet.of("columns", List.of(), ColumnInputs::new);
+final class ColumnInputs extends Features {
+  static final InputSet SET = InputSet.of("columns", List.of(), ColumnInputs::new);
 
   private record Input(Spec.Field field, Column value) {}
 

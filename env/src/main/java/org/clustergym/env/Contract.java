@@ -1,17 +1,9 @@
-package org.clustergym.scenario;
+package org.clustergym.env;
 
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import org.clustergym.env.Env;
-import org.clustergym.env.EpisodeResult;
-import org.clustergym.env.Observation;
-import org.clustergym.env.Policy;
-import org.clustergym.env.Scenario;
-import org.clustergym.env.Snapshot;
-import org.clustergym.env.Spec;
-import org.clustergym.internal.core.Catalog;
 
 /** What must hold in every scenario, ours and yours. Call {@link #check} from a test. */
 public final class Contract {

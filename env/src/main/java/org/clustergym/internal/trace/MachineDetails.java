@@ -1,4 +1,4 @@
-package org.clustergym.internal.trace.log;
+package org.clustergym.internal.trace;
 
 import java.util.Collections;
 import java.util.List;

@@ -1,10 +1,10 @@
-package org.clustergym.internal.core;
+package org.clustergym.env;
 
-import org.clustergym.env.Observation;
-import org.clustergym.env.Policy;
+import org.clustergym.Internal;
 import org.clustergym.internal.util.Rng;
 
 /** Picks uniformly among the fitting machines. */
+@Internal
 public final class RandomFit implements Policy {
   private final Rng rng = new Rng(0);
 

@@ -1,12 +1,11 @@
-package org.clustergym.scenario;
+package org.clustergym.env;
 
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.clustergym.Internal;
-import org.clustergym.env.Observation;
-import org.clustergym.env.Spec;
 import org.clustergym.internal.util.Search;
+import org.clustergym.scenario.Column;
 
 /**
  * An agent's inputs: some that all choices share, and a row for each choice. A subclass declares
@@ -41,7 +40,8 @@ public abstract class Features {
   private static Column declare(List<Column> among, String name, String meaning) {
     among.add(
         new Column(
-            new Spec.Column(name, -Float.MAX_VALUE, Float.MAX_VALUE, "", meaning), among.size()));
+            new Column.Declared(name, -Float.MAX_VALUE, Float.MAX_VALUE, "", meaning),
+            among.size()));
     return among.get(among.size() - 1);
   }
 
@@ -97,12 +97,12 @@ public abstract class Features {
 
   @Internal
   public final List<Spec.Column> sharedColumns() {
-    return sharedColumns.stream().map(Column::declared).toList();
+    return sharedColumns.stream().map(Spec.Column::of).toList();
   }
 
   @Internal
   public final List<Spec.Column> rowColumns() {
-    return rowColumns.stream().map(Column::declared).toList();
+    return rowColumns.stream().map(Spec.Column::of).toList();
   }
 
   @Internal

@@ -1,4 +1,4 @@
-package org.clustergym.internal.core;
+package org.clustergym.env;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Collection;
@@ -7,17 +7,18 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.clustergym.InputException;
-import org.clustergym.env.PolicyProvider;
+import org.clustergym.Internal;
+import org.clustergym.internal.core.Unplaceable;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.util.Names;
 import org.clustergym.internal.util.Providers;
 import org.clustergym.scenario.EpisodeSource;
-import org.clustergym.scenario.Heuristic;
 import org.clustergym.scenario.ScenarioProvider;
 import org.clustergym.scenario.Settings;
 import org.jspecify.annotations.Nullable;
 
 /** The scenarios that there are, and their settings. None of this needs a trace. */
+@Internal
 public final class Catalog {
   private static final Heuristic RANDOM =
       new Heuristic("random", "any legal choice", (spec, knobs) -> new RandomFit());
@@ -110,7 +111,8 @@ public final class Catalog {
 
   /** A scenario's baselines, "random" first. Its provider may have its own of that name. */
   public static List<Heuristic> heuristics(String id) {
-    return Heuristic.merged(List.of(RANDOM), provider(id).heuristics());
+    return Heuristic.merged(
+        List.of(RANDOM), provider(id) instanceof Baselines own ? own.heuristics() : List.of());
   }
 
   private static ObjectNode declared(String id) {
@@ -120,8 +122,7 @@ public final class Catalog {
   public static Settings defaults(String id) {
     Settings own = Settings.packaged("scenarios/base.json").plus(Settings.extended(declared(id)));
     ObjectNode knobs = Json.object();
-    provider(id)
-        .heuristics()
+    heuristics(id)
         .forEach(each -> each.settings().forEach((key, value) -> knobs.put(POLICIES + key, value)));
     return own.plus(Settings.of(knobs.without(own.asText().keySet())));
   }

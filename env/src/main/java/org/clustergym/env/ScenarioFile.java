@@ -1,4 +1,4 @@
-package org.clustergym.internal.core;
+package org.clustergym.env;
 
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -7,10 +7,12 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import org.clustergym.InputException;
+import org.clustergym.Internal;
 import org.clustergym.internal.io.Json;
 import org.clustergym.scenario.Settings;
 
 /** A user's scenario: a built-in one, which it names, with some settings changed. */
+@Internal
 public record ScenarioFile(String id, Map<String, String> settings) {
   private static final String BASE = "scenario";
 

@@ -1,4 +1,4 @@
-package org.clustergym.internal.trace.log;
+package org.clustergym.internal.trace;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;

@@ -1,4 +1,4 @@
-package org.clustergym.internal.core;
+package org.clustergym.env;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -7,18 +7,19 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 import org.clustergym.InputException;
-import org.clustergym.env.Measure;
-import org.clustergym.env.Observation;
-import org.clustergym.env.Reward;
-import org.clustergym.env.Step;
+import org.clustergym.Internal;
+import org.clustergym.internal.core.Accounts;
+import org.clustergym.internal.core.StepLog;
 import org.clustergym.internal.util.Providers;
 import org.clustergym.scenario.EpisodeSource;
+import org.clustergym.scenario.Measured;
 import org.clustergym.scenario.Settings;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An environment's reward: the score's own, then any further terms, then a user's {@link Reward}.
  */
+@Internal
 public final class Rewards {
   /** The detail that holds the return, where the reward is not the default. */
   public static final Measure RETURN = new Measure("return", "", Measure.Better.HIGHER);
@@ -125,7 +126,7 @@ public final class Rewards {
   public double of(Observation after, int action, double ofScore, boolean legal) {
     double reward = weigh(ofScore) - (legal ? 0 : illegalPenalty);
     if (watch != null) {
-      Step step = watch.take(after, action);
+      Step step = step(watch.take(), after, action);
       last = step;
       totals[0] += reward;
       for (int i = 0; i < chain.size(); i++) {
@@ -143,7 +144,36 @@ public final class Rewards {
     return reward;
   }
 
-  public void report(Map<Measure, Double> into) {
+  private static Step step(StepLog log, Observation after, int action) {
+    Step step =
+        new Step(
+            after,
+            action,
+            log.nowSeconds,
+            tasks(log.started),
+            tasks(log.ended),
+            log.waitingShareSeconds,
+            log.busyShareSeconds,
+            log.energyKwh);
+    log.clear();
+    return step;
+  }
+
+  private static List<Step.Task> tasks(List<StepLog.Task> logged) {
+    return logged.stream()
+        .map(
+            task ->
+                new Step.Task(
+                    task.id(),
+                    task.job(),
+                    task.user(),
+                    task.waitSeconds(),
+                    task.size(),
+                    task.restarted()))
+        .toList();
+  }
+
+  public void report(Map<Measured, Double> into) {
     if (!standard) {
       into.put(RETURN, total);
       for (int i = 0; i < totals.length; i++) {

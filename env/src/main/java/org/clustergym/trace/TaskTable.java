@@ -1,16 +1,19 @@
-package org.clustergym.internal.trace.log;
+package org.clustergym.trace;
 
 import java.nio.file.Path;
 import java.util.Map;
 import org.clustergym.InputException;
+import org.clustergym.Internal;
 import org.clustergym.internal.io.RowSorter;
+import org.clustergym.internal.trace.CustomCluster;
 import org.clustergym.internal.trace.CustomTask;
+import org.clustergym.internal.trace.MachineDetails;
 import org.clustergym.internal.trace.Symbols;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.Shapes;
-import org.clustergym.trace.TraceSink;
 
 /** Takes a user's tasks into a store, refusing a repeated id without holding the ids in memory. */
+@Internal
 public final class TaskTable {
   private final Path file;
   private final CustomCluster cluster;

@@ -1,12 +1,9 @@
-package org.clustergym.scenario;
+package org.clustergym.env;
 
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.clustergym.env.FeatureProvider;
-import org.clustergym.env.Observation;
-import org.clustergym.env.Spec;
 
 /**
  * A scenario's {@link Features} for our own network. Saved policies depend on their definitions, so

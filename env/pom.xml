@@ -163,6 +163,35 @@
       </resource>
     </resources>
     <plugins>
+      <!-- The Vector API is an incubating module, of which javac always warns. So its one user is compiled apart. -->
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <excludes>
+                <exclude>**/VectorLanes.java</exclude>
+              </excludes>
+            </configuration>
+          </execution>
+          <execution>
+            <id>vectors</id>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>**/VectorLanes.java</include>
+              </includes>
+              <failOnWarning>false</failOnWarning>
+              <compilerArgs combine.children="append">
+                <arg>--add-modules=jdk.incubator.vector</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <!-- The other modules' tests use the fixtures too. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

@@ -42,6 +42,7 @@ class ArchitectureTest {
   private static final List<String> ORDER =
       List.of(
           "internal.util",
+          "internal.lanes",
           "internal.io",
           "internal.kube",
           "internal.trace",

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.clustergym.InputException;
 import org.clustergym.env.Env;
-import org.clustergym.env.Features;
+import org.clustergym.env.FeatureTable;
 import org.clustergym.env.Scenario;
 import org.clustergym.internal.djl.Djl;
 
@@ -21,7 +21,11 @@ import org.clustergym.internal.djl.Djl;
  */
 public final class DjlEnv implements RlEnv {
   private final Env env;
-  private final Features features;
+  private final FeatureTable features;
+
+  /** How many of the first features all choices share. */
+  private final int shared;
+
   private final ReplayBuffer buffer;
   private final NDManager manager = Djl.newManager();
   private NDManager current = manager.newSubManager();
@@ -32,19 +36,20 @@ public final class DjlEnv implements RlEnv {
   public DjlEnv(Scenario scenario, String split, long seed, ReplayBuffer buffer) {
     this.buffer = buffer;
     env = scenario.newEnv(split);
-    features = scenario.inputs().features(env.spec());
+    features = FeatureTable.ofAgent(env.spec(), scenario.inputs().features(env.spec()), List.of());
+    shared = (int) features.inputs().stream().filter(input -> input.value().isShared()).count();
     env.reset(seed);
     look();
   }
 
   /** The names of an observation's values. */
   public List<String> observationNames() {
-    return features.sharedNames();
+    return features.names().subList(0, shared);
   }
 
   /** The names of an action's values. */
   public List<String> actionNames() {
-    return features.rowNames();
+    return features.names().subList(shared, features.inputs().size());
   }
 
   /** The environment within, for its {@link Env#result}. */
@@ -63,17 +68,15 @@ public final class DjlEnv implements RlEnv {
     current = manager.newSubManager();
     // After the end DJL's agents still look at the actions, so there is one of zeros.
     int count = env.done() ? 0 : features.read(env.observation());
-    int width = actionNames().size();
-    observation = new NDList(current.create(features.shared()));
+    float[] whole = new float[features.inputs().size()];
     actions = new ActionSpace();
     for (int row = 0; row < Math.max(1, count); row++) {
-      actions.add(
-          new NDList(
-              current.create(
-                  count == 0
-                      ? new float[width]
-                      : Arrays.copyOfRange(features.rows(), row * width, (row + 1) * width))));
+      if (count > 0) {
+        features.copyRow(row, whole, 0);
+      }
+      actions.add(new NDList(current.create(Arrays.copyOfRange(whole, shared, whole.length))));
     }
+    observation = new NDList(current.create(Arrays.copyOf(whole, shared)));
   }
 
   @Override
@@ -106,7 +109,7 @@ public final class DjlEnv implements RlEnv {
             own,
             new NDList(own.create(before)),
             new NDList(own.create(taken)),
-            new NDList(own.create(features.shared())),
+            new NDList(own.create(observation.head().toFloatArray())),
             next,
             own.create(reward),
             env.done());

@@ -25,6 +25,30 @@ public interface FeatureProvider {
   /** A new instance for one environment. */
   Feature create(Spec spec);
 
+  /** A new instance for one environment, which works out whole columns. */
+  default Features features(Spec spec) {
+    return new ProvidedFeatures(spec, name(), columns(spec), this::meaning, create(spec));
+  }
+
+  /**
+   * A provider whose columns are {@link Expression}s, as those of our own agents are. It is many
+   * times faster than one that works out an action at a time.
+   */
+  interface ByColumn extends FeatureProvider {
+    @Override
+    Features features(Spec spec);
+
+    @Override
+    default List<String> columns(Spec spec) {
+      return features(spec).inputs().stream().map(Features.Input::name).toList();
+    }
+
+    @Override
+    default Feature create(Spec spec) {
+      return FeatureTable.ofActions(spec, List.of(this)).byAction();
+    }
+  }
+
   /** Whether it suits environments of this shape. Choosing it for any other is an error. */
   default boolean supports(Spec spec) {
     return true;

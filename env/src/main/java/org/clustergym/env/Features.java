@@ -3,165 +3,152 @@ package org.clustergym.env;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.clustergym.Internal;
-import org.clustergym.internal.util.Search;
-import org.clustergym.scenario.Column;
+import org.jspecify.annotations.Nullable;
 
 /**
- * An agent's inputs: some that all choices share, and a row for each choice. A subclass declares
- * each input once, and works it out from the observation alone. For one thread.
+ * An agent's inputs: some that all choices share, and a column for each of the others. A subclass
+ * declares each input once, with its name, its meaning and its {@link Expression}. What no
+ * expression can say, it sets in {@link #write}. It reads the observation alone. For one thread.
  *
  * <p>Keep each input near -2 to 2 on any size of cluster. Saved agents depend on the inputs' order.
  */
 public abstract class Features {
-  private final List<Column> sharedColumns = new ArrayList<>();
-  private final List<Column> rowColumns = new ArrayList<>();
-  private final int mostRows;
-  private float[] shared = {};
-  private float[] rows = {};
-  private int[] actions = {};
-  private int count;
+  /** A declared input. */
+  @Internal
+  public record Input(String name, String meaning, Expression value) {}
 
-  /** For decisions with at most so many choices. */
-  protected Features(int mostRows) {
-    this.mostRows = mostRows;
+  private final Spec spec;
+  private final List<Input> shared = new ArrayList<>();
+  private final List<Input> own = new ArrayList<>();
+  private final List<Expression> scratch = new ArrayList<>();
+  private Choices choices;
+  private @Nullable Program program;
+  private @Nullable RowValues deferring;
+
+  /** For environments of this shape. */
+  protected Features(Spec spec) {
+    this.spec = spec;
+    choices = new Choices(spec);
   }
 
-  /** Declares an input that is the same for every choice. Write it as row 0. */
-  protected final Column shared(String name, String meaning) {
-    return declare(sharedColumns, name, meaning);
+  /**
+   * A column of the observation. In the part that holds the choices it has each one's own value,
+   * and in any other part that of the first row.
+   */
+  protected final Expression observed(String part, String column) {
+    Spec.Field field = spec.field(part, column);
+    return part.equals(spec.choices()) ? Expression.ofChoice(field) : Expression.of(field, 0);
+  }
+
+  /** Declares an input that is the same for every choice. */
+  protected final void shared(String name, String meaning, Expression value) {
+    if (!value.shared) {
+      throw new IllegalArgumentException(
+          "the input " + name + " differs from choice to choice. Declare it with column");
+    }
+    shared.add(new Input(name, meaning, value));
+  }
+
+  /** The same, for one that {@link #write} sets. */
+  protected final Scalar shared(String name, String meaning) {
+    Scalar value = new Scalar();
+    shared(name, meaning, value);
+    return value;
   }
 
   /** Declares an input of each choice. */
-  protected final Column column(String name, String meaning) {
-    return declare(rowColumns, name, meaning);
+  protected final void column(String name, String meaning, Expression value) {
+    own.add(new Input(name, meaning, value.byChoice()));
   }
 
-  private static Column declare(List<Column> among, String name, String meaning) {
-    among.add(
-        new Column(
-            new Column.Declared(name, -Float.MAX_VALUE, Float.MAX_VALUE, "", meaning),
-            among.size()));
-    return among.get(among.size() - 1);
+  /** The same, for one that {@link #write} sets in each row. */
+  protected final RowValues column(String name, String meaning) {
+    RowValues value = new RowValues();
+    column(name, meaning, value);
+    return value;
   }
 
-  /** Writes the shared inputs. Calls {@link #add} for each choice, in order, and writes its row. */
-  protected abstract void write(Observation seen);
-
-  /** Adds the row of a legal action, and returns its number. */
-  protected final int add(int action) {
-    actions[count] = action;
-    return count++;
+  /** A column that is no input itself. {@link #write} sets it, and expressions may use it. */
+  protected final RowValues scratch() {
+    RowValues value = new RowValues();
+    scratch.add(value);
+    return value;
   }
 
-  /** The same, with zeros in each of its columns. */
-  protected final int addZeros(int action) {
-    Arrays.fill(rows, count * rowColumns.size(), (count + 1) * rowColumns.size(), 0);
-    return add(action);
+  /**
+   * Gives the action that defers a row, where the scenario allows it. The input declared here is 2
+   * in that row and 0 in the others. The row's other inputs are 0.
+   */
+  protected final void deferral(String name, String meaning) {
+    deferring = column(name, meaning);
   }
 
-  /** Drops the rows that have been added. */
-  protected final void clear() {
-    count = 0;
+  /**
+   * Lists the actions that the agent chooses among, with {@link #add}. By default, each legal row.
+   */
+  protected void choose(Observation seen) {
+    choices.addLegalRows();
   }
 
-  /** Whether it has a row for the action that defers. */
-  public boolean defers() {
-    return false;
+  /** Gives a legal action the next row. */
+  protected final void add(int action) {
+    choices.add(action);
   }
 
-  /** Works the inputs out, and returns how many rows there are. */
+  /** Sets what has no expression. It runs before the expressions are worked out. */
+  protected void write(Observation seen) {}
+
+  /** How many choices this decision has, apart from deferring. */
+  protected final int rows() {
+    return choices.count;
+  }
+
+  /** The action of a choice. */
+  protected final int action(int row) {
+    return choices.actions[row];
+  }
+
+  /** The shared inputs, and then the others. */
   @Internal
-  public final int read(Observation seen) {
-    allocate();
-    count = 0;
-    write(seen);
-    return count;
+  public final List<Input> inputs() {
+    return Stream.concat(shared.stream(), own.stream()).toList();
   }
 
-  /** Only a subclass that is whole has declared all its inputs. */
-  private void allocate() {
-    if (actions.length == 0) {
-      actions = new int[mostRows];
-      shared = new float[sharedColumns.size()];
-      rows = new float[Math.multiplyExact(mostRows, rowColumns.size())];
-      sharedColumns.forEach(column -> column.bind(shared, 0, 0));
-      rowColumns.forEach(column -> column.bind(rows, 0, rowColumns.size()));
+  /** Whether it has declared a {@link #deferral}. */
+  final boolean defers() {
+    return deferring != null;
+  }
+
+  /** Makes it share its choices with others. */
+  final void use(Choices common) {
+    choices = common;
+  }
+
+  /** Works the inputs out for the choices, and for deferring in the row after theirs. */
+  final void read(boolean withDeferral) {
+    if (program == null) {
+      // Only a subclass that is whole has declared all its inputs.
+      program =
+          new Program(
+              Stream.concat(inputs().stream().map(Input::value), scratch.stream()).toList());
+    }
+    program.resize(choices.actions.length);
+    write(choices.seen);
+    program.run(choices);
+    if (withDeferral) {
+      writeDeferral(choices.seen, choices.count);
     }
   }
 
-  @Internal
-  public final int mostRows() {
-    return mostRows;
-  }
-
-  @Internal
-  public final List<Spec.Column> sharedColumns() {
-    return sharedColumns.stream().map(Spec.Column::of).toList();
-  }
-
-  @Internal
-  public final List<Spec.Column> rowColumns() {
-    return rowColumns.stream().map(Spec.Column::of).toList();
-  }
-
-  @Internal
-  public final List<String> sharedNames() {
-    return sharedColumns().stream().map(Spec.Column::name).toList();
-  }
-
-  @Internal
-  public final List<String> rowNames() {
-    return rowColumns().stream().map(Spec.Column::name).toList();
-  }
-
-  /** The shared inputs that were last read. */
-  @Internal
-  public final float[] shared() {
-    allocate();
-    return shared;
-  }
-
-  /** The inputs of each choice, row after row. */
-  @Internal
-  public final float[] rows() {
-    return rows;
-  }
-
-  @Internal
-  public final int action(int row) {
-    return actions[row];
-  }
-
-  /** The row of a legal action among those that were read; -1 if it has none. */
-  @Internal
-  public int rowOf(Observation seen, int action) {
-    int row =
-        action < count && actions[action] == action
-            ? action
-            : Search.first(count, each -> actions[each] >= action);
-    return row < count && actions[row] == action ? row : -1;
-  }
-
-  /** Writes the shared inputs, and then the action's own if it has a row. */
-  @Internal
-  public final void copyRow(Observation seen, int action, float[] into, int at) {
-    int row = rowOf(seen, action);
-    System.arraycopy(shared, 0, into, at, shared.length);
-    if (row >= 0) {
-      System.arraycopy(rows, row * rowColumns.size(), into, at + shared.length, rowColumns.size());
+  void writeDeferral(Observation seen, int row) {
+    for (int i = 0; i < own.size(); i++) {
+      own.get(i).value.values[row] = 0;
     }
-  }
-
-  /** A copy of the rows that were read, each after the shared inputs. */
-  @Internal
-  public final float[] wholeRows() {
-    int own = rowColumns.size();
-    float[] whole = new float[count * (shared.length + own)];
-    for (int row = 0, at = 0; row < count; row++, at += shared.length + own) {
-      System.arraycopy(shared, 0, whole, at, shared.length);
-      System.arraycopy(rows, row * own, whole, at + shared.length, own);
+    if (deferring != null) {
+      Arrays.fill(deferring.values, 0, row, 0);
+      deferring.set(row, 2);
     }
-    return whole;
   }
 }

@@ -3,7 +3,6 @@ package org.clustergym.env;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * A scenario's {@link Features} for our own network. Saved policies depend on their definitions, so
@@ -19,7 +18,7 @@ public record InputSet(
     Function<Spec, List<String>> extraColumns,
     BiFunction<Spec, List<String>, Features> factory,
     List<InputSet> earlier)
-    implements FeatureProvider {
+    implements FeatureProvider.ByColumn {
 
   /**
    * The key of the set that needs only what a live cluster has, and suits any list of resources.
@@ -56,29 +55,6 @@ public record InputSet(
   }
 
   @Override
-  public List<String> columns(Spec spec) {
-    Features features = features(spec);
-    return Stream.concat(features.sharedNames().stream(), features.rowNames().stream()).toList();
-  }
-
-  @Override
-  public Feature create(Spec spec) {
-    Features features = features(spec);
-    return new Feature() {
-
-      @Override
-      public void prepare(Observation seen) {
-        features.read(seen);
-      }
-
-      @Override
-      public void write(Observation seen, int action, float[] columns) {
-        features.copyRow(seen, action, columns, 0);
-      }
-    };
-  }
-
-  /** A new instance, for environments of this shape. */
   public Features features(Spec spec) {
     return factory.apply(spec, extraColumns.apply(spec));
   }

@@ -32,7 +32,7 @@ public final class Observation implements StateCopy.Fixed {
 
   private final ColumnTable rows;
   private final List<ColumnTable> hidden;
-  private final List<FeatureColumns> features;
+  private final @Nullable FeatureColumns features;
   private final Spec spec;
   private final float[] values;
   private final byte[] mask;
@@ -69,9 +69,9 @@ public final class Observation implements StateCopy.Fixed {
                 devices,
                 layout.place().stream().map(Spec.Part::of).toList(),
                 leftOut);
-    features =
-        FeatureColumns.declare(
-            config.text("observation.features"), scenario.inputs(), declared.get(), layout);
+    List<FeatureProvider> providers =
+        FeatureTable.providers(config.text("observation.features"), scenario.inputs());
+    features = providers.isEmpty() ? null : new FeatureColumns(providers, declared.get(), layout);
     spec = declared.get();
     grids = layout.grids();
     hidden = grids.stream().filter(grid -> leftOut.contains(grid.name())).toList();
@@ -118,8 +118,8 @@ public final class Observation implements StateCopy.Fixed {
         machines().maskDevices(row, mask, spec.action(row, 0));
       }
     }
-    if (!features.isEmpty()) {
-      FeatureColumns.write(features, this, staleRows, done);
+    if (features != null) {
+      features.write(this, staleRows, done);
     }
   }
 
@@ -157,6 +157,17 @@ public final class Observation implements StateCopy.Fixed {
       }
     }
     return NONE;
+  }
+
+  /** Writes the rows that may be chosen, in order, and returns how many they are. */
+  int listLegal(int[] into) {
+    int count = 0;
+    for (int word = 0; word < words; word++) {
+      for (long bits = legal[word]; bits != 0; bits &= bits - 1) {
+        into[count++] = (word << 6) + Long.numberOfTrailingZeros(bits);
+      }
+    }
+    return count;
   }
 
   /** The row at this position, from 0, among the {@link #legalCount()} that may be chosen. */

@@ -16,9 +16,10 @@ import java.util.List;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.ArrayUtils;
 import org.clustergym.InputException;
-import org.clustergym.env.Features;
+import org.clustergym.env.FeatureTable;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.io.Disk;
+import org.clustergym.internal.lanes.Lanes;
 import org.clustergym.internal.network.Architecture;
 import org.clustergym.internal.network.Forward;
 import org.clustergym.internal.network.NetworkPolicy;
@@ -132,9 +133,10 @@ final class BlockNetwork implements Network {
 
   @Override
   public Scorer newScorer(Spec spec) {
+    FeatureTable features = architecture.newFeatures(spec);
     return new NetworkPolicy(
         spec,
-        architecture,
+        features,
         new Forward() {
           private float[] weights = {};
 
@@ -144,12 +146,12 @@ final class BlockNetwork implements Network {
           }
 
           @Override
-          public void score(Features features, int rows, float[] into) {
+          public float[] score(int rows) {
             try (NDManager manager = Djl.newManager()) {
               NDArray inputs =
                   manager.create(features.wholeRows(), new Shape(1, rows, architecture.inputs()));
-              System.arraycopy(
-                  scores(manager.create(weights), inputs).toFloatArray(), 0, into, 0, rows);
+              return Arrays.copyOf(
+                  scores(manager.create(weights), inputs).toFloatArray(), Lanes.padded(rows));
             }
           }
         });

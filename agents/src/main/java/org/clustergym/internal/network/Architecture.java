@@ -4,11 +4,12 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
-import org.clustergym.env.FeatureColumns;
+import org.clustergym.env.FeatureTable;
 import org.clustergym.env.Features;
 import org.clustergym.env.InputSet;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
+import org.clustergym.internal.lanes.Lanes;
 import org.clustergym.internal.util.Rng;
 
 /**
@@ -23,21 +24,15 @@ import org.clustergym.internal.util.Rng;
  *     features
  */
 public record Architecture(
-    InputSet set,
-    List<String> extraColumns,
-    List<String> inputNames,
-    int sharedInputs,
-    NetworkShape body) {
-  /** The plain-Java forward pass works on this many hidden units at a time. */
-  static final int LANES = 8;
+    InputSet set, List<String> extraColumns, List<String> inputNames, NetworkShape body) {
 
   /** What the names of the user's own features begin with. */
-  private static final String USERS = FeatureColumns.PART + ".";
+  private static final String USERS = FeatureTable.PART + ".";
 
   public Architecture {
-    if (body.builtIn() && (body.hidden() < LANES || body.hidden() % LANES != 0)) {
+    if (body.builtIn() && body.hidden() % Lanes.UNITS != 0) {
       throw new InputException(
-          "network.hidden must be a multiple of " + LANES + ", not " + body.hidden());
+          "network.hidden must be a multiple of " + Lanes.UNITS + ", not " + body.hidden());
     }
   }
 
@@ -53,9 +48,7 @@ public record Architecture(
   /** {@code set} is one of the scenario's. */
   public static Architecture of(Scenario scenario, Spec spec, InputSet set, NetworkShape body) {
     List<String> shown =
-        spec.hasPart(FeatureColumns.PART)
-            ? spec.part(FeatureColumns.PART).columnNames()
-            : List.of();
+        spec.hasPart(FeatureTable.PART) ? spec.part(FeatureTable.PART).columnNames() : List.of();
     List<String> builtIn = scenario.inputs().columns(spec);
     // Where the set's own inputs are shown too, they stand together.
     int from = Collections.indexOfSubList(shown, builtIn);
@@ -70,25 +63,22 @@ public record Architecture(
   /** Of {@code named}, only the user's own features count; the set names the rest. */
   static Architecture of(
       InputSet set, Spec spec, List<String> extraColumns, List<String> named, NetworkShape body) {
-    Features features = set.factory().apply(spec, extraColumns);
-    List<String> names =
-        Stream.of(
-                features.sharedNames(),
-                features.rowNames(),
-                named.stream().filter(name -> name.startsWith(USERS)).toList())
-            .flatMap(List::stream)
-            .toList();
-    return new Architecture(set, extraColumns, names, features.sharedNames().size(), body);
+    Stream<String> own =
+        set.factory().apply(spec, extraColumns).inputs().stream().map(Features.Input::name);
+    return new Architecture(
+        set,
+        extraColumns,
+        Stream.concat(own, named.stream().filter(name -> name.startsWith(USERS))).toList(),
+        body);
   }
 
-  public Features newFeatures(Spec spec) {
-    Features builtIn = set.factory().apply(spec, extraColumns);
+  public FeatureTable newFeatures(Spec spec) {
     List<String> users =
         inputNames.stream()
             .filter(name -> name.startsWith(USERS))
             .map(name -> name.substring(USERS.length()))
             .toList();
-    return users.isEmpty() ? builtIn : new WithUsersFeatures(builtIn, spec, users);
+    return FeatureTable.ofAgent(spec, set.factory().apply(spec, extraColumns), users);
   }
 
   /** The inputs as the observation's part {@code features} names them. */
@@ -98,16 +88,8 @@ public record Architecture(
         .toList();
   }
 
-  public int machineInputs() {
-    return inputs() - sharedInputs;
-  }
-
   public int inputs() {
     return inputNames.size();
-  }
-
-  public int biasesAt() {
-    return inputs() * hidden();
   }
 
   public int outputsAt() {
@@ -115,7 +97,7 @@ public record Architecture(
   }
 
   public int weights() {
-    return (inputs() + body.rowsAfterInputs()) * hidden();
+    return body.weights(inputs());
   }
 
   public float[] randomWeights(long seed) {

@@ -1,12 +1,10 @@
 package org.clustergym.internal.network;
 
-import org.clustergym.env.Features;
-
-/** A network's arithmetic for one decision. For one thread. */
+/** A network's arithmetic for one decision, over the features that it was made for. */
 public interface Forward {
   /** Copies the weights. */
   void load(float[] weights);
 
-  /** Scores the first so many rows that the features hold. */
-  void score(Features features, int rows, float[] into);
+  /** The scores of the decision that was read last, as a column that the next call overwrites. */
+  float[] score(int rows);
 }

@@ -1,95 +1,102 @@
 package org.clustergym.internal.network;
 
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.clustergym.env.Expression;
+import org.clustergym.env.FeatureTable;
 import org.clustergym.env.Features;
+import org.clustergym.internal.lanes.Lanes;
 
-/** A built-in network of any depth, pooled or not, in plain Java. */
+/**
+ * The forward pass of a built-in network of any depth, on the column operations. A call into DJL
+ * would cost many times its arithmetic. For one thread.
+ */
 final class Layers implements Forward {
-  private final Architecture architecture;
+  private final NetworkShape shape;
   private final int hidden;
-  private final float[] weights;
-  private final float[] start;
-  private final float[] pooled;
-  private float[] units = {};
-  private float[] below = {};
 
-  Layers(Architecture architecture) {
-    this.architecture = architecture;
-    hidden = architecture.hidden();
-    weights = new float[architecture.weights()];
-    start = new float[hidden];
+  /**
+   * The inputs' positions, with the shared ones first. The weights' rows are kept in this order.
+   */
+  private final int[] order;
+
+  private final Expression[] inputs;
+  private final float[] shared;
+  private final float[][] columns;
+  private final float[] weights;
+  private final float[] starts;
+  private final float[] pooled;
+
+  /** By layer, a column for each unit. */
+  private final float[][][] units;
+
+  private float[] scores = {};
+
+  Layers(FeatureTable features, NetworkShape shape) {
+    this.shape = shape;
+    hidden = shape.hidden();
+    List<Expression> all = features.inputs().stream().map(Features.Input::value).toList();
+    order =
+        IntStream.range(0, all.size())
+            .boxed()
+            .sorted(Comparator.comparing(input -> !all.get(input).isShared()))
+            .mapToInt(input -> input)
+            .toArray();
+    inputs = Arrays.stream(order).mapToObj(all::get).toArray(Expression[]::new);
+    shared = new float[(int) all.stream().filter(Expression::isShared).count()];
+    columns = new float[inputs.length - shared.length][];
+    weights = new float[shape.weights(inputs.length) + Lanes.PADDING];
+    starts = new float[Lanes.padded(hidden)];
     pooled = new float[hidden];
+    units = new float[shape.layers()][hidden][];
   }
 
   @Override
   public void load(float[] newWeights) {
-    System.arraycopy(newWeights, 0, weights, 0, weights.length);
+    System.arraycopy(newWeights, 0, weights, 0, shape.weights(inputs.length));
+    for (int input = 0; input < order.length; input++) {
+      System.arraycopy(newWeights, order[input] * hidden, weights, input * hidden, hidden);
+    }
   }
 
   @Override
-  public void score(Features features, int rows, float[] into) {
-    if (units.length < rows * hidden) {
-      units = new float[2 * rows * hidden];
-      below = new float[units.length];
+  public float[] score(int rows) {
+    follow(rows);
+    for (int input = 0; input < shared.length; input++) {
+      shared[input] = inputs[input].value();
     }
-    int shared = architecture.sharedInputs();
-    System.arraycopy(weights, architecture.biasesAt(), start, 0, hidden);
-    add(features.shared(), 0, shared, 0, start, 0);
-    apply(features.rows(), rows, architecture.machineInputs(), shared * hidden);
-    for (int layer = 1, at = architecture.biasesAt() + hidden;
-        layer < architecture.body().layers();
-        layer++, at += (hidden + 1) * hidden) {
-      System.arraycopy(weights, at + hidden * hidden, start, 0, hidden);
-      if (layer == 1 && architecture.body().pooled()) {
-        Arrays.fill(pooled, 0);
-        for (int row = 0; row < rows; row++) {
-          for (int unit = 0; unit < hidden; unit++) {
-            pooled[unit] = Math.max(pooled[unit], units[row * hidden + unit]);
-          }
+    int outputsAt = shape.weights(inputs.length) - hidden;
+    int at = inputs.length * hidden;
+    Lanes.BEST.affine(shared, weights, 0, at, hidden, starts);
+    Lanes.BEST.layer(columns, weights, shared.length * hidden, starts, units[0], rows);
+    for (int layer = 1; layer < units.length; layer++, at += (hidden + 1) * hidden) {
+      int biasesAt = at + (hidden + 1) * hidden;
+      if (layer == 1 && shape.pooled()) {
+        for (int unit = 0; unit < hidden; unit++) {
+          pooled[unit] = units[0][unit][Lanes.BEST.firstOfMost(units[0][unit], 1, rows)];
         }
-        add(pooled, 0, hidden, architecture.outputsAt() - hidden * hidden, start, 0);
+        Lanes.BEST.affine(pooled, weights, outputsAt - hidden * hidden, biasesAt, hidden, starts);
+      } else {
+        System.arraycopy(weights, biasesAt, starts, 0, hidden);
       }
-      System.arraycopy(units, 0, below, 0, rows * hidden);
-      apply(below, rows, hidden, at);
+      Lanes.BEST.layer(units[layer - 1], weights, at + hidden, starts, units[layer], rows);
     }
-    for (int row = 0, outputsAt = architecture.outputsAt(); row < rows; row++) {
-      float sum = 0;
-      for (int unit = 0; unit < hidden; unit++) {
-        sum += units[row * hidden + unit] * weights[outputsAt + unit];
-      }
-      into[row] = sum;
-    }
+    Lanes.BEST.weightedSum(units[units.length - 1], weights, outputsAt, scores, rows);
+    return scores;
   }
 
-  /** One layer, whose sums begin at {@link #start}. */
-  private void apply(float[] inputs, int rows, int width, int matrixAt) {
-    for (int row = 0; row < rows; row++) {
-      System.arraycopy(start, 0, units, row * hidden, hidden);
-      add(inputs, row * width, width, matrixAt, units, row * hidden);
+  /** The features' columns are replaced when a decision outgrows them. */
+  private void follow(int rows) {
+    if (columns.length > 0 && columns[0] != inputs[shared.length].values()) {
+      Arrays.setAll(columns, column -> inputs[shared.length + column].values());
     }
-    for (int i = 0; i < rows * hidden; i++) {
-      units[i] = 0.5f * (units[i] + Math.abs(units[i]));
-    }
-  }
-
-  /** Adds a vector times a matrix, four units at a time so that their sums stay in registers. */
-  private void add(float[] vector, int from, int width, int matrixAt, float[] sums, int to) {
-    for (int unit = 0; unit < hidden; unit += 4) {
-      float a = 0;
-      float b = 0;
-      float c = 0;
-      float d = 0;
-      for (int input = 0, at = matrixAt + unit; input < width; input++, at += hidden) {
-        float x = vector[from + input];
-        a += x * weights[at];
-        b += x * weights[at + 1];
-        c += x * weights[at + 2];
-        d += x * weights[at + 3];
+    if (scores.length < rows) {
+      scores = new float[Lanes.padded(2 * rows)];
+      for (float[][] layer : units) {
+        Arrays.setAll(layer, unit -> scores.clone());
       }
-      sums[to + unit] += a;
-      sums[to + unit + 1] += b;
-      sums[to + unit + 2] += c;
-      sums[to + unit + 3] += d;
     }
   }
 }

@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.clustergym.env.FeatureColumns;
+import org.clustergym.env.FeatureTable;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
 import org.clustergym.scenario.ColumnTable;
@@ -41,7 +41,7 @@ public final class ModelInputs {
         .filter(ColumnTable::grows)
         .forEach(grid -> names.add(grid.name()));
     if (seen.choiceRows().grows()) {
-      Collections.addAll(names, MASK, FeatureColumns.PART);
+      Collections.addAll(names, MASK, FeatureTable.PART);
     }
     return names;
   }
@@ -79,7 +79,7 @@ public final class ModelInputs {
 
   /** With at most so many of its leading columns. */
   public Floats part(Spec.Part part, int mostColumns) {
-    boolean byAction = part.name().equals(FeatureColumns.PART);
+    boolean byAction = part.name().equals(FeatureTable.PART);
     int rows = byAction ? actions() : seen.grid(spec.parts().indexOf(part)).rowsInView();
     int width = Math.min(mostColumns, part.columns().size());
     float[] values = new float[rows * width];

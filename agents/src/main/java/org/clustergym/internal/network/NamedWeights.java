@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.clustergym.InputException;
+import org.clustergym.internal.lanes.Lanes;
 
 /**
  * The weights of a scoring network, laid out as {@link Architecture} says, in the form that goes
@@ -24,7 +25,7 @@ public record NamedWeights(List<String> inputs, NetworkShape body, List<Float> w
 
   /** The fewest hidden units that an {@link Architecture} with these weights can have. */
   public int hiddenInJava() {
-    return (body.hidden() + Architecture.LANES - 1) / Architecture.LANES * Architecture.LANES;
+    return (body.hidden() + Lanes.UNITS - 1) / Lanes.UNITS * Lanes.UNITS;
   }
 
   /** The same scores from other columns. One that this network lacks gets no weight. */

@@ -1,33 +1,31 @@
 package org.clustergym.internal.network;
 
-import org.clustergym.env.Features;
+import org.clustergym.env.FeatureTable;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
+import org.clustergym.internal.lanes.Lanes;
 import org.clustergym.network.Scorer;
 
 /** Takes the choice that a network scores highest. */
 public final class NetworkPolicy implements Scorer {
   private final Spec spec;
 
-  private final Features features;
+  private final FeatureTable features;
   private final Forward forward;
-  private final float[] scores;
-  private int choices;
 
   /** For a built-in network. */
   public NetworkPolicy(Spec spec, Architecture architecture) {
-    this(
-        spec,
-        architecture,
-        architecture.body().layers() == 1 ? new OneLayer(architecture) : new Layers(architecture));
+    this(spec, architecture.newFeatures(spec), architecture.body());
   }
 
-  public NetworkPolicy(Spec spec, Architecture architecture, Forward forward) {
-    this.spec = spec;
-    this.forward = forward;
+  NetworkPolicy(Spec spec, FeatureTable features, NetworkShape shape) {
+    this(spec, features, new Layers(features, shape));
+  }
 
-    features = architecture.newFeatures(spec);
-    scores = new float[features.mostRows()];
+  public NetworkPolicy(Spec spec, FeatureTable features, Forward forward) {
+    this.spec = spec;
+    this.features = features;
+    this.forward = forward;
   }
 
   @Override
@@ -38,7 +36,7 @@ public final class NetworkPolicy implements Scorer {
 
   @Override
   public int choices() {
-    return choices;
+    return features.rows();
   }
 
   @Override
@@ -49,7 +47,7 @@ public final class NetworkPolicy implements Scorer {
   @Override
   public int choiceOf(int action) {
     int found = -1;
-    for (int choice = 0; choice < choices; choice++) {
+    for (int choice = 0; choice < choices(); choice++) {
       if (action(choice) == action
           || (found < 0 && spec.machineOf(action(choice)) == spec.machineOf(action))) {
         found = choice;
@@ -75,8 +73,8 @@ public final class NetworkPolicy implements Scorer {
   @Override
   public double[] scores(Observation observation) {
     double[] byAction = observation.scoreLegal(action -> -Double.MAX_VALUE);
-    score(observation);
-    for (int choice = 0; choice < choices; choice++) {
+    float[] scores = score(observation);
+    for (int choice = 0; choice < choices(); choice++) {
       byAction[action(choice)] = scores[choice];
     }
     return byAction;
@@ -84,23 +82,16 @@ public final class NetworkPolicy implements Scorer {
 
   @Override
   public boolean hasChoice(Observation observation) {
-    return observation.legalCount() > 1 || features.defers();
+    return features.hasChoice(observation);
   }
 
   @Override
   public int bestChoice(Observation observation) {
-    score(observation);
-    int best = 0;
-    for (int row = 1; row < choices; row++) {
-      best = scores[row] > scores[best] ? row : best;
-    }
-    return best;
+    return Lanes.BEST.firstOfMost(score(observation), 1, choices());
   }
 
   @Override
   public float[] score(Observation observation) {
-    choices = features.read(observation);
-    forward.score(features, choices, scores);
-    return scores;
+    return forward.score(features.read(observation));
   }
 }

@@ -37,6 +37,11 @@ public record NetworkShape(String name, int hidden, int layers) {
     return name.equals(POOLED);
   }
 
+  /** How many weights it has with so many inputs. */
+  public int weights(int inputs) {
+    return (inputs + rowsAfterInputs()) * hidden;
+  }
+
   /** Weights come in rows of {@code hidden}. This many follow the row of each input. */
   public int rowsAfterInputs() {
     return 2 + (layers - 1) * (hidden + 1) + (pooled() ? hidden : 0);

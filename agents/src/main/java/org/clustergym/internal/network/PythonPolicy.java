@@ -5,11 +5,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.IntPredicate;
 import org.clustergym.InputException;
-import org.clustergym.env.Features;
+import org.clustergym.env.FeatureProvider;
+import org.clustergym.env.FeatureTable;
 import org.clustergym.env.InputSet;
-import org.clustergym.env.Observation;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
@@ -109,7 +108,7 @@ public record PythonPolicy(
   }
 
   /** Its rows, for those of a scenario's actions that it had in training. */
-  public Features newFeatures(Scenario played, Spec spec) {
+  public FeatureTable newFeatures(Scenario played, Spec spec) {
     InputSet set = played.inputs();
     if (!set.key().equals(features)) {
       throw new InputException(
@@ -117,35 +116,20 @@ public record PythonPolicy(
               .formatted(scenario));
     }
     needsParts.forEach(part -> spec.requireShown(part, "this policy"));
-    IntPredicate offered =
-        action -> action < spec.rows() || (spec.deviceOf(action) < 0 ? defers : namesDevices);
-    return new ColumnFeatures(
-        spec, set, providers, network.inputs, offered, network.readsOtherRows);
+    List<FeatureProvider> suited =
+        FeatureTable.providers(providers, set).stream()
+            .filter(each -> each.supports(spec))
+            .toList();
+    return FeatureTable.ofActions(spec, suited).select(network.inputs, defers, namesDevices);
   }
 
   /** Plays our own kind of network, in plain Java. */
   public Policy newPolicy(Scenario played, Spec spec) {
     NamedWeights named = weights();
-    InputSet columns =
-        new InputSet(
-            features, needsParts, shape -> List.of(), (shape, none) -> newFeatures(played, shape));
     Architecture architecture =
         new Architecture(
-            columns, List.of(), network.inputs, 0, NetworkShape.plain(named.hiddenInJava()));
-    NetworkPolicy scorer =
-        new NetworkPolicy(spec, architecture)
-            .load(named.in(architecture, new float[architecture.weights()]));
-    return new Policy() {
-      /** Scores even a lone legal machine, whose devices are still a choice. */
-      @Override
-      public int act(Observation seen) {
-        return scorer.action(scorer.bestChoice(seen));
-      }
-
-      @Override
-      public double[] scores(Observation seen) {
-        return scorer.scores(seen);
-      }
-    };
+            played.inputs(), List.of(), network.inputs, NetworkShape.plain(named.hiddenInJava()));
+    return new NetworkPolicy(spec, newFeatures(played, spec), architecture.body())
+        .load(named.in(architecture, new float[architecture.weights()]));
   }
 }

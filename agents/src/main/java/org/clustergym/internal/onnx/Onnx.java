@@ -20,7 +20,7 @@ import java.util.Map;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.clustergym.InputException;
-import org.clustergym.env.Features;
+import org.clustergym.env.FeatureTable;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Spec;
@@ -126,20 +126,35 @@ public final class Onnx {
             .allMatch(shape -> shape == null || shape.length < 2 || shape[1] < 0);
   }
 
-  /** For a model from feature rows, of the shape (rows, columns), to a score for each. */
-  public Policy newRowPolicy(Features features) {
-    int width = features.rowNames().size();
+  /**
+   * For a model from feature rows, of the shape (rows, columns), to a score for each.
+   *
+   * @param everyRow whether it must also see the zeros of the illegal actions, as it did in
+   *     training
+   */
+  public Policy newRowPolicy(Spec spec, FeatureTable features, boolean everyRow) {
+    int width = features.inputs().size();
+    int[] placeOfAction = new int[spec.actions()];
     return new ModelPolicy(
         file,
         seen -> {
-          int count = features.read(seen);
-          FloatBuffer rows = FloatBuffer.wrap(features.rows(), 0, count * width);
+          ModelInputs inView = new ModelInputs(seen);
+          int legal = features.read(seen);
+          int count = everyRow ? inView.actions() : legal;
+          float[] rows = new float[count * width];
+          for (int action = 0; action < spec.actions(); action = seen.nextInView(action)) {
+            placeOfAction[action] = -1;
+          }
+          for (int row = 0; row < legal; row++) {
+            int action = features.action(row);
+            placeOfAction[action] = everyRow ? inView.positionOf(action) : row;
+            features.copyRow(row, rows, placeOfAction[action] * width);
+          }
+          long[] shape = {count, width};
           float[] scores =
-              run(name -> OnnxTensor.createTensor(runtime, rows, new long[] {count, width}), count);
-          return action -> {
-            int row = features.rowOf(seen, action);
-            return row < 0 ? -Double.MAX_VALUE : scores[row];
-          };
+              run(name -> OnnxTensor.createTensor(runtime, FloatBuffer.wrap(rows), shape), count);
+          return action ->
+              placeOfAction[action] < 0 ? -Double.MAX_VALUE : scores[placeOfAction[action]];
         });
   }
 

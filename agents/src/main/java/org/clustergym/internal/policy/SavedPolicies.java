@@ -53,7 +53,9 @@ public final class SavedPolicies {
       throw new InputException(
           file + " is damaged: it fails its checksum. Restore it or make it again");
     }
-    return spec -> model.newRowPolicy(policy.newFeatures(scenario, spec));
+    return spec ->
+        model.newRowPolicy(
+            spec, policy.newFeatures(scenario, spec), policy.network().readsOtherRows());
   }
 
   /**

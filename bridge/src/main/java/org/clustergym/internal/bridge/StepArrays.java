@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import java.nio.FloatBuffer;
 import java.util.List;
 import org.clustergym.env.Env;
-import org.clustergym.env.FeatureColumns;
+import org.clustergym.env.FeatureTable;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.trace.Table;
@@ -49,7 +49,7 @@ final class StepArrays {
                         part.size(),
                         part.columns().size(),
                         part.name().equals(spec.choices()),
-                        part.name().equals(FeatureColumns.PART)))
+                        part.name().equals(FeatureTable.PART)))
             .toArray(Part[]::new);
     actions = spec.actions();
     maskAt = layout.add("action_mask", "int8", 1, List.of(actions));

@@ -13,7 +13,7 @@ import org.clustergym.InputException;
 import org.clustergym.cli.Subcommand;
 import org.clustergym.env.Catalog;
 import org.clustergym.env.Env;
-import org.clustergym.env.FeatureColumns;
+import org.clustergym.env.FeatureTable;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Scenario;
@@ -143,7 +143,7 @@ final class ExplainCommand implements Subcommand {
   private static Map<String, Float> inputs(Observation seen, int action) {
     Spec spec = seen.spec();
     Map<String, Float> inputs = new LinkedHashMap<>();
-    for (String part : List.of(spec.choices(), FeatureColumns.PART)) {
+    for (String part : List.of(spec.choices(), FeatureTable.PART)) {
       int row = part.equals(spec.choices()) ? spec.machineOf(action) : action;
       for (String column : spec.part(part).columnNames()) {
         inputs.put(

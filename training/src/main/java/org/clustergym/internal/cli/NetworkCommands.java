@@ -4,7 +4,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import org.clustergym.cli.Subcommand;
-import org.clustergym.env.FeatureColumns;
+import org.clustergym.env.FeatureTable;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.io.Json;
@@ -47,8 +47,7 @@ final class NetworkCommands {
       }
       Spec spec = scenario.newEnv(scenario.splits().get(0)).spec();
       NamedWeights weights =
-          SavedPolicies.weights(policy, scenario)
-              .over(spec.part(FeatureColumns.PART).columnNames());
+          SavedPolicies.weights(policy, scenario).over(spec.part(FeatureTable.PART).columnNames());
       output.print(weights, Json.text(weights));
     }
 

@@ -2,14 +2,15 @@ package org.clustergym.internal.cli;
 
 import java.util.Arrays;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.clustergym.env.Env;
 import org.clustergym.env.Policy;
-import org.clustergym.env.RandomFit;
 import org.clustergym.env.Scenario;
+import org.clustergym.env.Spec;
 import org.clustergym.env.VectorEnv;
 import org.clustergym.internal.util.Workers;
 
-/** Times random legal steps on the train split, every reset drawing a new episode. */
+/** Times a policy's steps on the train split, every reset drawing a new episode. */
 final class StepBenchmark {
   private static final double MAX_WARM_UP_SECONDS = 5;
   private static final int STEPS_PER_CLOCK_READ = 1024;
@@ -22,14 +23,16 @@ final class StepBenchmark {
     }
   }
 
-  static Rate independent(Scenario scenario, int threads, double seconds) {
+  static Rate independent(
+      Scenario scenario, Function<Spec, Policy> policies, int threads, double seconds) {
     try (Workers workers = new Workers(threads)) {
       Rate[] rates = new Rate[threads];
       workers.onEachWorker(
           worker -> {
             Env env = scenario.newEnv("train");
             env.reset(worker);
-            Policy policy = new RandomFit();
+            Policy policy = policies.apply(env.spec());
+            env.prepare(policy);
             rates[worker] = measure(seconds, counts -> steps(env, policy, counts));
           });
       return new Rate(
@@ -43,6 +46,7 @@ final class StepBenchmark {
     for (int i = 0; i < STEPS_PER_CLOCK_READ; i++) {
       if (env.done()) {
         env.reset();
+        env.prepare(policy);
         counts.resets++;
       } else {
         env.step(policy.act(env.observation()));
@@ -51,18 +55,26 @@ final class StepBenchmark {
     }
   }
 
-  static Rate lockstep(Scenario scenario, int envs, int threads, double seconds) {
+  static Rate lockstep(
+      Scenario scenario, Function<Spec, Policy> policies, int envs, int threads, double seconds) {
     try (VectorEnv vector = scenario.newVectorEnv("train", envs, threads)) {
       vector.reset(0);
-      Policy policy = new RandomFit();
+      Policy[] players = new Policy[envs];
+      Arrays.setAll(players, i -> policies.apply(vector.env(i).spec()));
+      long[] prepared = new long[envs];
       int[] actions = new int[envs];
       return measure(
           seconds,
           counts -> {
             for (int i = 0; i < envs; i++) {
-              actions[i] = policy.act(vector.env(i).observation());
-              counts.resets += vector.env(i).done() ? 1 : 0;
-              counts.steps += vector.env(i).done() ? 0 : 1;
+              Env env = vector.env(i);
+              if (prepared[i] != env.resets()) {
+                prepared[i] = env.resets();
+                env.prepare(players[i]);
+              }
+              actions[i] = env.done() ? 0 : players[i].act(env.observation());
+              counts.resets += env.done() ? 1 : 0;
+              counts.steps += env.done() ? 0 : 1;
             }
             vector.step(actions);
           });

@@ -1,6 +1,8 @@
 package org.clustergym.internal.placement.features;
 
-import static java.lang.Math.min;
+import java.util.List;
+import org.clustergym.env.Expression;
+import org.clustergym.internal.lanes.Lanes;
 
 /**
  * Some kinds of waiting task, and a machine's chance to take one: exp(-SHARPNESS × its largest
@@ -9,15 +11,28 @@ import static java.lang.Math.min;
 final class FitProbability {
   static final double SHARPNESS = 25;
 
-  private final int resources;
-  private final float[] requestExps;
-  private final float[] weights;
+  private final ExpCache requestExp = new ExpCache(256, -SHARPNESS);
+  private final int width;
+
+  /** For each kind, the factor of each resource and then its weight. */
+  private final float[] terms;
+
   private int kinds;
 
   FitProbability(int mostKinds, int resources) {
-    this.resources = resources;
-    requestExps = new float[mostKinds * resources];
-    weights = new float[mostKinds];
+    width = resources + 1;
+    terms = new float[mostKinds * width];
+  }
+
+  /** The weighted sum of the chances, from each machine's factor for each resource. */
+  Expression of(List<Expression> freeExps) {
+    return Expression.computed(
+        (columns, into, rows) -> Lanes.BEST.sumOfLeast(columns, terms, kinds, into, rows),
+        freeExps);
+  }
+
+  float factorOf(float request) {
+    return requestExp.of(request);
   }
 
   void clear() {
@@ -26,35 +41,14 @@ final class FitProbability {
 
   /** Begins a kind, which the next calls describe. */
   void addKind() {
-    weights[kinds++] = 0;
+    terms[++kinds * width - 1] = 0;
   }
 
-  void setRequestExp(int resource, float exp) {
-    requestExps[(kinds - 1) * resources + resource] = exp;
+  void setRequest(int resource, float request) {
+    terms[(kinds - 1) * width + resource] = factorOf(request);
   }
 
   void addWeight(float weight) {
-    weights[kinds - 1] += weight;
-  }
-
-  /** The weighted sum of the chances, for a machine with these factors. */
-  float of(float[] freeExps) {
-    int last = resources - 1;
-    float sum = 0;
-    for (int kind = 0, at = 0; kind < kinds; kind++, at += resources) {
-      // With up to two resources, as most clusters have, the inner loop is never entered.
-      int least =
-          min(order(requestExps[at] * freeExps[0]), order(requestExps[at + last] * freeExps[last]));
-      for (int resource = 1; resource < last; resource++) {
-        least = min(least, order(requestExps[at + resource] * freeExps[resource]));
-      }
-      sum += weights[kind] * Float.intBitsToFloat(min(least, order(1)));
-    }
-    return sum;
-  }
-
-  /** Floats of 0 or more are in the order of their bits, whose minimum is much quicker to take. */
-  private static int order(float value) {
-    return Float.floatToRawIntBits(value);
+    terms[kinds * width - 1] += weight;
   }
 }

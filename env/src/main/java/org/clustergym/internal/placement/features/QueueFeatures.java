@@ -1,15 +1,15 @@
 package org.clustergym.internal.placement.features;
 
-import static java.lang.Math.max;
-import static java.lang.Math.min;
-
-import java.util.Arrays;
 import java.util.List;
+import java.util.function.BinaryOperator;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.clustergym.env.Expression;
 import org.clustergym.env.Features;
 import org.clustergym.env.InputSet;
 import org.clustergym.env.Observation;
+import org.clustergym.env.Scalar;
 import org.clustergym.env.Spec;
-import org.clustergym.scenario.Column;
 import org.jspecify.annotations.Nullable;
 
 /** Inputs for packing with a queue: a row for each legal machine. */
@@ -21,164 +21,24 @@ public final class QueueFeatures extends Features {
 
   private static final float TINY = 1e-9f;
 
-  private final int resources;
-  private final int machines;
+  private final Spec spec;
+  private final List<String> names;
   private final CommonFields fields;
-
-  /**
-   * The columns that this scenario adds, and their inputs. The input of one that it lacks stays 0.
-   */
-  private final Spec.Field[] extras;
-
-  private final Column[] inExtra;
-
-  /** An extra that has a sign is a user's attribute, whose scale is not known. */
-  private final boolean[] signed;
-
-  /** What a row's placement would evict; null in a scenario without preemption. */
-  private final Spec.@Nullable Field evictedField;
-
-  private final Column[] inRequest;
-  private final Column[] inQueued;
-  private final Column[] inLoad;
-  private final Column[] inCapacity;
-  private final Column[] inShareLeft;
-  private final Column[] inLeft;
-  private final Column[] inLeftWithoutRecent;
-  private final Column inPriority;
-  private final Column inRecent;
-  private final Column inQueueLength;
-  private final Column inTime;
-  private final Column inLegalShare;
-  private final Column inImbalance;
-  private final Column inImbalanceAdded;
-  private final Column inAngleToRequest;
-  private final Column inAngleToQueue;
-  private final Column inQueueChanceLost;
-  private final Column inQueueChanceLeft;
-  private final Column inHoleLeft;
-  private final Column inHoleLost;
-  private final Column inHoleOfLargest;
-
-  private final int[] rowOfMachine;
-
-  private final ExpCache freeExp;
-  private final ExpCache requestExp = new ExpCache(256, -FitProbability.SHARPNESS);
   private final FitProbability next;
-  private final float[] offeredExp;
-  private final BacklogFeatures.Room roomBefore;
-  private final BacklogFeatures.Room roomAfter;
+  private final Scalar legalShare = new Scalar();
+
+  /** By resource, the factor by which the task on offer lowers a machine's chances. */
+  private final Scalar[] offeredExp;
 
   /** Null in the set "queue", which lacks its inputs. */
-  private final @Nullable BacklogFeatures outlook;
+  private final @Nullable BacklogFeatures backlog;
 
-  // The last free amount of each row and resource, and its factor: closer at hand than the cache.
-  private final float[] lastFree;
-  private final float[] lastFreeExp;
-
-  private float requestSquared;
-  private float demandSquared;
-  private final float[] requests;
-  private final float[] demands;
-
-  private static InputSet set(String key, boolean withOutlook) {
+  private static InputSet set(String key, boolean withBacklog) {
     return new InputSet(
         key,
         List.of("queue", "cluster"),
         QueueFeatures::addedColumns,
-        (spec, extraColumns) -> new QueueFeatures(spec, extraColumns, withOutlook));
-  }
-
-  private QueueFeatures(Spec spec, List<String> extraColumns, boolean withOutlook) {
-    super(spec.rows());
-    List<String> present = extraColumns.stream().filter(addedColumns(spec)::contains).toList();
-    extras = present.stream().map(name -> spec.field("machines", name)).toArray(Spec.Field[]::new);
-    List<Column> all =
-        extraColumns.stream()
-            .map(
-                name ->
-                    column(
-                        name,
-                        "The root of the machine's column of that name, or its logarithm if it has a sign."))
-            .toList();
-    inExtra =
-        present.stream().map(name -> all.get(extraColumns.indexOf(name))).toArray(Column[]::new);
-    Spec.Part rows = spec.part("machines");
-    signed = new boolean[extras.length];
-    for (int extra = 0; extra < signed.length; extra++) {
-      signed[extra] = rows.columns().get(rows.column(present.get(extra))).low() < 0;
-    }
-    evictedField =
-        addedColumns(spec).contains("evicted_tasks") ? spec.amounts("machines", "evicted") : null;
-    fields = CommonFields.of(spec);
-    resources = spec.resources().size();
-    machines = spec.rows();
-    inRequest = new Column[resources];
-    inQueued = new Column[resources];
-    inLoad = new Column[resources];
-    inCapacity = new Column[resources];
-    inShareLeft = new Column[resources];
-    inLeft = new Column[resources];
-    inLeftWithoutRecent = new Column[resources];
-    for (int resource = 0; resource < resources; resource++) {
-      String name = spec.resources().get(resource);
-      inRequest[resource] = shared("request_" + name, "The root of what the task asks for.");
-      inQueued[resource] =
-          shared("queued_" + name, "The root of what the whole queue asks for, per machine.");
-      inLoad[resource] = shared("load_" + name, "The share of the cluster that is allocated.");
-    }
-    inPriority = shared("priority", "The task's priority.");
-    inRecent = shared("recent", "Whether it arrived in this episode.");
-    inQueueLength = shared("queue_length", "The fourth root of the waiting tasks per machine.");
-    inTime = shared("time", "The clock, as a share of the horizon.");
-    inLegalShare = shared("legal_share", "The share of the machines that the task may take.");
-    outlook = withOutlook ? new BacklogFeatures(spec, this::shared, this::column) : null;
-    for (int resource = 0; resource < resources; resource++) {
-      String name = spec.resources().get(resource);
-      inCapacity[resource] = column("capacity_" + name, "The machine's size.");
-      inShareLeft[resource] =
-          column("share_left_" + name, "The share of the machine that would be left.");
-      inLeft[resource] = column("left_" + name, "The root of the amount that would be left.");
-      inLeftWithoutRecent[resource] =
-          column(
-              "left_without_recent_" + name,
-              "What would be left once this episode's tasks on it ended.");
-    }
-    inImbalance = column("imbalance", "The gap between the largest and the smallest share left.");
-    inImbalanceAdded =
-        column(
-            "imbalance_added",
-            "The growth in the gap between the largest and the smallest amount free.");
-    inAngleToRequest =
-        column("angle_to_request", "The sine of the angle between the request and what is free.");
-    inAngleToQueue =
-        column(
-            "angle_to_queue",
-            "The sine of the angle between the queue's demand and what would be left.");
-    inQueueChanceLost =
-        column(
-            "queue_chance_lost", "The fall in the machine's chance to take the next eight tasks.");
-    inQueueChanceLeft = column("queue_chance_left", "That chance after the placement.");
-    inHoleLeft =
-        column(
-            "hole_left",
-            "The root of the machine's hole, its least free resource, after the placement.");
-    inHoleLost = column("hole_lost", "The fall in that root.");
-    inHoleOfLargest =
-        column(
-            "hole_of_largest", "The square of its hole over the largest hole of a legal machine.");
-
-    rowOfMachine = new int[machines];
-    freeExp = new ExpCache(8 * machines * resources, FitProbability.SHARPNESS);
-    next = new FitProbability(NEXT_TASKS, resources);
-    offeredExp = new float[resources];
-    roomBefore = new BacklogFeatures.Room(resources);
-    roomAfter = new BacklogFeatures.Room(resources);
-    lastFree = new float[machines * resources];
-    lastFreeExp = new float[lastFree.length];
-    Arrays.fill(lastFreeExp, 1);
-    requests = new float[resources];
-    demands = new float[resources];
+        (spec, extraColumns) -> new QueueFeatures(spec, extraColumns, withBacklog));
   }
 
   /** The columns of the machines beyond those that every scenario has. */
@@ -187,157 +47,247 @@ public final class QueueFeatures extends Features {
     return columns.subList(columns.indexOf("up") + 1, columns.size());
   }
 
-  @Override
-  public int rowOf(Observation observation, int action) {
-    return action < machines && observation.actionMask()[action] != 0 ? rowOfMachine[action] : -1;
+  private QueueFeatures(Spec spec, List<String> extraColumns, boolean withBacklog) {
+    super(spec);
+    this.spec = spec;
+    names = spec.resources();
+    fields = CommonFields.of(spec);
+    next = new FitProbability(NEXT_TASKS, names.size());
+    offeredExp = BacklogFeatures.scalars(names.size());
+    backlog = withBacklog ? new BacklogFeatures(spec) : null;
+    Amounts amounts = new Amounts();
+    declareShared(amounts);
+    extraColumns.forEach(this::declareExtra);
+    if (backlog != null) {
+      declareBacklog(amounts, backlog);
+    }
+    declareRoom(amounts);
+    declareShape(amounts);
+  }
+
+  /** What several inputs build on. The lists are by resource. */
+  private final class Amounts {
+    final List<Expression> request = each(r -> observed("task", "request_" + names.get(r)));
+    final List<Expression> demand = each(r -> ofWholeQueue("request_" + names.get(r)));
+    final List<Expression> capacity = each(r -> ofMachine("capacity", r));
+    final List<Expression> free = each(r -> freeOf(capacity.get(r), r));
+    final List<Expression> left = each(r -> free.get(r).excessOver(request.get(r)));
+    final List<Expression> shareLeft = each(r -> left.get(r).over(capacity.get(r).plus(TINY)));
+    final ExpCache exp = new ExpCache(8 * spec.rows() * names.size(), FitProbability.SHARPNESS);
+    final List<Expression> freeExp = each(r -> free.get(r).map(x -> exp.of((float) x)));
+    final List<Expression> leftExp = each(r -> freeExp.get(r).times(offeredExp[r]));
+
+    // A machine's hole is its least free resource.
+    final Expression hole = fold(free, Expression::min);
+    final Expression holeAfter = fold(left, Expression::min);
+    final Expression rootAfter = holeAfter.sqrt();
+    final Expression holeLeft = rootAfter.times(3).minus(1);
+    final Expression holeLost = hole.sqrt().minus(rootAfter).times(10).minus(0.3f);
+  }
+
+  private Expression ofMachine(String kind, int resource) {
+    return observed("machines", kind + "_" + names.get(resource));
+  }
+
+  private Expression ofWholeQueue(String column) {
+    return Expression.of(spec.field("queue", column), fields.wholeQueueRow());
+  }
+
+  /** Under preemption, what the placement would evict counts as free. */
+  private Expression freeOf(Expression capacity, int resource) {
+    Expression allocated = ofMachine("allocated", resource);
+    return addedColumns(spec).contains("evicted_tasks")
+        ? capacity.minus(allocated).plus(ofMachine("evicted", resource)).max(0)
+        : capacity.excessOver(allocated);
+  }
+
+  private void declareShared(Amounts amounts) {
+    for (int r = 0; r < names.size(); r++) {
+      String name = names.get(r);
+      shared(
+          "request_" + name,
+          "The root of what the task asks for.",
+          amounts.request.get(r).sqrt().times(4).minus(0.7f));
+      shared(
+          "queued_" + name,
+          "The root of what the whole queue asks for, per machine.",
+          amounts.demand.get(r).sqrt().times(2).minus(0.5f));
+      shared(
+          "load_" + name,
+          "The share of the cluster that is allocated.",
+          observed("cluster", "load_" + name).minus(0.8f).times(3));
+    }
+    shared("priority", "The task's priority.", observed("task", "priority").times(2).minus(0.5f));
+    shared("recent", "Whether it arrived in this episode.", observed("task", "recent").minus(0.5f));
+    shared(
+        "queue_length",
+        "The fourth root of the waiting tasks per machine.",
+        ofWholeQueue("count").sqrt().sqrt().minus(1));
+    shared(
+        "time",
+        "The clock, as a share of the horizon.",
+        observed("cluster", "time").times(2).minus(0.5f));
+    shared("legal_share", "The share of the machines that the task may take.", legalShare);
+  }
+
+  /** The input of a column that this scenario lacks is 0. */
+  private void declareExtra(String name) {
+    Expression value = Expression.of(0);
+    if (addedColumns(spec).contains(name)) {
+      Spec.Part rows = spec.part("machines");
+      // A column that has a sign is a user's attribute, whose scale is not known.
+      value =
+          rows.columns().get(rows.column(name)).low() < 0
+              ? observed("machines", name)
+                  .map(x -> Math.copySign(0.2 * StrictMath.log1p(Math.abs(x)), x))
+              : observed("machines", name).sqrt().times(2);
+    }
+    column(
+        name,
+        "The root of the machine's column of that name, or its logarithm if it has a sign.",
+        value);
+  }
+
+  private void declareBacklog(Amounts amounts, BacklogFeatures queue) {
+    for (int r = 0; r < names.size(); r++) {
+      shared(
+          "slack_" + names.get(r),
+          "How much of the resource would be left if the whole queue ran.",
+          queue.slack[r].times(2).minus(0.5f));
+    }
+    Expression slack = queue.leastSlack.times(2);
+    Expression tasks = observed("machines", "running");
+    shared("slack_least", "The least of those slacks.", slack);
+    shared(
+        "backlog_large",
+        "The share of the queue's demand that is in large tasks.",
+        queue.largeShare.times(2).minus(1));
+    column(
+        "backlog_chance_lost",
+        "The fall in the machine's chance to take the large waiting tasks.",
+        queue.large.of(amounts.freeExp).minus(queue.large.of(amounts.leftExp)).times(12));
+    column(
+        "scarce_stranded",
+        "The growth in what tasks like the queue's could not use, weighted by its scarcity.",
+        queue.stranded(amounts.left).minus(queue.stranded(amounts.free)).times(80));
+    column("hole_left_by_slack", "hole_left times the least slack.", amounts.holeLeft.times(slack));
+    column("hole_lost_by_slack", "hole_lost times the least slack.", amounts.holeLost.times(slack));
+    column("empty", "Whether the machine runs nothing.", Expression.of(1).above(tasks).times(2));
+    column(
+        "few_tasks",
+        "Falls with the number of tasks that it runs.",
+        Expression.of(3).over(tasks.plus(2)).minus(0.5f));
+  }
+
+  private void declareRoom(Amounts amounts) {
+    for (int r = 0; r < names.size(); r++) {
+      String name = names.get(r);
+      Expression left = amounts.left.get(r);
+      column(
+          "capacity_" + name, "The machine's size.", amounts.capacity.get(r).minus(0.55f).times(3));
+      column(
+          "share_left_" + name,
+          "The share of the machine that would be left.",
+          amounts.shareLeft.get(r).times(2).minus(0.5f));
+      column(
+          "left_" + name,
+          "The root of the amount that would be left.",
+          left.sqrt().times(3).minus(1));
+      column(
+          "left_without_recent_" + name,
+          "What would be left once this episode's tasks on it ended.",
+          left.plus(ofMachine("recent", r)).times(3).minus(0.5f));
+    }
+  }
+
+  private void declareShape(Amounts amounts) {
+    Expression gapBefore = fold(amounts.free, Expression::max).minus(amounts.hole);
+    Expression gapAfter = fold(amounts.left, Expression::max).minus(amounts.holeAfter);
+    Expression chanceLeft = next.of(amounts.leftExp);
+    Expression ofLargest = amounts.hole.over(amounts.hole.most().max(TINY));
+    column(
+        "imbalance",
+        "The gap between the largest and the smallest share left.",
+        fold(amounts.shareLeft, Expression::max)
+            .minus(fold(amounts.shareLeft, Expression::min))
+            .times(4)
+            .minus(0.5f));
+    column(
+        "imbalance_added",
+        "The growth in the gap between the largest and the smallest amount free.",
+        gapAfter.minus(gapBefore).times(30));
+    column(
+        "angle_to_request",
+        "The sine of the angle between the request and what is free.",
+        sine(amounts.free, amounts.request).times(3).minus(1));
+    column(
+        "angle_to_queue",
+        "The sine of the angle between the queue's demand and what would be left.",
+        sine(amounts.left, amounts.demand).times(2).minus(0.7f));
+    column(
+        "queue_chance_lost",
+        "The fall in the machine's chance to take the next eight tasks.",
+        next.of(amounts.freeExp).minus(chanceLeft).times(4));
+    column("queue_chance_left", "That chance after the placement.", chanceLeft.minus(0.5f));
+    column(
+        "hole_left",
+        "The root of the machine's hole, its least free resource, after the placement.",
+        amounts.holeLeft);
+    column("hole_lost", "The fall in that root.", amounts.holeLost);
+    column(
+        "hole_of_largest",
+        "The square of its hole over the largest hole of a legal machine.",
+        ofLargest.times(ofLargest));
+  }
+
+  /** Unlike the cosine, the sine tells small angles apart. */
+  private Expression sine(List<Expression> a, List<Expression> b) {
+    Expression product = dot(a, b);
+    Expression squaredLengths = dot(a, a).times(dot(b, b)).plus(TINY * TINY);
+    return Expression.of(1).excessOver(product.times(product).over(squaredLengths)).sqrt();
+  }
+
+  private Expression dot(List<Expression> a, List<Expression> b) {
+    return fold(each(r -> a.get(r).times(b.get(r))), Expression::plus);
+  }
+
+  private List<Expression> each(IntFunction<Expression> ofResource) {
+    return IntStream.range(0, names.size()).mapToObj(ofResource).toList();
+  }
+
+  private static Expression fold(List<Expression> all, BinaryOperator<Expression> operator) {
+    return all.stream().reduce(operator).orElseThrow();
   }
 
   @Override
-  protected void write(Observation observation) {
-    readShared(observation);
-    readQueue(observation);
-    float largestHole = TINY;
-    for (int machine = observation.nextLegal(0);
-        machine != Observation.NONE;
-        machine = observation.nextLegal(machine + 1)) {
-      rowOfMachine[machine] = add(machine);
-      largestHole = max(largestHole, readMachine(observation, machine, rowOfMachine[machine]));
+  protected void write(Observation seen) {
+    legalShare.set(2f * seen.legalCount() / spec.rows() - 1);
+    for (int r = 0; r < offeredExp.length; r++) {
+      offeredExp[r].set(next.factorOf(fields.request().of(seen, 0, r)));
     }
-    for (int row = 0; row < observation.legalCount(); row++) {
-      float share = inHoleOfLargest.get(row) / largestHole;
-      inHoleOfLargest.set(row, share * share);
-    }
-  }
-
-  private void readShared(Observation seen) {
-    requestSquared = 0;
-    demandSquared = 0;
-    for (int resource = 0; resource < resources; resource++) {
-      float request = fields.request().of(seen, 0, resource);
-      float demand = fields.queued().of(seen, fields.wholeQueueRow(), resource);
-      requests[resource] = request;
-      demands[resource] = demand;
-      requestSquared += request * request;
-      demandSquared += demand * demand;
-      inRequest[resource].set(0, 4 * sqrt(request) - 0.7f);
-      inQueued[resource].set(0, 2 * sqrt(demand) - 0.5f);
-      inLoad[resource].set(0, 3 * (fields.load().of(seen, 0, resource) - 0.8f));
-      offeredExp[resource] = requestExp.of(request);
-    }
-    inPriority.set(0, 2 * fields.priority().of(seen, 0) - 0.5f);
-    inRecent.set(0, fields.arrivedInEpisode().of(seen, 0) - 0.5f);
-    inQueueLength.set(0, sqrt(sqrt(fields.queuedCount().of(seen, fields.wholeQueueRow()))) - 1);
-    inTime.set(0, 2 * fields.time().of(seen, 0) - 0.5f);
-    inLegalShare.set(0, 2f * seen.legalCount() / machines - 1);
-    if (outlook != null) {
-      outlook.readShared(seen);
+    readNextTasks(seen);
+    if (backlog != null) {
+      backlog.read(seen);
     }
   }
 
   /** Neighbours in the queue are often one job's equal tasks; those share an entry. */
-  private void readQueue(Observation seen) {
+  private void readNextTasks(Observation seen) {
     next.clear();
+    Spec.Field queued = fields.queued();
     int slots = Math.min(NEXT_TASKS, fields.wholeQueueRow());
     for (int slot = 0; slot < slots && fields.queuedCount().of(seen, slot) > 0; slot++) {
       boolean repeat = slot > 0;
-      for (int resource = 0; resource < resources; resource++) {
-        repeat =
-            repeat
-                && fields.queued().of(seen, slot, resource)
-                    == fields.queued().of(seen, slot - 1, resource);
+      for (int r = 0; repeat && r < offeredExp.length; r++) {
+        repeat = queued.of(seen, slot, r) == queued.of(seen, slot - 1, r);
       }
       if (!repeat) {
         next.addKind();
-        for (int resource = 0; resource < resources; resource++) {
-          next.setRequestExp(resource, requestExp.of(fields.queued().of(seen, slot, resource)));
+        for (int r = 0; r < offeredExp.length; r++) {
+          next.setRequest(r, queued.of(seen, slot, r));
         }
       }
       next.addWeight(1f / NEXT_TASKS);
     }
-  }
-
-  /** Returns the machine's hole: its least free resource. The row's last input holds it too. */
-  private float readMachine(Observation seen, int machine, int row) {
-    for (int extra = 0; extra < extras.length; extra++) {
-      float value = extras[extra].of(seen, machine);
-      inExtra[extra].set(
-          row,
-          signed[extra]
-              ? Math.copySign(0.2 * StrictMath.log1p(Math.abs(value)), value)
-              : 2 * sqrt(value));
-    }
-
-    float leastBefore = Float.MAX_VALUE;
-    float mostBefore = 0;
-    float leastAfter = Float.MAX_VALUE;
-    float mostAfter = 0;
-    float leastFraction = 1;
-    float mostFraction = 0;
-    float requestDotFree = 0;
-    float freeSquared = 0;
-    float demandDotAfter = 0;
-    float afterSquared = 0;
-    for (int resource = 0; resource < resources; resource++) {
-      float capacity = fields.capacity().of(seen, machine, resource);
-      float request = requests[resource];
-      float demand = demands[resource];
-      float evicted = evictedField == null ? 0 : evictedField.of(seen, machine, resource);
-      float free = max(0, capacity - fields.allocated().of(seen, machine, resource) + evicted);
-      float after = max(0, free - request);
-      float fraction = after / (capacity + TINY);
-      inCapacity[resource].set(row, 3 * (capacity - 0.55f));
-      inShareLeft[resource].set(row, 2 * fraction - 0.5f);
-      inLeft[resource].set(row, 3 * sqrt(after) - 1);
-      // What would be free if the tasks of this episode, which are mostly short, ended.
-      inLeftWithoutRecent[resource].set(
-          row, 3 * (after + fields.recent().of(seen, machine, resource)) - 0.5f);
-      leastBefore = min(leastBefore, free);
-      mostBefore = max(mostBefore, free);
-      leastAfter = min(leastAfter, after);
-      mostAfter = max(mostAfter, after);
-      leastFraction = min(leastFraction, fraction);
-      mostFraction = max(mostFraction, fraction);
-      requestDotFree += request * free;
-      freeSquared += free * free;
-      demandDotAfter += demand * after;
-      afterSquared += after * after;
-      roomBefore.amounts[resource] = free;
-      roomAfter.amounts[resource] = after;
-      roomBefore.exps[resource] = expOfFree(machine * resources + resource, free);
-      roomAfter.exps[resource] = roomBefore.exps[resource] * offeredExp[resource];
-    }
-    float chanceAfter = next.of(roomAfter.exps);
-    float holeLeft = 3 * sqrt(leastAfter) - 1;
-    float holeLost = 10 * (sqrt(leastBefore) - sqrt(leastAfter)) - 0.3f;
-    inImbalance.set(row, 4 * (mostFraction - leastFraction) - 0.5f);
-    inImbalanceAdded.set(row, 30 * ((mostAfter - leastAfter) - (mostBefore - leastBefore)));
-    inAngleToRequest.set(row, 3 * sine(requestDotFree, requestSquared * freeSquared) - 1);
-    inAngleToQueue.set(row, 2 * sine(demandDotAfter, demandSquared * afterSquared) - 0.7f);
-    inQueueChanceLost.set(row, 4 * (next.of(roomBefore.exps) - chanceAfter));
-    inQueueChanceLeft.set(row, chanceAfter - 0.5f);
-    inHoleLeft.set(row, holeLeft);
-    inHoleLost.set(row, holeLost);
-    inHoleOfLargest.set(row, leastBefore);
-    if (outlook != null) {
-      outlook.readMachine(seen, machine, roomBefore, roomAfter, holeLeft, holeLost, row);
-    }
-    return leastBefore;
-  }
-
-  private float expOfFree(int at, float free) {
-    if (lastFree[at] != free) {
-      lastFree[at] = free;
-      lastFreeExp[at] = freeExp.of(free);
-    }
-    return lastFreeExp[at];
-  }
-
-  /** Unlike the cosine, the sine tells small angles apart. */
-  private static float sine(float dot, float squaredLengths) {
-    return sqrt(max(0, 1 - dot * dot / (squaredLengths + TINY * TINY)));
-  }
-
-  private static float sqrt(float value) {
-    return (float) Math.sqrt(value);
   }
 }

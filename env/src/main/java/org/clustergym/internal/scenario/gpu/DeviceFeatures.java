@@ -1,13 +1,13 @@
 package org.clustergym.internal.scenario.gpu;
 
 import java.util.List;
-import java.util.stream.IntStream;
+import org.clustergym.env.Expression;
 import org.clustergym.env.Features;
 import org.clustergym.env.InputSet;
 import org.clustergym.env.Observation;
+import org.clustergym.env.RowValues;
+import org.clustergym.env.Scalar;
 import org.clustergym.env.Spec;
-import org.clustergym.internal.placement.features.CommonFields;
-import org.clustergym.scenario.Column;
 
 /**
  * Inputs for GPU placement. What they know of later pods comes from the observation's mix, so one
@@ -18,270 +18,221 @@ final class DeviceFeatures extends Features {
   static final InputSet SET =
       InputSet.of("devices", List.of("mix", "cluster"), DeviceFeatures::new);
 
-  private static final int CPU = 0;
-  private static final int MEMORY = 1;
-  private static final int GPU = DevicePlan.GPU;
-
   private static final int WHOLE = PodMix.WHOLE;
   private static final float GPUS_PER_UNIT = 8;
   private static final float TINY = 1e-6f;
 
-  private final Column inIsShare =
-      shared("is_share", "Whether the pod asks for a share of one GPU.");
-  private final Column inNeedsNoGpu = shared("needs_no_gpu", "Whether it asks for none.");
-  private final Column inShareSize = shared("share_size", "The size of its share.");
-  private final Column inNeedsSeveral =
+  private final Scalar isShare = shared("is_share", "Whether the pod asks for a share of one GPU.");
+  private final Scalar needsNoGpu = shared("needs_no_gpu", "Whether it asks for none.");
+  private final Scalar shareSize = shared("share_size", "The size of its share.");
+  private final Scalar needsSeveral =
       shared("needs_several", "Whether it asks for more than one GPU.");
-  private final Column inCpuHeavy =
-      shared("cpu_heavy", "Its CPU against what the mix asks for beside as much GPU.");
-  private final Column inLoadGpu =
-      shared("load_gpu", "The share of the cluster's GPUs that is allocated.");
-  private final Column inLoadCpuOverGpu =
-      shared("load_cpu_over_gpu", "How far the load of CPU is above that.");
-  private final Column inMixCpuPerGpu =
-      shared("mix_cpu_per_gpu", "The CPU that the mix asks for beside a GPU.");
-  private final Column inMixInShares =
-      shared("mix_in_shares", "The part of the mix that asks for shares.");
+  private final Scalar cpuPerGpu = new Scalar();
+  private final Scalar mixInShares = new Scalar();
 
-  private final Column inUsableLost =
-      column(
-          "usable_lost",
-          "How much less of the node's GPUs the mix could use, beyond what the pod takes.");
-  private final Column inGpuWithoutCpuAdded =
-      column("gpu_without_cpu_added", "The growth in free GPUs that lack the mix's usual CPU.");
-  private final Column inGpuWithoutHalfCpuAdded =
-      column("gpu_without_half_cpu_added", "The same, for half of that CPU.");
-  private final Column inCpuWithoutGpuAdded =
-      column("cpu_without_gpu_added", "The growth in free CPU that has no GPU to serve.");
-  private final Column inCpuBalanceAfter =
-      column(
-          "cpu_balance_after", "The node's free CPU against its free GPUs, after the placement.");
-  private final Column inCpuBalanceBefore = column("cpu_balance_before", "The same, before it.");
-  private final Column inGpuWithoutMemory =
-      column("gpu_without_memory", "The free GPUs that would lack memory.");
-  private final Column inWasteAddedIfGreedy =
-      column(
-          "waste_added_if_greedy",
-          "The growth in the device's expected waste, if it takes any pod that fits.");
-  private final Column inWasteAddedAfterFew =
-      column("waste_added_after_few", "The same, if it may choose among a few pods.");
-  private final Column inWasteAddedAfterMany =
-      column("waste_added_after_many", "The same, among many.");
-  private final Column inOpensDevice =
-      column("opens_device", "Whether the share takes a device that is wholly free.");
-  private final Column inDeviceLeft = column("device_left", "What that device would have left.");
-  private final Column inGpuLeft =
-      column("gpu_left", "The root of the GPUs that the node would have left.");
-  private final Column inCpuLeft = column("cpu_left", "The root of its CPU left.");
-  private final Column inWholeGpusLeft =
-      column("whole_gpus_left", "The root of its wholly free GPUs left.");
-  private final Column inIdleNodeSize =
-      column("idle_node_size", "The node's GPUs, if it runs no pod on them yet.");
+  // In hundredths of a device.
+  private final RowValues usableLost = scratch();
+  private final RowValues untouchedLeft = scratch();
+
+  private final RowValues wasteIfGreedy;
+  private final RowValues wasteAfterFew;
+  private final RowValues wasteAfterMany;
+  private final RowValues opensDevice;
+  private final RowValues deviceLeft;
 
   private final Spec spec;
   private final PodMix mix;
-  private final CommonFields fields;
-  private final Spec.Field model;
-  private final Spec.Field[] deviceFree;
-
-  private final int[] free;
-
-  /** A direct-mapped set of the states met in this decision. */
-  private final long[] met;
-
-  private long decision;
+  private final NodeStates nodes;
+  private final Spec.Field requestedCpu;
+  private final Spec.Field requestedGpu;
 
   private DeviceFeatures(Spec spec) {
-    super(2 * spec.rows());
+    super(spec);
     this.spec = spec;
     mix = new PodMix(spec);
-    fields = CommonFields.of(spec);
-    model = spec.field("machines", "model");
-    deviceFree =
-        IntStream.range(0, spec.devices())
-            .mapToObj(device -> spec.field("machines", "free_device_" + device))
-            .toArray(Spec.Field[]::new);
+    nodes = new NodeStates(spec);
+    requestedCpu = spec.field("task", "request_cpu");
+    requestedGpu = spec.field("task", "request_gpu");
+    Expression cpuWanted = observed("task", "request_cpu");
+    Expression gpuWanted = observed("task", "request_gpu");
+    Expression gpuLoad = observed("cluster", "load_gpu");
+    shared(
+        "cpu_heavy",
+        "Its CPU against what the mix asks for beside as much GPU.",
+        cpuWanted.times(3).over(cpuWanted.plus(cpuPerGpu.times(gpuWanted)).plus(TINY)).minus(1.5f));
+    shared(
+        "load_gpu",
+        "The share of the cluster's GPUs that is allocated.",
+        gpuLoad.times(3).minus(1.5f));
+    shared(
+        "load_cpu_over_gpu",
+        "How far the load of CPU is above that.",
+        observed("cluster", "load_cpu").minus(gpuLoad).times(4));
+    shared(
+        "mix_cpu_per_gpu",
+        "The CPU that the mix asks for beside a GPU.",
+        cpuPerGpu.minus(0.9f).times(3));
+    shared(
+        "mix_in_shares",
+        "The part of the mix that asks for shares.",
+        mixInShares.minus(0.3f).times(4));
 
-    free = new int[spec.devices()];
-    met = new long[Integer.highestOneBit(8 * spec.rows())];
+    Expression gpus = observed("machines", "capacity_gpu");
+    Expression gpusHeld = observed("machines", "allocated_gpu");
+    Expression gpu = gpus.excessOver(gpusHeld);
+    Expression gpuAfter = gpu.excessOver(gpuWanted);
+    Expression cpu = free("cpu").max(0);
+    Expression cpuAfter = cpu.excessOver(cpuWanted);
+    Expression memoryAfter = free("memory").minus(observed("task", "request_memory"));
+    // How many GPUs the free CPU could serve at the mix's ratio.
+    Expression served = cpu.over(cpuPerGpu);
+    Expression servedAfter = cpuAfter.over(cpuPerGpu);
+    column(
+        "usable_lost",
+        "How much less of the node's GPUs the mix could use, beyond what the pod takes.",
+        squash(usableLost.times(3).over(WHOLE)));
+    column(
+        "gpu_without_cpu_added",
+        "The growth in free GPUs that lack the mix's usual CPU.",
+        inGpus(gpuAfter.excessOver(servedAfter).minus(gpu.excessOver(served))));
+    column(
+        "gpu_without_half_cpu_added",
+        "The same, for half of that CPU.",
+        inGpus(gpuAfter.excessOver(servedAfter.times(2)).minus(gpu.excessOver(served.times(2)))));
+    column(
+        "cpu_without_gpu_added",
+        "The growth in free CPU that has no GPU to serve.",
+        inGpus(servedAfter.excessOver(gpuAfter).minus(served.excessOver(gpu))));
+    column(
+        "cpu_balance_after",
+        "The node's free CPU against its free GPUs, after the placement.",
+        balance(servedAfter, gpuAfter));
+    column("cpu_balance_before", "The same, before it.", balance(served, gpu));
+    column(
+        "gpu_without_memory",
+        "The free GPUs that would lack memory.",
+        inGpus(gpuAfter.excessOver(memoryAfter.times(3))));
+    wasteIfGreedy =
+        column(
+            "waste_added_if_greedy",
+            "The growth in the device's expected waste, if it takes any pod that fits.");
+    wasteAfterFew = column("waste_added_after_few", "The same, if it may choose among a few pods.");
+    wasteAfterMany = column("waste_added_after_many", "The same, among many.");
+    opensDevice = column("opens_device", "Whether the share takes a device that is wholly free.");
+    deviceLeft = column("device_left", "What that device would have left.");
+    column(
+        "gpu_left",
+        "The root of the GPUs that the node would have left.",
+        gpuAfter.sqrt().times(3).minus(1.5f));
+    column("cpu_left", "The root of its CPU left.", cpuAfter.sqrt().times(3).minus(1.5f));
+    column(
+        "whole_gpus_left",
+        "The root of its wholly free GPUs left.",
+        untouchedLeft.over(WHOLE).sqrt().minus(1));
+    Expression busy = gpusHeld.above(0);
+    column(
+        "idle_node_size",
+        "The node's GPUs, if it runs no pod on them yet.",
+        gpus.times(busy.times(-2).plus(2)).plus(busy.times(-0.3f)));
+  }
+
+  private Expression free(String resource) {
+    return observed("machines", "capacity_" + resource)
+        .minus(observed("machines", "allocated_" + resource));
+  }
+
+  private static Expression balance(Expression served, Expression gpu) {
+    return served.times(4).over(served.plus(gpu).plus(TINY)).minus(2);
+  }
+
+  private static Expression inGpus(Expression amount) {
+    return squash(amount.times(2 * GPUS_PER_UNIT));
+  }
+
+  private static Expression squash(Expression x) {
+    return x.times(3).over(x.abs().plus(2));
+  }
+
+  /** Of the pod on offer, in hundredths of a device. */
+  private int size(Observation seen) {
+    return PodMix.hundredths(requestedGpu.of(seen, 0));
+  }
+
+  private int tightest(Observation seen, int machine, int sign) {
+    return nodes.tightest(seen, machine, requestedGpu.of(seen, 0) * GPUS_PER_UNIT - TINY, sign);
   }
 
   @Override
-  protected void write(Observation observation) {
-    mix.read(observation.values());
-    int size = PodMix.hundredths(request(observation, GPU));
-    readShared(observation, size);
-    decision++;
-    for (int machine = observation.nextLegal(0);
+  protected void choose(Observation seen) {
+    nodes.begin(seen);
+    boolean namesDevice = spec.namesDevices() && size(seen) > 0 && size(seen) < WHOLE;
+    for (int machine = seen.nextLegal(0);
         machine != Observation.NONE;
-        machine = observation.nextLegal(machine + 1)) {
-      if (isNew(observation, machine)) {
-        readMachine(observation, machine, size, true);
-      }
-    }
-  }
-
-  /**
-   * Works the row out anew, as the first, since {@link #write} leaves out nodes that are alike and
-   * most devices.
-   */
-  @Override
-  public int rowOf(Observation seen, int action) {
-    int machine = spec.machineOf(action);
-    if (machine == spec.rows()) {
-      return -1;
-    }
-    int size = PodMix.hundredths(request(seen, GPU));
-    readDevices(seen, machine);
-    clear();
-    if (machine == action) {
-      readMachine(seen, machine, size, false);
-    } else {
-      addRow(seen, machine, size, free[spec.deviceOf(action)], action);
-    }
-    return 0;
-  }
-
-  private float request(Observation seen, int resource) {
-    return fields.request().of(seen, 0, resource);
-  }
-
-  private float free(Observation seen, int machine, int resource) {
-    return fields.capacity().of(seen, machine, resource)
-        - fields.allocated().of(seen, machine, resource);
-  }
-
-  private void readDevices(Observation seen, int machine) {
-    for (int device = 0; device < free.length; device++) {
-      free[device] = (int) (deviceFree[device].of(seen, machine) * WHOLE + 0.05f);
-    }
-  }
-
-  private void readShared(Observation seen, int size) {
-    boolean share = size > 0 && size < WHOLE;
-    float cpu = request(seen, CPU);
-    inIsShare.set(0, share ? 1 : -0.5f);
-    inNeedsNoGpu.set(0, size == 0 ? 1.5f : -0.2f);
-    inShareSize.set(0, share ? 4f * size / WHOLE - 2 : 0);
-    inNeedsSeveral.set(0, size > WHOLE ? 1 : 0);
-    inCpuHeavy.set(0, 3 * cpu / (cpu + mix.cpuPerGpu * request(seen, GPU) + TINY) - 1.5f);
-    inLoadGpu.set(0, 3 * fields.load().of(seen, 0, GPU) - 1.5f);
-    inLoadCpuOverGpu.set(0, 4 * (fields.load().of(seen, 0, CPU) - fields.load().of(seen, 0, GPU)));
-    inMixCpuPerGpu.set(0, 3 * (mix.cpuPerGpu - 0.9f));
-    inMixInShares.set(0, 4 * (mix.shareOfShares - 0.3f));
-  }
-
-  /** Memory is left out of a node's state, as it is of the inputs but one. */
-  private boolean isNew(Observation seen, int machine) {
-    readDevices(seen, machine);
-    long state =
-        Float.floatToRawIntBits(free(seen, machine, CPU)) * 31L
-            + (long) model.of(seen, machine)
-            + (decision << 40);
-    for (int device = 0; device < free.length; device++) {
-
-      state += ((free[device] * 0x9E3779B97F4A7C15L) >>> 17) * (free[device] + 1);
-    }
-    state =
-        (state + Float.floatToRawIntBits(fields.capacity().of(seen, machine, GPU)))
-            * 0x9E3779B97F4A7C15L;
-    int slot = (int) (state >>> 40) & (met.length - 1);
-    boolean fresh = met[slot] != state;
-    met[slot] = state;
-    return fresh;
-  }
-
-  private void readMachine(Observation seen, int machine, int size, boolean alsoLoosest) {
-    int tightest = -1;
-    int loosest = -1;
-    if (size > 0 && size < WHOLE) {
-      float need = request(seen, GPU) * GPUS_PER_UNIT - TINY;
-
-      for (int device = 0; device < free.length; device++) {
-        if (deviceFree[device].of(seen, machine) >= need) {
-          tightest = tightest < 0 || free[device] < free[tightest] ? device : tightest;
-          loosest = loosest < 0 || free[device] > free[loosest] ? device : loosest;
+        machine = seen.nextLegal(machine + 1)) {
+      if (nodes.isNew(seen, machine)) {
+        add(machine);
+        int loosest = namesDevice ? tightest(seen, machine, -1) : -1;
+        if (loosest >= 0 && loosest != tightest(seen, machine, 1)) {
+          add(spec.action(machine, loosest));
         }
       }
     }
-    addRow(seen, machine, size, tightest < 0 ? WHOLE : free[tightest], machine);
-    if (alsoLoosest && loosest != tightest && spec.namesDevices()) {
-      addRow(seen, machine, size, free[loosest], spec.action(machine, loosest));
+  }
+
+  @Override
+  protected void write(Observation seen) {
+    nodes.begin(seen);
+    mix.read(seen.values());
+    int size = size(seen);
+    boolean share = size > 0 && size < WHOLE;
+    isShare.set(share ? 1 : -0.5f);
+    needsNoGpu.set(size == 0 ? 1.5f : -0.2f);
+    shareSize.set(share ? 4f * size / WHOLE - 2 : 0);
+    needsSeveral.set(size > WHOLE ? 1 : 0);
+    cpuPerGpu.set(mix.cpuPerGpu);
+    mixInShares.set(mix.shareOfShares);
+    for (int row = 0; row < rows(); row++) {
+      int machine = spec.machineOf(action(row));
+      NodeStates.Node node = nodes.of(seen, machine);
+      int device = spec.deviceOf(action(row));
+      if (share && device < 0) {
+        device = tightest(seen, machine, 1);
+      }
+      writeDevices(
+          row, node, size, device < 0 ? WHOLE : node.free[device], requestedCpu.of(seen, 0));
     }
   }
 
-  /** The task takes {@code size} from a device with {@code before} free, or from whole ones. */
-  private void addRow(Observation seen, int machine, int size, int before, int action) {
-
-    float cpu = Math.max(0, free(seen, machine, CPU));
-    float gpu = Math.max(0, free(seen, machine, GPU));
-    float cpuAfter = Math.max(0, cpu - request(seen, CPU));
-    float gpuAfter = Math.max(0, gpu - request(seen, GPU));
+  /** The pod takes {@code size} from a device with {@code before} free, or from whole ones. */
+  private void writeDevices(int row, NodeStates.Node node, int size, int before, float cpu) {
     boolean share = size > 0 && size < WHOLE;
     int after = share ? Math.max(0, before - size) : before;
 
     // What the mix could use of the node, as in FGD.
-    float[] fits = mix.fits((int) model.of(seen, machine));
-    int start = mix.startFor(cpu);
-    int startAfter = mix.startFor(cpuAfter);
-    int untouched = 0;
+    float[] fits = mix.fits(node.model);
+    int start = mix.startFor(node.cpu);
+    int startAfter = mix.startFor(node.cpu - cpu);
     float usable = 0;
     float usableAfter = 0;
-    for (int amount : free) {
-      int partial = amount == WHOLE ? 0 : amount;
-      untouched += amount - partial;
-      usable += partial * fits[start + partial];
-      usableAfter += partial * fits[startAfter + partial];
+    for (int i = 0; i < node.partials; i++) {
+      usable += node.partial[i] * fits[start + node.partial[i]];
+      usableAfter += node.partial[i] * fits[startAfter + node.partial[i]];
     }
-    int untouchedAfter = Math.max(0, untouched - (!share ? size : before == WHOLE ? WHOLE : 0));
+    int untouched = Math.max(0, node.untouched - (!share ? size : before == WHOLE ? WHOLE : 0));
     if (share) {
       usableAfter +=
           after * fits[startAfter + after]
               - (before == WHOLE ? 0 : before * fits[startAfter + before]);
     }
-    usable += untouched * fits[start + PodMix.sizeIndex(untouched)];
-    usableAfter += untouchedAfter * fits[startAfter + PodMix.sizeIndex(untouchedAfter)];
+    usable += node.untouched * fits[start + PodMix.sizeIndex(node.untouched)];
+    usableAfter += untouched * fits[startAfter + PodMix.sizeIndex(untouched)];
 
-    // How many GPUs the free CPU could serve at the mix's ratio.
-    float served = cpu / mix.cpuPerGpu;
-    float servedAfter = cpuAfter / mix.cpuPerGpu;
-    float memoryAfter = free(seen, machine, MEMORY) - request(seen, MEMORY);
-    int row = add(action);
-    inUsableLost.set(row, squash(3 * (usable - usableAfter - size) / WHOLE));
-    inGpuWithoutCpuAdded.set(
-        row,
-        squash(
-            2 * GPUS_PER_UNIT * (Math.max(0, gpuAfter - servedAfter) - Math.max(0, gpu - served))));
-    inGpuWithoutHalfCpuAdded.set(
-        row,
-        squash(
-            2
-                * GPUS_PER_UNIT
-                * (Math.max(0, gpuAfter - 2 * servedAfter) - Math.max(0, gpu - 2 * served))));
-    inCpuWithoutGpuAdded.set(
-        row,
-        squash(
-            2 * GPUS_PER_UNIT * (Math.max(0, servedAfter - gpuAfter) - Math.max(0, served - gpu))));
-    inCpuBalanceAfter.set(row, 4 * servedAfter / (servedAfter + gpuAfter + TINY) - 2);
-    inCpuBalanceBefore.set(row, 4 * served / (served + gpu + TINY) - 2);
-    inGpuWithoutMemory.set(
-        row, squash(2 * GPUS_PER_UNIT * Math.max(0, gpuAfter - 3 * memoryAfter)));
-    inWasteAddedIfGreedy.set(row, 6 * (mix.wasteIfGreedy[after] - mix.wasteIfGreedy[before]));
-    inWasteAddedAfterFew.set(row, 6 * (mix.wasteAfterFew[after] - mix.wasteAfterFew[before]));
-    inWasteAddedAfterMany.set(row, 8 * (mix.wasteAfterMany[after] - mix.wasteAfterMany[before]));
-    inOpensDevice.set(row, share ? (before == WHOLE ? 1 : -1) : 0);
-    inDeviceLeft.set(row, share ? 3f * after / WHOLE - 1 : 0);
-    inGpuLeft.set(row, 3 * (float) Math.sqrt(gpuAfter) - 1.5f);
-    inCpuLeft.set(row, 3 * (float) Math.sqrt(cpuAfter) - 1.5f);
-    inWholeGpusLeft.set(row, (float) Math.sqrt((double) untouchedAfter / WHOLE) - 1);
-    inIdleNodeSize.set(
-        row,
-        fields.allocated().of(seen, machine, GPU) == 0
-            ? 2 * fields.capacity().of(seen, machine, GPU)
-            : -0.3f);
-  }
-
-  private static float squash(float x) {
-    return 3 * x / (2 + Math.abs(x));
+    usableLost.set(row, usable - usableAfter - size);
+    untouchedLeft.set(row, untouched);
+    wasteIfGreedy.set(row, 6 * (mix.wasteIfGreedy[after] - mix.wasteIfGreedy[before]));
+    wasteAfterFew.set(row, 6 * (mix.wasteAfterFew[after] - mix.wasteAfterFew[before]));
+    wasteAfterMany.set(row, 8 * (mix.wasteAfterMany[after] - mix.wasteAfterMany[before]));
+    opensDevice.set(row, share ? (before == WHOLE ? 1 : -1) : 0);
+    deviceLeft.set(row, share ? 3f * after / WHOLE - 1 : 0);
   }
 }

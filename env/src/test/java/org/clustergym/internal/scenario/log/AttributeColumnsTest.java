@@ -12,7 +12,7 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import org.clustergym.InputException;
 import org.clustergym.env.Env;
-import org.clustergym.env.Features;
+import org.clustergym.env.FeatureTable;
 import org.clustergym.env.Snapshot;
 import org.clustergym.internal.placement.features.QueueFeatures;
 import org.clustergym.internal.trace.ImportOptions;
@@ -69,12 +69,12 @@ class AttributeColumnsTest {
   @Test
   void theAgentTakesThemAsInputs() {
     Env env = newEnv();
-    Features features = QueueFeatures.SET.features(env.spec());
+    FeatureTable features = FeatureTable.ofActions(env.spec(), List.of(QueueFeatures.SET));
     features.read(env.observation());
-    int width = features.rowNames().size();
-    assertThat(features.rows()[width + features.rowNames().indexOf("attribute.rack_age")])
+    List<String> names = features.names();
+    assertThat(features.wholeRows()[names.size() + names.indexOf("attribute.rack_age")])
         .isEqualTo((float) (-0.2 * Math.log(2.5)));
-    assertThat(features.rows()[features.rowNames().indexOf("attribute.life.excess")])
+    assertThat(features.wholeRows()[names.indexOf("attribute.life.excess")])
         .isEqualTo((float) (0.2 * Math.log(101)));
   }
 

@@ -1,0 +1,89 @@
+package org.clustergym.internal.lanes;
+
+import org.clustergym.internal.util.VectorModule;
+
+/**
+ * The operations on whole columns that features and networks are built from. Each has a plain form
+ * and one on the Vector API. The two give the same bits: a row is a lane, and no multiplication is
+ * fused with an addition.
+ *
+ * <p>A column's length is a multiple of {@link #PADDING}. What lies past its rows means nothing.
+ */
+public interface Lanes {
+  /** The most lanes that a vector may have. */
+  int PADDING = 16;
+
+  /** A layer of a network is worked out for this many units at a time. */
+  int UNITS = 8;
+
+  /** The vector form if its module can be had, else the plain one. */
+  Lanes BEST = best();
+
+  private static Lanes best() {
+    if (!VectorModule.load()) {
+      return new PlainLanes();
+    }
+    try {
+      // By name, since only that class is compiled with the module.
+      return Class.forName(Lanes.class.getPackageName() + ".VectorLanes")
+          .asSubclass(Lanes.class)
+          .getDeclaredConstructor()
+          .newInstance();
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** The length of a column with room for so many rows. */
+  static int padded(int rows) {
+    return (rows + PADDING - 1) & -PADDING;
+  }
+
+  /**
+   * Sets each row to {@code (operator(x * xFactor, y * yFactor) + before) * factor + after}. The
+   * constants cost far less here than they would as passes of their own.
+   */
+  void apply(
+      Operator operator,
+      float[] x,
+      float xFactor,
+      float[] y,
+      float yFactor,
+      float before,
+      float factor,
+      float after,
+      float[] into,
+      int rows);
+
+  /**
+   * Sets each row to a weighted sum of terms. A term is the least of 1 and of each column times a
+   * factor.
+   *
+   * @param terms for each term, its factor for each column and then its weight
+   */
+  void sumOfLeast(float[][] columns, float[] terms, int count, float[] into, int rows);
+
+  /**
+   * A layer with ReLU. A unit's sum begins at its entry of {@code starts}, and takes the inputs in
+   * order.
+   *
+   * @param weights from {@code at} on, a row for each input with a weight for each unit
+   * @param units a multiple of {@link #UNITS}
+   */
+  void layer(float[][] inputs, float[] weights, int at, float[] starts, float[][] units, int rows);
+
+  /**
+   * Sets each row to the sum of the columns times their weights, which begin at {@code at}. The
+   * columns are a multiple of {@link #UNITS}, and each such group is summed in pairs.
+   */
+  void weightedSum(float[][] columns, float[] weights, int at, float[] into, int rows);
+
+  /**
+   * Sets each of {@code width} sums to its bias plus a vector times a matrix. Here the sums are the
+   * lanes, so they and the weights must be padded.
+   */
+  void affine(float[] vector, float[] weights, int matrixAt, int biasesAt, int width, float[] sums);
+
+  /** The first row with the greatest value, or with a sign of -1 the least. NaN never wins. */
+  int firstOfMost(float[] values, float sign, int rows);
+}

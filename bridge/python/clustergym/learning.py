@@ -1,6 +1,7 @@
 """Trains any PyTorch module that scores rows, by evolution strategies. Needs `torch`."""
 
 import copy
+import json
 import math
 import os
 import tempfile
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.utils import vector_to_parameters
 
-from clustergym import networks
+from clustergym import _jvm, networks
 from clustergym._errors import InputError
 from clustergym._evaluate import evaluate
 from clustergym._population import Population
@@ -42,16 +43,14 @@ def curriculum(scenario: str) -> tuple[dict[str, Any], dict[str, Any]]:
     """A scenario's settings for the first part of training, and for the rest.
 
     On few machines a step costs less and an episode has fewer, and a network that scores rows then
-    plays on any number. Where a Borg slice is packed from empty, the first part also has too little
-    room. Without that, most random networks settle on a tight packing that strands small tasks.
+    plays on any number. A scenario declares these under `curriculum` in its defaults. Both are
+    empty if it does not, and for a scenario file.
     """
     name = scenario.removeprefix("clustergym/")
-    if not name.startswith(("Borg", "Gpu", "Yarn", "Staging")):
+    if name.lower().endswith(".json"):
         return {}, {}
-    first: dict[str, Any] = {"cluster": {"machines": 16}}
-    if name.startswith(("BorgRepack", "BorgSynth")):
-        first["cluster"]["overcommit"] = {"cpu": 1.05, "memory": 0.95}
-    return first, {"cluster": {"machines": 32}}
+    first, rest = json.loads(_jvm.bridge().call("curriculum", name))
+    return first, rest
 
 
 def evened(differences: list[float]) -> NDArray[np.float32]:

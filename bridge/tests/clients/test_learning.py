@@ -7,7 +7,7 @@ import torch
 from torch.nn.utils import parameters_to_vector
 
 import clustergym
-from clustergym.learning import Best, evolve
+from clustergym.learning import Best, curriculum, evolve
 from clustergym.networks import RowScorer
 
 SMALL = {"cluster": {"machines": 8}}
@@ -72,3 +72,11 @@ def test_an_example_leaves_a_policy_that_plays(example, root, tmp_path):
 def test_the_other_examples_run(example, flags, expected, root, tmp_path):
     command = [sys.executable, root / f"bridge/examples/{example}.py", *flags]
     assert expected in subprocess.check_output(command, cwd=tmp_path, text=True)
+
+
+def test_a_curriculum_is_the_scenarios_own():
+    crowded = {"machines": 16, "overcommit": {"cpu": 1.05, "memory": 0.95}}
+    rest = {"cluster": {"machines": 32}}
+    assert curriculum("clustergym/BorgRepack-v0") == ({"cluster": crowded}, rest)
+    assert curriculum("BorgOnline-v0") == ({"cluster": {"machines": 16}}, rest)
+    assert curriculum("Batch-v0") == curriculum("Custom-v0") == ({}, {})

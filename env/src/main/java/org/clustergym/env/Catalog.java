@@ -1,14 +1,16 @@
 package org.clustergym.env;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.clustergym.InputException;
 import org.clustergym.Internal;
-import org.clustergym.internal.core.Unplaceable;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.util.Names;
 import org.clustergym.internal.util.Providers;
@@ -30,30 +32,16 @@ public final class Catalog {
    */
   public static final String DEVICES = "actions.devices";
 
-  /**
-   * The priority rule by which waiting jobs are shown. Only scenarios whose rows are waiting work
-   * have it.
-   */
-  public static final String ORDER = "observation.order";
-
-  /** The priority rule whose choice is the only row; empty to show all. */
-  public static final String RULE = "observation.rule";
-
   /** Whether the environment itself takes each step that has only one legal action. */
   public static final String SKIP_FORCED = "actions.skip_forced";
 
   /** What the settings of policies begin with. */
   public static final String POLICIES = "policies.";
 
-  /** Where the rows are waiting work, these decide which work a row's number stands for. */
-  private static final List<String> OF_ROWS =
-      List.of(
-          ORDER,
-          RULE,
-          "observation.queue",
-          "observation.choices",
-          "observation.stages",
-          "actions.limits");
+  private static final String BASE = "scenarios/base.json";
+
+  /** The effect of a setting that its scenario's "effects" do not list. */
+  private static final String RULE = "rule";
 
   private Catalog() {}
 
@@ -120,7 +108,7 @@ public final class Catalog {
   }
 
   public static Settings defaults(String id) {
-    Settings own = Settings.packaged("scenarios/base.json").plus(Settings.extended(declared(id)));
+    Settings own = Settings.packaged(BASE).plus(Settings.extended(declared(id)));
     ObjectNode knobs = Json.object();
     heuristics(id)
         .forEach(each -> each.settings().forEach((key, value) -> knobs.put(POLICIES + key, value)));
@@ -152,27 +140,44 @@ public final class Catalog {
     return declared(id).path("description").asText();
   }
 
-  /** Whether episodes depend on a setting, beyond what the trace's fingerprint covers. */
-  public static boolean isRule(String key) {
-    return !key.startsWith(POLICIES)
-        && !namesFile(key)
-        && !OF_ROWS.contains(key)
-        && !List.of(
-                "workload.trace",
-                "observation.features",
-                "observation.power",
-                Unplaceable.DROP,
-                SKIP_FORCED,
-                DEVICES)
-            .contains(key)
-        && !key.endsWith(".ignore");
+  /** Says whether episodes depend on a setting, beyond what the trace's fingerprint covers. */
+  public static Predicate<String> rules(String id) {
+    return settingsWithEffect(id, List.of(RULE));
   }
 
-  /** Whether the same actions lead to another moment once this one of the settings is changed. */
-  public static boolean bindsActions(String key, Map<String, String> settings) {
-    return isRule(key)
-        || key.equals(SKIP_FORCED)
-        || (settings.containsKey(ORDER) && OF_ROWS.contains(key));
+  /** Says whether the same actions lead to another moment once a setting is changed. */
+  static Predicate<String> bindingActions(String id) {
+    return settingsWithEffect(id, List.of(RULE, "actions"));
+  }
+
+  private static Predicate<String> settingsWithEffect(String id, List<String> wanted) {
+    ObjectNode effects = Json.object();
+    inherited(id, "effects").forEach(each -> effects.setAll(each.withObject("")));
+    return key ->
+        !key.startsWith(POLICIES)
+            && !namesFile(key)
+            && wanted.contains(effects.path(key).asText(RULE));
+  }
+
+  /** The settings for the first part of training and for the rest, as a JSON array. */
+  public static String curriculum(String id) {
+    return inherited(id, "curriculum")
+        .reduce((base, own) -> own)
+        .map(Json::line)
+        .orElse("[{}, {}]");
+  }
+
+  /** The values of a key of the defaults that is no setting: those that they extend first. */
+  private static Stream<JsonNode> inherited(String id, String key) {
+    return Stream.concat(inherited(Json.packaged(BASE), key), inherited(declared(id), key));
+  }
+
+  private static Stream<JsonNode> inherited(JsonNode file, String key) {
+    return Stream.concat(
+        file.path("extends")
+            .valueStream()
+            .flatMap(base -> inherited(Json.packaged(base.asText()), key)),
+        Stream.ofNullable(file.get(key)));
   }
 
   static boolean namesFile(String key) {

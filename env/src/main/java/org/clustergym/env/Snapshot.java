@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.clustergym.InputException;
 import org.clustergym.internal.core.Unplaceable;
 import org.clustergym.internal.io.Format;
@@ -170,9 +171,10 @@ public final class Snapshot {
     }
     Map<String, String> own = playedUnder(source);
     own.putIfAbsent(Catalog.SKIP_FORCED, "false");
+    Predicate<String> binds = Catalog.bindingActions(origin.scenario());
     own.forEach(
         (key, value) -> {
-          if (Catalog.bindsActions(key, origin.config())) {
+          if (binds.test(key)) {
             require(key, value, other.config().get(key));
           }
         });

@@ -49,7 +49,7 @@ public final class Settings {
     for (JsonNode base : tree.path("extends")) {
       config = config.plus(packaged(base.asText()));
     }
-    return config.plus(of(tree.remove(List.of("extends", "description"))));
+    return config.plus(of(tree.remove(List.of("extends", "description", "effects", "curriculum"))));
   }
 
   private static void flatten(String prefix, JsonNode tree, Map<String, JsonNode> into) {

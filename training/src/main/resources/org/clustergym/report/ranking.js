@@ -10,15 +10,15 @@ const MEANINGS = [
   [/^score$/, "The scenario's own score."],
   [/^unplaceable$/, "Tasks or jobs that the cluster could never run."],
   [/^mean wait/, "The mean time from arrival to start."],
-  [/^p50/, "The median wait."],
-  [/^p99/, "The wait that 99% of an episode's tasks or jobs stay within."],
-  [/^by size/, "The mean wait, with large tasks counting for more. It rises when a policy starves them."],
-  [/^longest/, "An episode's longest wait."],
-  [/^kWh$/, "The energy that the machines drew in an episode."],
-  [/used$/, "The share that is allocated, over time."],
-  [/stranded$/, "The share that is free, but that the lack of another resource makes useless."],
+  [/^p50 wait/, "The median wait."],
+  [/^p99 wait/, "The wait that 99% of an episode's tasks or jobs stay within."],
+  [/^size weighted wait/, "The mean wait, with large tasks counting for more. It rises when a policy starves them."],
+  [/^max wait/, "An episode's longest wait."],
+  [/^energy/, "The energy that the machines drew in an episode."],
+  [/^utilisation/, "The share that is allocated, over time."],
+  [/^stranded/, "The share that is free, but that the lack of another resource makes useless."],
   [/^evictions$/, "Running tasks that were stopped, and had to start over."],
-  [/^fairness$/, "Jain's index over the queues' shares: 1 is fair."],
+  [/^fairness$/, "Jain's index over the queues' shares: 100% is fair."],
   [/^late/, "The mean time by which jobs missed their deadline."],
   [/decision$/, "The time that the policy takes to decide, on the machine that made this page."],
 ];
@@ -64,7 +64,7 @@ function columnsOf(table, measure, ranked) {
         : [text(value), ...(low === null ? [] : [element("small", {}, `${text(low)} to ${text(high)}`)])];
     },
   });
-  const text = (key) => (/^(utilisation|stranded)/.test(key) ? (share) => `${number(100 * share, 1)}%` : number);
+  const text = (key) => (table.measures.some(({ name, unit }) => name === key && unit === "share") ? (share) => `${number(100 * share, 1)}%` : number);
   const others = Object.entries(table.titles).filter(([key]) => table.rows.some((row) => row.measures[key]));
   const place = (row) => (own ? (row.rank ? (row.tied ? "=" : "") + row.rank : "") : row.rank ? String(ranked.filter((each) => each.rank).indexOf(row) + 1) : "");
   return [

@@ -46,6 +46,14 @@ public record MeasureSet(List<Measure> all) {
     return all.get(0);
   }
 
+  /** What a table shows besides the score: each measure that has a better direction. */
+  public List<Measure> besideScore() {
+    return all.stream()
+        .skip(1)
+        .filter(each -> each.better() != Measure.Better.NEITHER && !each.is(Rewards.RETURN))
+        .toList();
+  }
+
   /** A measure that has a better direction. "score" and "" stand for the score. */
   public Measure named(String typed) {
     String name = typed.strip().toLowerCase(Locale.ROOT);

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.clustergym.env.Catalog;
 import org.clustergym.env.Scenario;
@@ -72,13 +73,14 @@ public record Provenance(String weightsSha256, List<String> differsFromRun) {
     if (!scenario.source().matches(fingerprint)) {
       differences.add("the trace holds other data than the run's");
     }
+    Predicate<String> isRule = Catalog.rules(trainedOn);
     Map<String, String> trained = Settings.of(settings).asText();
     scenario
         .config()
         .asText()
         .forEach(
             (key, value) -> {
-              if (Catalog.isRule(key) && !trained.getOrDefault(key, value).equals(value)) {
+              if (isRule.test(key) && !trained.getOrDefault(key, value).equals(value)) {
                 differences.add(
                     "%s is %s, and the run's is %s".formatted(key, value, trained.get(key)));
               }

@@ -2,6 +2,7 @@ package org.clustergym.internal.evaluation;
 
 import com.fasterxml.jackson.annotation.JsonAnyGetter;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies.SnakeCaseStrategy;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.math.BigInteger;
 import java.util.LinkedHashMap;
@@ -9,11 +10,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 import org.clustergym.env.EpisodeResult;
 import org.clustergym.env.Scenario;
 import org.clustergym.internal.core.Unplaceable;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.io.Format;
+import org.clustergym.scenario.Ledger;
 
 /**
  * The result file of one policy on one list of episodes. The scores and details are means over
@@ -22,19 +25,8 @@ import org.clustergym.internal.io.Format;
  * @param unplaceable the tasks or jobs of an episode that the cluster could never run
  * @param altered a sentence for each way in which the settings changed the trace
  */
-// "against" is what `evaluate --against --json` adds, and "recorded" what a log's own times gave.
-@JsonIgnoreProperties(
-    value = {
-      "against",
-      "recorded",
-      "mean_wait_s",
-      "max_wait_s",
-      "utilisation",
-      "energy_kwh",
-      "busy_machines",
-      "hidden_rows"
-    },
-    allowGetters = true)
+// Not read: the details beside the score, and what `evaluate --json` adds, such as "against".
+@JsonIgnoreProperties(ignoreUnknown = true)
 public record Result(
     String version,
     String command,
@@ -60,7 +52,14 @@ public record Result(
   public static final Format<Result> FORMAT =
       Format.of("clustergym-result", Result.class).next(Result::toVersion2);
 
-  private static final String UNPLACEABLE = "unplaceable";
+  private static final List<String> OWN_KEYS =
+      Stream.concat(
+              Stream.of("format", "format_version", "against", "recorded"),
+              Stream.of(Result.class.getRecordComponents())
+                  .map(field -> new SnakeCaseStrategy().translate(field.getName())))
+          .toList();
+
+  private static final String UNPLACEABLE = Ledger.UNPLACEABLE.name();
   private static final String HIDDEN_ROWS = EpisodeResult.HIDDEN_ROWS.name();
 
   /** Also for the results inside a leaderboard's files. */
@@ -173,20 +172,11 @@ public record Result(
     return details.getOrDefault(HIDDEN_ROWS, 1.0) > 0;
   }
 
-  /** The details that also stand beside the score in the file. */
+  /** Each detail also stands beside the score in the file, unless its name is taken there. */
   @JsonAnyGetter
   Map<String, Double> headlines() {
     Map<String, Double> found = new LinkedHashMap<>(details);
-    found
-        .keySet()
-        .retainAll(
-            List.of(
-                "mean_wait_s",
-                "max_wait_s",
-                "utilisation",
-                "energy_kwh",
-                "busy_machines",
-                HIDDEN_ROWS));
+    found.keySet().removeAll(OWN_KEYS);
     return found;
   }
 

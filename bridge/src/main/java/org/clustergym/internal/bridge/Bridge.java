@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.clustergym.env.Catalog;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.ScenarioFile;
 import org.clustergym.env.Snapshot;
@@ -131,6 +132,10 @@ public final class Bridge {
 
   public void requireResultFile(String file) {
     Result.FORMAT.requireReplaceable(Path.of(file));
+  }
+
+  public String curriculum(String scenario) {
+    return Catalog.curriculum(scenario);
   }
 
   public String policies() {

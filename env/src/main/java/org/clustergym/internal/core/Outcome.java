@@ -19,6 +19,8 @@ public record Outcome(
 
   public static final Measured MAX_WAIT = new Measured.Cost("max_wait_s", "s");
 
+  public static final Measured EVICTIONS = new Measured.Cost("evictions", "");
+
   public Outcome withScore(double newScore, int newTasks) {
     return new Outcome(
         newScore,

@@ -4,12 +4,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
 import org.clustergym.env.Catalog;
@@ -26,6 +26,7 @@ import org.clustergym.internal.placement.ClusterStateSampler;
 import org.clustergym.internal.placement.PlacementSource;
 import org.clustergym.internal.placement.WorkloadSampler;
 import org.clustergym.internal.placement.energy.Power;
+import org.clustergym.internal.placement.features.LiveFeatures;
 import org.clustergym.internal.placement.loop.SimulatorPlugin;
 import org.clustergym.internal.placement.state.Resource;
 import org.clustergym.internal.policy.PolicyNames;
@@ -40,10 +41,8 @@ import org.clustergym.scenario.Settings;
 final class Chooser {
   private static final String SCENARIO = "Custom-v0";
 
-  /** The inputs that come from the queue, or from how an episode has gone. */
-  private static final Pattern LACKING =
-      Pattern.compile(
-          "time|recent|priority|queue.*|.*_(recent_.*|queue)|backlog_.*|slack_.*|.*_by_slack|scarce_stranded|few_tasks|(features|application|job)\\..*");
+  private static final String FIX =
+      ", which serve lacks. Train one with --set network.inputs=live, or serve pretrained or a heuristic";
 
   private final Settings config;
   private final String policy;
@@ -80,7 +79,12 @@ final class Chooser {
   Chooser(String policy, Map<String, String> settings) {
     this.policy = policy;
     config = Catalog.defaults(SCENARIO, settings.keySet()).with(settings);
-    requireLiveInputs();
+    if (PolicyNames.isModel(policy)) {
+      throw new InputException(
+          policy
+              + " takes whole observations, with the queue and the time since an episode began"
+              + FIX);
+    }
     setup =
         setUp(
             Stream.of(PodSize.CPU, PodSize.MEMORY, "nvidia.com/gpu", PodSize.SLOTS)
@@ -93,6 +97,7 @@ final class Chooser {
                 0,
                 List.of(new ClusterState.Machine(one, List.of())),
                 List.of(new ClusterState.Task(one, 0, 0))));
+    requireLiveInputs(trial.spec());
     if (setup.factory.apply(trial.spec()) instanceof Clairvoyant) {
       throw new InputException(
           policy + " needs the future, which a live cluster lacks. Choose another policy");
@@ -105,15 +110,7 @@ final class Chooser {
     return new Setup(resources, scenario, PolicyNames.factory(policy, scenario));
   }
 
-  private void requireLiveInputs() {
-    String fix =
-        ", which a live cluster lacks. Train one with --set network.inputs=live, or serve pretrained or a heuristic";
-    if (PolicyNames.isModel(policy)) {
-      throw new InputException(
-          policy
-              + " takes whole observations, with the queue and the time since an episode began"
-              + fix);
-    }
+  private void requireLiveInputs(Spec spec) {
     if (PolicyNames.isFile(policy) && Files.exists(Path.of(policy))) {
       List<String> inputs =
           SavedPolicies.fromPython(policy)
@@ -123,9 +120,10 @@ final class Chooser {
                       Optional.of(Checkpoint.read(Path.of(policy)).inputs())
                           .filter(names -> !names.isEmpty())
                           .orElse(List.of("time")));
-      List<String> lacking = inputs.stream().filter(LACKING.asMatchPredicate()).toList();
+      List<String> lacking = new ArrayList<>(inputs);
+      lacking.removeAll(LiveFeatures.SET.columns(spec));
       if (!lacking.isEmpty()) {
-        throw new InputException(policy + " needs the inputs " + String.join(", ", lacking) + fix);
+        throw new InputException(policy + " needs the inputs " + String.join(", ", lacking) + FIX);
       }
     }
   }

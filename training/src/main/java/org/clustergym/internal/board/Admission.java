@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
 import org.clustergym.env.Catalog;
@@ -69,10 +70,11 @@ final class Admission {
   private static Optional<String> objection(Result result, Episodes table) {
     Map<String, String> own = Settings.of(result.config()).asText();
     Scenario scenario = table.scenario();
+    Predicate<String> isRule = Catalog.rules(scenario.id());
     // A setting that a later release added is missing from an earlier result.
     Stream<Optional<String>> rules =
         scenario.config().asText().entrySet().stream()
-            .filter(setting -> Catalog.isRule(setting.getKey()))
+            .filter(setting -> isRule.test(setting.getKey()))
             .map(
                 setting ->
                     differs(

@@ -13,6 +13,9 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.math.NumberUtils;
+import org.clustergym.env.Measure;
+import org.clustergym.internal.core.Outcome;
+import org.clustergym.internal.evaluation.MeasureSet;
 import org.clustergym.internal.figure.Plot;
 
 /** The plots that a leaderboard writes as files. They are those that its page begins with. */
@@ -93,7 +96,12 @@ final class Figures {
   static String counterpart(Board.Table table) {
     return Stream.concat(
             table.limits().stream(),
-            Stream.of(table.measures().get(0).name(), "size_weighted_wait_s", "stranded_gpu"))
+            Stream.concat(
+                Stream.of(
+                    table.measures().get(0).name(),
+                    Outcome.SIZE_WEIGHTED_WAIT.name(),
+                    "stranded_gpu"),
+                new MeasureSet(table.measures()).besideScore().stream().map(Measure::name)))
         .filter(
             name ->
                 !name.equals(table.rankedBy())

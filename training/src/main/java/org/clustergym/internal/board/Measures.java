@@ -4,19 +4,23 @@ import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.clustergym.env.Measure;
+import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.evaluation.MeasureSet;
 import org.clustergym.internal.evaluation.Result;
+import org.clustergym.scenario.Ledger;
 
 /**
  * What stands beside a score: means over episodes, by their keys in the files. A result may lack
  * some.
  */
 public record Measures(@JsonValue Map<String, Double> values) {
+  /** The columns of results.csv that have a fixed place. Any other measure follows them. */
   static final List<String> KEYS =
       List.of(
           "p50_wait_s",
@@ -47,8 +51,8 @@ public record Measures(@JsonValue Map<String, Double> values) {
     detail(episodes, "utilisation_" + resource).ifPresent(mean -> values.put("utilisation", mean));
     detail(episodes, "stranded_" + resource).ifPresent(mean -> values.put("fragmentation", mean));
 
-    values.put("unplaceable", detail(episodes, "unplaceable").orElse(0));
-    values.put("evictions", detail(episodes, "evictions").orElse(0));
+    values.putIfAbsent(Ledger.UNPLACEABLE.name(), 0.0);
+    values.putIfAbsent(Outcome.EVICTIONS.name(), 0.0);
 
     if (decides) {
       values.put(
@@ -60,28 +64,25 @@ public record Measures(@JsonValue Map<String, Double> values) {
 
   /** The titles of the measures that a table shows, by key. */
   static Map<String, String> titles(Board.Table table) {
-    List<String> resources = table.resources();
     Map<String, String> titles = new LinkedHashMap<>();
-    titles.put("unplaceable", "unplaceable");
     titles.put(table.measures().get(0).name(), "score");
-    titles.put("mean_wait_s", "mean wait, s");
-    titles.put("p50_wait_s", "p50, s");
-    titles.put("p99_wait_s", "p99, s");
-    titles.put("size_weighted_wait_s", "by size, s");
-    titles.put("max_wait_s", "longest, s");
-    titles.put("energy_kwh", "kWh");
-    if (table.measures().stream().anyMatch(measure -> measure.name().equals("utilisation"))) {
-      titles.put("utilisation", "used");
+    for (Measure measure : new MeasureSet(table.measures()).besideScore()) {
+      titles.put(measure.name(), title(measure));
     }
-    resources.forEach(name -> titles.put("utilisation_" + name, name + " used"));
-    resources.forEach(name -> titles.put("stranded_" + name, name + " stranded"));
-    titles.put("evictions", "evictions");
-    titles.put("fairness", "fairness");
-    titles.put("lateness_s", "late, s");
     table.limits().forEach(limit -> titles.putIfAbsent(limit, limit));
     titles.put("microseconds_per_decision", "µs/decision");
     titles.remove(table.rankedBy());
     return titles;
+  }
+
+  /** As in "p99 wait, s". */
+  private static String title(Measure measure) {
+    String suffix = "_" + measure.unit().toLowerCase(Locale.ROOT);
+    return measure.name().endsWith(suffix)
+        ? measure.name().substring(0, measure.name().length() - suffix.length()).replace('_', ' ')
+            + ", "
+            + measure.unit()
+        : measure.name().replace('_', ' ');
   }
 
   private static OptionalDouble detail(List<Result.Episode> episodes, String regex) {

@@ -102,7 +102,7 @@ public final class Sheets {
                       row.iqm().format("%" + digits),
                       baseline ? "" : row.difference().format("%+" + digits),
                       baseline ? "" : "%.2f".formatted(row.improvement().value())),
-                  shown.stream().map(key -> measure(key, row)))
+                  shown.stream().map(key -> measure(table, key, row)))
               .toList());
     }
     return cells;
@@ -132,16 +132,20 @@ public final class Sheets {
     return kind.name().toLowerCase(Locale.ROOT);
   }
 
-  private static String measure(String key, Board.Row row) {
+  private static String measure(Board.Table table, String key, Board.Row row) {
     Double value = row.measures().values().get(key);
-    return value == null
-        ? ""
-        : key.equals("unplaceable")
-            ? count(value)
-            : key.startsWith("utilisation") || key.startsWith("stranded_")
-                ? "%.1f%%".formatted(100 * value)
-                : (key.equals("fairness") ? "%.3f" : value < 100 ? "%.1f" : "%.0f")
-                    .formatted(value);
+    if (value == null) {
+      return "";
+    }
+    boolean share =
+        table.measures().stream()
+            .anyMatch(each -> each.name().equals(key) && each.unit().equals("share"));
+    return share
+        ? "%.1f%%".formatted(100 * value)
+        : (value == Math.rint(value) || Math.abs(value) >= 100
+                ? "%.0f"
+                : Math.abs(value) < 1 ? "%.3f" : "%.1f")
+            .formatted(value);
   }
 
   /** Control characters would steer a terminal, or break a row. */

@@ -11,7 +11,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
 import org.clustergym.cli.Subcommand;
-import org.clustergym.env.Catalog;
 import org.clustergym.env.Env;
 import org.clustergym.env.FeatureTable;
 import org.clustergym.env.Observation;
@@ -76,11 +75,11 @@ final class ExplainCommand implements Subcommand {
     Scenario shown =
         (PolicyNames.needsFixedShape(policy, loaded) ? loaded.withFixedShape() : loaded)
             .with(Map.of(FEATURES, loaded.config().text(FEATURES) + ", agent"));
-    Scenario scenario = PolicyNames.scenarioFor(policy, shown);
-    if (scenario.config().has(Catalog.RULE)) {
-      // A priority rule is otherwise shown only its own choice.
-      scenario = scenario.with(Map.of(Catalog.RULE, shown.config().text(Catalog.RULE)));
-    }
+    // A priority rule is otherwise shown only its own choice.
+    Scenario scenario =
+        shown.source().settingsForRule(policy).isEmpty()
+            ? PolicyNames.scenarioFor(policy, shown)
+            : shown;
     Env env =
         scenario.newEnv(
             split != null

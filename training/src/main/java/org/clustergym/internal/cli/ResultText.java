@@ -1,7 +1,6 @@
 package org.clustergym.internal.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.List;
 import java.util.Map;
 import org.clustergym.env.EpisodeResult;
 import org.clustergym.env.Measure;
@@ -11,13 +10,10 @@ import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.MeasureSet;
 import org.clustergym.internal.evaluation.Result;
 import org.clustergym.internal.io.Json;
+import org.clustergym.scenario.Ledger;
 
 /** What {@code evaluate} prints, as text and as JSON. */
 final class ResultText {
-  /** Besides the score, these are compared in the text. The JSON has every measure. */
-  private static final List<String> COMPARED =
-      List.of("mean_wait_s", "p99_wait_s", "size_weighted_wait_s", "max_wait_s", "energy_kwh");
-
   private final Episodes episodes;
   private final Result result;
   private final Measure score;
@@ -56,22 +52,19 @@ final class ResultText {
   }
 
   private String headline(Result of) {
-    return of.higherIsBetter()
-        ? "%.2f%% of the GPUs allocated".formatted(of.score())
-        : "%s%s (p99 wait %.0f s, wait by size %.1f s)"
-            .formatted(
-                score.unit().equals("s")
-                    ? "score %.1f s".formatted(of.score())
-                    : "%s %.2f".formatted(score.name().replace('_', ' '), of.score()),
-                of.unplaceable() == 0
-                    ? ""
-                    : ", with %s unplaceable".formatted(Sheets.count(of.unplaceable())),
-                of.p99WaitS(),
-                of.sizeWeightedWaitS());
+    String waits =
+        " (p99 wait %.0f s, wait by size %.1f s)".formatted(of.p99WaitS(), of.sizeWeightedWaitS());
+    return (score.unit().equals("s")
+            ? "score %.1f s".formatted(of.score())
+            : "%s %.2f".formatted(score.name().replace('_', ' '), of.score()))
+        + (of.unplaceable() == 0
+            ? ""
+            : ", with %s unplaceable".formatted(Sheets.count(of.unplaceable())))
+        + (episodes.scenario().source().timed() ? waits : "");
   }
 
   void addRecorded(Result recorded) {
-    double meanWait = recorded.details().getOrDefault("mean_wait_s", recorded.score());
+    double meanWait = recorded.details().getOrDefault(Ledger.MEAN_WAIT.name(), recorded.score());
     json.putObject("recorded")
         .put("score", recorded.score())
         .put("mean_wait_s", meanWait)
@@ -79,7 +72,8 @@ final class ResultText {
         .put("size_weighted_wait_s", recorded.sizeWeightedWaitS());
     text.append(
         "The log recorded a mean wait of %.1f s, and this replay has %.1f s. For where they differ, see: clustergym whatif\n"
-            .formatted(meanWait, result.details().getOrDefault("mean_wait_s", result.score())));
+            .formatted(
+                meanWait, result.details().getOrDefault(Ledger.MEAN_WAIT.name(), result.score())));
   }
 
   void compareWith(Result other) {
@@ -89,16 +83,12 @@ final class ResultText {
         Comparison.byMeasure(measures, result, other, episodes.statistics());
     json.set("against", Json.MAPPER.<ObjectNode>valueToTree(comparison).putPOJO("measures", all));
     text.append(comparison.describe(score)).append('\n');
-    all.forEach(
-        (name, each) -> {
-          if (COMPARED.contains(name) && !name.equals(score.name())) {
-            text.append("  ")
-                .append(name)
-                .append(": ")
-                .append(each.describe(measures.named(name)))
-                .append('\n');
-          }
-        });
+    for (Measure measure : measures.besideScore()) {
+      Comparison each = all.get(measure.name());
+      if (each != null && each.difference() != 0) {
+        text.append("  %s: %s\n".formatted(measure.name(), each.describe(measure)));
+      }
+    }
   }
 
   ObjectNode json() {

@@ -179,7 +179,7 @@ class CommandsTest {
                     "--set",
                     "workload.model=" + model)
                 .out())
-        .contains("% of the GPUs allocated", "points against fgd")
+        .contains("gpus allocated percent", "points against fgd")
         .doesNotContain("illegal");
     assertThat(Cli.run("evaluate BorgSynth-v0 --policy", run).err())
         .contains("with the resources [cpu, memory, gpu]");

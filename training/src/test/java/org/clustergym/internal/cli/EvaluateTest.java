@@ -181,4 +181,13 @@ class EvaluateTest {
         .isOne();
     assertThat(err.toString()).contains("could not be written");
   }
+
+  @Test
+  void everyDetailStandsBesideTheScoreAndTheFileStillReads() {
+    ObjectNode json = Cli.run("evaluate YarnQueues-v0 --json --episodes 1 --policy random").json();
+    assertThat(json.path("details").has("fairness")).isTrue();
+    json.path("details")
+        .forEachEntry((name, value) -> assertThat(json.get(name)).as(name).isEqualTo(value));
+    assertThat(Result.FORMAT.fromJson(json, "the output").details()).containsKey("fairness");
+  }
 }

@@ -236,6 +236,7 @@ class LeaderboardTest {
     table("board", "--episodes 1");
     assertThat(folder.resolve("board/results.md"))
         .content()
-        .contains("cpu used", "memory stranded", "too little independent data");
+        .contains(
+            "utilisation cpu", "stranded memory", "energy, kWh", "too little independent data");
   }
 }

@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.clustergym.env.Measure;
+import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.placement.loop.ColumnWriter;
 import org.clustergym.internal.placement.loop.Simulator;
 import org.clustergym.internal.placement.loop.SimulatorPlugin;
@@ -125,6 +126,6 @@ public final class Failures
   @Override
   public void report(Map<Measured, Double> into) {
     into.put(new Measure("failures", "", Measure.Better.NEITHER), (double) failures);
-    into.put(Measure.count("evictions"), (double) evictions);
+    into.put(Outcome.EVICTIONS, (double) evictions);
   }
 }

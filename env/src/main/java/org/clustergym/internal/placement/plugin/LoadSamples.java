@@ -154,13 +154,15 @@ public final class LoadSamples implements SimulatorPlugin.Timer, SimulatorPlugin
     }
   }
 
+  public static Measure utilisation(String resource) {
+    return Measure.share("utilisation_" + resource, Measure.Better.HIGHER);
+  }
+
   @Override
   public void report(Map<Measured, Double> into) {
     List<String> resources = simulator.workload().resourceNames();
     for (int resource = 0; resource < allocated.length; resource++) {
-      into.put(
-          Measure.share("utilisation_" + resources.get(resource), Measure.Better.HIGHER),
-          allocated[resource] / Math.max(1, taken));
+      into.put(utilisation(resources.get(resource)), allocated[resource] / Math.max(1, taken));
       into.put(
           Measure.share("stranded_" + resources.get(resource), Measure.Better.LOWER),
           stranded[resource] / Math.max(1, taken));

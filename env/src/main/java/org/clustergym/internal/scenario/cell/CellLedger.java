@@ -9,6 +9,7 @@ import java.util.function.IntToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.clustergym.env.Measure;
+import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.placement.loop.Simulator;
 import org.clustergym.internal.placement.loop.SimulatorPlugin;
 import org.clustergym.internal.placement.plugin.WaitingTime;
@@ -115,7 +116,7 @@ final class CellLedger implements SimulatorPlugin.Reporter {
     for (int band = 0; band < bands.size(); band++) {
       into.put(Measure.seconds("wait_s_" + bands.get(band).name()), byBand.getOrDefault(band, 0.0));
     }
-    into.put(Measure.count("evictions"), (double) evictions);
+    into.put(Outcome.EVICTIONS, (double) evictions);
     into.put(
         Measure.count("waiting_tasks"),
         (double) IntStream.range(0, workload.tasks()).mapToLong(waitMicros).sum()

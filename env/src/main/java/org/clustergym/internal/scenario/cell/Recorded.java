@@ -2,9 +2,9 @@ package org.clustergym.internal.scenario.cell;
 
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
-import org.clustergym.env.Measure;
 import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.placement.loop.SimulatorPlugin;
+import org.clustergym.internal.placement.plugin.LoadSamples;
 import org.clustergym.internal.placement.plugin.Waits;
 import org.clustergym.internal.placement.state.Workload;
 
@@ -35,9 +35,7 @@ record Recorded(Workload workload, CellPlan plan) implements SimulatorPlugin.Ref
                 outcome
                     .details()
                     .put(
-                        Measure.share(
-                            "utilisation_" + workload.resourceNames().get(resource),
-                            Measure.Better.HIGHER),
+                        LoadSamples.utilisation(workload.resourceNames().get(resource)),
                         utilisation(resource)));
     return outcome;
   }

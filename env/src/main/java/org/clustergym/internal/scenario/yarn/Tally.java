@@ -7,6 +7,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.clustergym.env.Measure;
+import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.internal.trace.hadoop.QueueSpec;
 import org.clustergym.internal.trace.hadoop.YarnJob;
@@ -70,7 +71,7 @@ final class Tally {
       into.put(Measure.count("rejected"), (double) rejected);
     }
     into.put(Measure.count("later_attempts"), (double) laterAttempts);
-    into.put(Measure.count("evictions"), (double) evictions);
+    into.put(Outcome.EVICTIONS, (double) evictions);
     into.put(Measure.share("fairness", Measure.Better.HIGHER), jain(speeds));
     into.put(
         Measure.share("fairness_by_user", Measure.Better.HIGHER),

@@ -78,6 +78,8 @@ def evaluate(
     """
     if callable(policy):
         label = getattr(policy, "__name__", type(policy).__name__)
+        if getattr(getattr(policy, "__self__", policy), "needs_features", False):
+            settings = {"features": True} | settings
     else:
         label, policy = os.fspath(policy), policy_name(policy, policies())
     file = None if episodes_from is None else os.path.abspath(episodes_from)

@@ -18,10 +18,7 @@ from clustergym._origin import origin
 
 __all__ = ["MachineScorer", "RowScorer", "export", "load", "save"]
 
-_TINY = 1e-9
 _MASKED = -1e8
-# A machine's chance to take a waiting task is exp(-_SHARPNESS * its largest shortfall).
-_SHARPNESS = 25
 
 
 class RowScorer(nn.Module):
@@ -31,6 +28,8 @@ class RowScorer(nn.Module):
     `hidden` units. With `pooled`, the second also sees the most that each unit of the first has in
     any legal row of the decision.
     """
+
+    needs_features = True
 
     def __init__(
         self, inputs: Sequence[str], hidden: int = 16, layers: int = 1, pooled: bool = False
@@ -61,68 +60,42 @@ class RowScorer(nn.Module):
 
     def act(self, observation: Mapping[str, Any]) -> int:
         """The best legal action of one observation."""
-        if "features" not in observation:
-            raise InputError("a RowScorer needs the observation's features. Pass features=True")
         with torch.inference_mode():
-            scores = self(torch.as_tensor(observation["features"]).to(self.output.weight)).cpu()
+            rows = torch.as_tensor(_features(observation, self))
+            scores = self(rows.to(self.output.weight)).cpu()
             illegal = torch.as_tensor(observation["action_mask"]) == 0
             return int(scores.masked_fill(illegal, -torch.inf).argmax())
 
 
 class MachineScorer(nn.Module):
-    """From a batch of observations to masked logits and values, on a cluster of any size.
+    """From a batch of observations to masked logits and values, in any scenario and at any size.
 
-    Call `act` with one observation for the best legal action.
+    It reads the part `features`, so its environment needs `features=True`. Call `act` with one
+    observation for the best legal action.
     """
+
+    needs_features = True
 
     def __init__(self, observation_space: spaces.Dict, hidden: int = 32) -> None:
         super().__init__()
-        if not {"queue", "cluster"} <= observation_space.keys():
-            raise InputError("MachineScorer needs the queue and cluster in observation.parts")
-        tasks: Any = observation_space["task"].shape
-        clusters: Any = observation_space["cluster"].shape
-        self._resources = clusters[0] - 2
-        # The columns that only some scenarios have, such as locality or missing bytes.
-        machines: Any = observation_space["machines"].shape
-        self._extra_from = 3 * self._resources + 2
-        own = 3 * self._resources + 5 + machines[-1] - self._extra_from
-        shared = 2 * tasks[0] + clusters[0]
-        self.machine = nn.Linear(own, hidden)
-        self.context = nn.Linear(shared, hidden)
+        shape: Any = _features(observation_space.spaces, self).shape
+        self.hidden = nn.Linear(shape[-1], hidden)
         self.score = nn.Linear(hidden, 1)
         # A direct path lets the first updates find the heuristics that are linear in the inputs.
-        self.direct = nn.Linear(own, 1, bias=False)
-        self.defer = nn.Linear(shared, 1)
+        self.direct = nn.Linear(shape[-1], 1, bias=False)
         self.critic = nn.Sequential(
-            nn.Linear(shared + 2 * self._resources + 2, 64),
-            nn.Tanh(),
-            nn.Linear(64, 64),
-            nn.Tanh(),
-            nn.Linear(64, 1),
+            nn.Linear(shape[-1], 64), nn.Tanh(), nn.Linear(64, 64), nn.Tanh(), nn.Linear(64, 1)
         )
         for layer in self.score, self.direct:
             nn.init.zeros_(layer.weight)
 
     def forward(self, observation: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
-        resources = self._resources
-        machines, mask = observation["machines"], observation["action_mask"]
-        capacity = machines[..., :resources]
-        free = (capacity - machines[..., resources : 2 * resources]).clamp(min=0)
-        amounts = _root(torch.cat([observation["task"], observation["queue"][:, -1]], dim=-1))
-        shared = 4 * _log(torch.cat([amounts, observation["cluster"]], dim=-1)) - 1
-        extra = _log(_root(machines[..., self._extra_from :]))
-        own = torch.cat([_machine_inputs(observation, capacity, free), extra], dim=-1)
-        hidden = torch.relu(self.machine(own) + self.context(shared)[:, None])
-        logits = 10 * (self.score(hidden) + self.direct(own)).squeeze(-1)
-        if mask.shape[-1] > logits.shape[-1]:
-            logits = torch.cat([logits, self.defer(shared)], dim=-1)
-        # How much is free, and how much of that is stranded by a lack of another resource.
-        holes = free.amin(dim=-1, keepdim=True)
-        room = torch.cat([free, holes], dim=-1)
-        pooled = torch.cat([10 * room.mean(dim=1), 3 * room.sqrt().mean(dim=1)], dim=-1) - 1
-        values = self.critic(torch.cat([shared, pooled], dim=-1)).squeeze(-1)
+        rows = _features(observation, self)
         # Normalising moves the zeros of a mask below 0, and leaves its ones above.
-        return logits.masked_fill(mask <= 0, _MASKED), values
+        legal = observation["action_mask"] > 0
+        logits = 10 * (self.score(torch.relu(self.hidden(rows))) + self.direct(rows)).squeeze(-1)
+        mean_row = (rows * legal[..., None]).sum(dim=1) / legal.sum(dim=1)[:, None].clamp(min=1)
+        return logits.masked_fill(~legal, _MASKED), self.critic(mean_row).squeeze(-1)
 
     def act(self, observation: Mapping[str, Any]) -> int:
         """The best legal action of one observation, which has no batch dimension."""
@@ -130,6 +103,13 @@ class MachineScorer(nn.Module):
         with torch.inference_mode():
             batch = {k: torch.as_tensor(v, device=device)[None] for k, v in observation.items()}
             return int(self(batch)[0].argmax())
+
+
+def _features(parts: Mapping[str, Any], module: nn.Module) -> Any:
+    if "features" not in parts:
+        name = type(module).__name__
+        raise InputError(f"a {name} needs the observation's features. Pass features=True")
+    return parts["features"]
 
 
 def load(
@@ -230,40 +210,3 @@ def export(model: nn.Module, observation: Mapping[str, Any], file: str | os.Path
         )
     _onnx.require_replaceable(file)
     _onnx.replace(file, _onnx.of_observations(model, observation))
-
-
-def _root(values: Tensor) -> Tensor:
-    """This and `_log` keep the sign, since a wrapper that normalises makes amounts negative."""
-    return values.sign() * values.abs().sqrt()
-
-
-def _log(values: Tensor) -> Tensor:
-    return values.sign() * values.abs().log1p()
-
-
-def _machine_inputs(observation: Mapping[str, Tensor], capacity: Tensor, free: Tensor) -> Tensor:
-    resources = free.shape[-1]
-    request = observation["task"][:, None, :resources]
-    waiting = observation["queue"][:, :-1]
-    after = (free - request).clamp(min=0)
-    left = (after / (capacity.abs() + _TINY)).clamp(max=1)
-    cosine = nn.functional.cosine_similarity(request, free, dim=-1, eps=_TINY)
-
-    def spread(amounts: Tensor) -> Tensor:
-        return amounts.amax(dim=-1) - amounts.amin(dim=-1)
-
-    def chance(room: Tensor) -> Tensor:
-        shortfall = room.new_zeros(())
-        for r in range(resources):
-            shortfall = shortfall.maximum(waiting[:, None, :, r] - room[:, :, None, r])
-        return (torch.exp(-_SHARPNESS * shortfall) * waiting[:, None, :, -1]).mean(dim=-1)
-
-    derived = [
-        4 * spread(left) - 0.5,
-        30 * (spread(after) - spread(free)),
-        3 * (1 - cosine**2).clamp(min=0).sqrt() - 1,
-        4 * (chance(free) - chance(after)),
-        3 * after.amin(dim=-1).sqrt() - 1,
-    ]
-    amounts = [3 * capacity - 1.65, 2 * left - 0.5, 3 * after.sqrt() - 1]
-    return torch.cat([*amounts, torch.stack(derived, dim=-1)], dim=-1)

@@ -2,13 +2,11 @@
 
 from typing import Any
 
-import gymnasium as gym
 from ray.rllib.algorithms.ppo import PPOConfig
 from ray.rllib.core.columns import Columns
 from ray.rllib.core.rl_module.apis import ValueFunctionAPI
 from ray.rllib.core.rl_module.rl_module import RLModuleSpec
 from ray.rllib.core.rl_module.torch import TorchRLModule
-from ray.tune.registry import register_env
 
 from clustergym.networks import MachineScorer
 
@@ -30,22 +28,14 @@ class MachineScoringModule(TorchRLModule, ValueFunctionAPI):
 
 
 def ppo_config(scenario: str, **arguments: Any) -> Any:
-    """A `PPOConfig` in which each env runner has its own JVM. `arguments` go to `gym.make`."""
+    """A `PPOConfig` in which each env runner has its own JVM.
+
+    `arguments` go to `gym.make`, with `features=True`.
+    """
     # With the module's name in it, the id needs no registration in a process that restores.
     name = f"clustergym:clustergym/{scenario.removeprefix('clustergym/')}"
     return (
         PPOConfig()
-        .environment(name, env_config=arguments)
+        .environment(name, env_config={"features": True} | arguments)
         .rl_module(rl_module_spec=RLModuleSpec(module_class=MachineScoringModule))
     )
-
-
-def _make(config: dict[str, Any]) -> gym.Env[Any, Any]:
-    arguments = dict(config)
-    return gym.make(
-        f"clustergym/{arguments.pop('scenario').removeprefix('clustergym/')}", **arguments
-    )
-
-
-# The name in older checkpoints. Reading one imports this module.
-register_env("clustergym", _make)

@@ -107,7 +107,10 @@ class ClusterVecEnv(VecEnv):
 
 
 class MachineScoringPolicy(MaskableMultiInputActorCriticPolicy):
-    """`MachineScorer` for MaskablePPO. After training, `scorer.act` plays on any cluster size."""
+    """`MachineScorer` for MaskablePPO, in environments with `features=True`.
+
+    After training, `scorer.act` plays on any cluster size.
+    """
 
     def __init__(self, *args: Any, hidden: int = 32, **kwargs: Any) -> None:
         self._hidden = hidden

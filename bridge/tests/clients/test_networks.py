@@ -194,11 +194,11 @@ def test_what_the_jvm_would_misplay_is_not_saved(tmp_path):
 
 @pytest.mark.parametrize("scenario", [SYNTH, "GpuSynth-v0", "Staging-v0"])
 def test_an_exported_model_acts_as_in_python_on_a_cluster_of_another_size(scenario, tmp_path):
-    env = gym.make(f"clustergym/{scenario}", cluster={"machines": 8})
+    env = gym.make(f"clustergym/{scenario}", features=True, cluster={"machines": 8})
     model = MachineScorer(env.observation_space)
     nn.init.normal_(model.score.weight)
     export(model, env.reset(seed=0)[0], tmp_path / "model.onnx")
-    java = played(tmp_path / "model.onnx", scenario)
+    java = played(tmp_path / "model.onnx", scenario, features=True)
     assert java == played(model.act, scenario) != played("first-fit", scenario)
 
 

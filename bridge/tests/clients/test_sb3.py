@@ -47,7 +47,7 @@ def test_the_native_vec_env_equals_dummy_vec_env(cap):
 
 @pytest.mark.parametrize("kind", ["native", "fork", "spawn"])
 def test_maskable_ppo_trains_legally_and_its_saved_model_plays_any_size(kind, tmp_path):
-    strict = {"actions": {"strict": True, "defer": kind == "native"}}
+    strict = {"features": True, "actions": {"strict": True, "defer": kind == "native"}}
     if kind == "native":
         envs = ClusterVecEnv("BorgSynth-v0", 2, **SMALL, **strict)
     else:
@@ -66,7 +66,7 @@ def test_maskable_ppo_trains_legally_and_its_saved_model_plays_any_size(kind, tm
 
 @pytest.mark.parametrize("scenario", ["BorgSynth-v0", "GpuSynth-v0", "Staging-v0"])
 def test_normalised_observations_give_finite_logits_and_the_same_legal_actions(scenario):
-    envs = VecNormalize(VecMonitor(ClusterVecEnv(scenario, 4, **SMALL)))
+    envs = VecNormalize(VecMonitor(ClusterVecEnv(scenario, 4, features=True, **SMALL)))
     envs.seed(0)
     model = MaskablePPO(MachineScoringPolicy, envs, n_steps=64, n_epochs=1, seed=0).learn(512)
     assert all(weights.isfinite().all() for weights in model.policy.parameters())
@@ -103,7 +103,8 @@ def test_the_baseline_gives_partners_opposite_advantages():
 
 
 def test_the_baseline_refuses_environments_without_partners():
-    model = MaskablePPO(MachineScoringPolicy, ClusterVecEnv("BorgSynth-v0", 2, **SMALL))
+    envs = ClusterVecEnv("BorgSynth-v0", 2, features=True, **SMALL)
+    model = MaskablePPO(MachineScoringPolicy, envs)
     with pytest.raises(clustergym.InputError, match="paired=True"):
         model.learn(1, SameEpisodeBaseline())
 

@@ -33,6 +33,7 @@ LAYOUTS = {
     "Batch-v0": "",
     "RlScheduler-v0": "",
     "SparkDag-v0": "",
+    "LlmRoute-v0": "",
 }
 
 

@@ -66,7 +66,8 @@ def root():
 def small():
     """Settings that make a scenario's episodes short."""
     jobs = {"episode": {"jobs": 100}}
-    special = {"SparkDag-v0": {"workload": {"jobs": 2}}, "Batch-v0": jobs, "RlScheduler-v0": jobs}
+    special = dict.fromkeys(["Batch-v0", "RlScheduler-v0", "LlmRoute-v0"], jobs)
+    special["SparkDag-v0"] = {"workload": {"jobs": 2}}
     return lambda scenario: special.get(scenario, {"cluster": {"machines": 8}})
 
 

@@ -173,8 +173,8 @@ class ArchitectureTest {
 
   /** Only their readers, and helpers with no knowledge of scenarios, are internal. */
   @Test
-  void theBatchAndDagScenariosUseNoDoorThatAnAuthorLacks() {
-    String[] own = {"..internal.scenario.batch", "..internal.scenario.dag"};
+  void theBatchDagAndLlmScenariosUseNoDoorThatAnAuthorLacks() {
+    String[] own = {"..internal.scenario.batch", "..internal.scenario.dag", "..internal.scenario.llm"};
     noClasses()
         .that()
         .resideInAnyPackage(own)

@@ -1,4 +1,5 @@
 package org.clustergym.scenario;
+import java.util.Optional;
 
 import java.nio.file.Path;
 import java.util.List;
@@ -82,6 +83,21 @@ public interface EpisodeSource {
   /** How many different episodes the split has, if fewer than this. */
   default int episodesUpTo(String split, int limit) {
     return limit;
+  }
+
+  /**
+   * A cluster whose size is one number, which lets {@code whatif} answer for its logs.
+   *
+   * @param unit what it counts, such as "replicas"
+   * @param sizeKey the setting that counts them, from 1 to {@code most}
+   * @param loadKey the setting that makes work arrive so many times as fast
+   * @param measures those that an answer shows beside the score
+   */
+  record Fleet(String unit, String sizeKey, int most, String loadKey, List<String> measures) {}
+
+  /** Its cluster, if that is a {@link Fleet}. The split "all" must then be the whole log. */
+  default Optional<Fleet> fleet() {
+    return Optional.empty();
   }
 
   /** Makes dynamics, as {@link #open} does. */

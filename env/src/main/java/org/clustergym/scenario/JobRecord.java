@@ -32,6 +32,11 @@ public record JobRecord(
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   public record Logged(int row, long submitMicros, String user, long[] amounts, boolean pending) {}
 
+  /** This row under the id that its log gives it. */
+  public JobRecord named(String newId) {
+    return new JobRecord(newId, group, size, submitSeconds, waitSeconds, runSeconds, started, recordedWaitSeconds, logged);
+  }
+
   /** This row in another group, such as a partition or a query. */
   public JobRecord in(String newGroup) {
     return new JobRecord(

@@ -24,7 +24,7 @@ public interface Ledger {
   /**
    * Describes the cluster.
    *
-   * @param lanes its servers, processors or executors, each of which does one thing at a time
+   * @param lanes its servers, processors or executors. Each does one thing at a time, unless it tells its {@link #levels}
    * @param capacity the size of work that counts as the whole cluster
    */
   void cluster(int lanes, double capacity);
@@ -54,7 +54,10 @@ public interface Ledger {
   /** Says how many pieces of work the episode has, which means are taken over. Call it first. */
   void expect(int count);
 
-  /** Moves the clock, which counts from the episode's start. */
+  /**
+   * Moves the clock, which counts from the episode's start. Lanes that do not affect each other may
+   * tell of a step's events one lane after another, so within a step the clock may go back.
+   */
   void advanceTo(long micros);
 
   /** Returns the work's number. Those count from 0, in order of arrival. */
@@ -77,4 +80,14 @@ public interface Ledger {
 
   /** For a score of your own, which is the sum of these amounts over the {@link #expect}ed work. */
   void addToScore(double amount);
+
+  /** Whether the episode is being played for the viewer, which alone needs {@link #levels}. */
+  boolean isFilmed();
+
+  /**
+   * For a lane that does many things at once: how full it is from now on, which the viewer shows in
+   * place of bars. There is a value for each of {@link Columns#resources}. It is a percentage, or a
+   * count where the resource's name ends in "_count".
+   */
+  void levels(int lane, double... values);
 }

@@ -34,9 +34,23 @@ public interface ScenarioProvider {
     return List.of();
   }
 
-  /** Its scenario, if that replays stores of this format better than a scenario for any log. */
-  @Internal
+  /** Its scenario, if that is the one in which {@code whatif} replays stores of this format. */
   default Optional<String> replaying(String traceFormat) {
+    return Optional.empty();
+  }
+
+  /** What a {@link Calibration} found: figures by name for {@code --json}, and the same in words. */
+  record Calibrated(Map<String, Number> figures, String summary) {}
+
+  /** Makes a file that a scenario's settings can name, from a user's measurements. */
+  @FunctionalInterface
+  interface Calibration {
+    /** {@code settings} are those of the provider's first scenario, with the user's changes. */
+    Calibrated run(Path measurements, Settings settings, Path out);
+  }
+
+  /** What {@code fit} does with a file. */
+  default Optional<Calibration> calibration() {
     return Optional.empty();
   }
 

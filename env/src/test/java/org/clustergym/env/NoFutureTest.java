@@ -1,4 +1,5 @@
 package org.clustergym.env;
+import org.clustergym.testing.RequestFile;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -51,6 +52,7 @@ class NoFutureTest {
               case "BorgSynth-v0", "BorgSynth-v1" -> syntheticBorg(id, world);
               case "Batch-v0", "RlScheduler-v0" -> batch(id, world);
               case "SparkDag-v0" -> dags(world);
+              case "LlmRoute-v0" -> requests(world);
               case "GpuPack-v0", "GpuSynth-v0" -> packing(id, world);
               case "YarnQueues-v0" -> yarn(world);
               case "Staging-v0" -> staging(world);
@@ -117,6 +119,22 @@ class NoFutureTest {
 
   private static int tasks(int world) {
     return 60 + 25 * world;
+  }
+
+  /** A token takes at least 12.5 ms, so each output lasts at least its duration. */
+  private World requests(int world) {
+    String rows =
+        LogFolder.rows(
+            tasks(world),
+            i ->
+                "%d,%d,%d,%d %d,100"
+                    .formatted(
+                        arrival(i, world),
+                        300 + 16 * (i % 5),
+                        80 * (duration(i, world) + 1),
+                        i % 2,
+                        i % 7 + extra(i, world)));
+    return new World(RequestFile.scenario(folder, rows, Map.of()).newEnv("all"), Case.micros(FORK_S));
   }
 
   private World log(int world) {

@@ -49,6 +49,7 @@ function showViewer(table) {
     const episode = filmed[choose("episode", filmed.map(String), 0, plot, labels)()];
     films = runs.map((run) => run.films.find((film) => film.episode === episode));
     const loads = films.map((film) => framesOf(film, table.resources.length, resource()));
+    const counted = table.resources[resource()].endsWith("_count");
     const seen = loads.flat(2).filter((load) => load !== NO_CAPACITY).sort((a, b) => a - b);
     // The few emptiest cells would otherwise leave all the rest one colour.
     const range = [Math.min(seen[Math.floor(seen.length / 20)] ?? 0, (seen.at(-1) ?? 100) - 1), seen.at(-1) ?? 100];
@@ -60,7 +61,7 @@ function showViewer(table) {
       shown.length && shown.length < machines && `The rows are a sample of ${shown.length} of the ${number(machines, 0)} machines.`,
       !films[0].seconds && "These episodes have no clock and no queue: time is the share of the load that has arrived.",
     ].filter(Boolean).join(" ");
-    films.forEach((film, side) => drawFilm(`film-${side}`, film, loads[side], range, longest));
+    films.forEach((film, side) => drawFilm(`film-${side}`, film, loads[side], range, longest, counted));
     seek();
   }
 
@@ -91,14 +92,14 @@ function showViewer(table) {
   plot();
 }
 
-function heatMap(film, loads, [min, max], times) {
+function heatMap(film, loads, [min, max], times, counted) {
   const machines = film.rows.length ? film.rows : loads[0].map((_, row) => row);
   const cells = loads.flatMap((row, frame) => row.map((load, machine) => [frame, machine, load]));
   return {
     x: { type: "category", data: times, show: false },
-    y: axis("Machine", { type: "category", data: machines, nameGap: 44, splitLine: { show: false }, axisLabel: { color: colour("faint"), interval: 7 } }),
+    y: axis("Machine", { type: "category", data: machines, nameGap: 44, splitLine: { show: false }, axisLabel: { color: colour("faint"), interval: machines.length > 16 ? 7 : 0 } }),
     series: { type: "heatmap", progressive: 0, data: cells.filter(([, , load]) => load !== NO_CAPACITY) },
-    told: ([, row, load]) => `Machine ${machines[row]}: ${load}%`,
+    told: ([, row, load]) => `Machine ${machines[row]}: ${load}${counted ? "" : "%"}`,
     visualMap: {
       seriesIndex: 0,
       min,
@@ -107,7 +108,7 @@ function heatMap(film, loads, [min, max], times) {
       right: 8,
       top: 0,
       itemWidth: 10,
-      text: [`${max}% allocated`, `${min}% or less`],
+      text: counted ? [`${max}`, `${Math.max(0, min)} or fewer`] : [`${max}% allocated`, `${min}% or less`],
       textStyle: { color: colour("faint") },
       inRange: { color: ["#fde725", "#dde318", "#a0da39", "#54c568", "#21918c", "#365c8d"] },
     },
@@ -127,9 +128,9 @@ function gantt(film) {
   };
 }
 
-function drawFilm(id, film, loads, range, longest) {
+function drawFilm(id, film, loads, range, longest, counted) {
   const times = film.waiting.map((_, frame) => timeOf(film, frame));
-  const { x, y, series, told, visualMap } = film.bars.length ? gantt(film) : heatMap(film, loads, range, times);
+  const { x, y, series, told, visualMap } = film.bars.length ? gantt(film) : heatMap(film, loads, range, times, counted);
   draw(id, {
     grid: [
       { ...FILM, top: 34, height: film.seconds ? 250 : 350, outerBoundsMode: "none" },

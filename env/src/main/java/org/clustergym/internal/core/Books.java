@@ -238,6 +238,18 @@ public final class Books implements Ledger, Accounts {
   }
 
   @Override
+  public boolean isFilmed() {
+    return chart != null;
+  }
+
+  @Override
+  public void levels(int lane, double... values) {
+    if (chart != null) {
+      chart.levels(nowMicros, lane, values.clone());
+    }
+  }
+
+  @Override
   public void addToScore(double amount) {
     total += amount;
   }

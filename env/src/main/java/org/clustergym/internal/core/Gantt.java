@@ -1,4 +1,6 @@
 package org.clustergym.internal.core;
+import java.util.stream.IntStream;
+import java.util.Base64;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -8,9 +10,15 @@ import java.util.List;
 import java.util.Map;
 import org.clustergym.internal.trace.Table;
 
-/** Follows which work holds which lanes, and makes a {@link Film} of an episode. */
+/** Follows which work holds which lanes, or how full each lane is, and makes a {@link Film} of an episode. */
 final class Gantt {
   private static final int FRAMES = 96;
+
+  /** A larger cluster shows the levels of its first lanes. */
+  private static final int MAX_LANES = 64;
+
+  /** The most that a byte of a {@link Film} says. */
+  private static final int MAX_LEVEL = 126;
 
   /** A longer episode shows its first bars, so that the page stays small. */
   private static final int MAX_BARS = 4000;
@@ -33,7 +41,11 @@ final class Gantt {
 
   private record Change(long micros, int waiting) {}
 
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record Level(long micros, int lane, double[] values) {}
+
   private final int lanes;
+  private final List<Level> levels = new ArrayList<>();
   private final BitSet taken = new BitSet();
   private final List<Bar> bars = new ArrayList<>();
   private final List<Change> changes = new ArrayList<>();
@@ -46,6 +58,12 @@ final class Gantt {
 
   void waiting(long micros, int more) {
     changes.add(new Change(micros, more));
+  }
+
+  void levels(long micros, int lane, double[] values) {
+    if (lane < MAX_LANES) {
+      levels.add(new Level(micros, lane, values));
+    }
   }
 
   /** Work that goes on in a lane without a pause stays one bar. */
@@ -98,6 +116,9 @@ final class Gantt {
     }
     Arrays.parallelPrefix(waiting, Integer::sum);
     Arrays.parallelPrefix(busy, Long::sum);
+    if (!levels.isEmpty()) {
+      return filmOfLevels(span, Arrays.stream(waiting, 0, FRAMES).boxed().toList());
+    }
     return new Film(
         0,
         span / Table.MICROS_PER_SECOND,
@@ -119,6 +140,29 @@ final class Gantt {
                         bar.count,
                         bar.work))
             .toList());
+  }
+
+  private Film filmOfLevels(double span, List<Integer> waiting) {
+    int rows = Math.min(lanes, MAX_LANES);
+    int resources = levels.get(0).values.length;
+    byte[] cells = new byte[FRAMES * resources * rows];
+    for (Level level : levels) {
+      for (int frame = frame(level.micros, span); frame < FRAMES; frame++) {
+        for (int resource = 0; resource < resources; resource++) {
+          cells[(frame * resources + resource) * rows + level.lane] =
+              (byte) Math.min(MAX_LEVEL, Math.round(level.values[resource]));
+        }
+      }
+    }
+    return new Film(
+        0,
+        span / Table.MICROS_PER_SECOND,
+        waiting,
+        List.of(),
+        lanes,
+        IntStream.range(0, rows).boxed().toList(),
+        Base64.getEncoder().encodeToString(cells),
+        List.of());
   }
 
   /** The first frame whose middle is not before this moment. */

@@ -40,7 +40,7 @@ public record Dataset(
 
   public static final List<String> NAMES =
       List.of(
-          "google-2011", "google-2019", "alibaba-gpu-2023", "sdsc-sp2", "kth-sp2", "hpc2n", "tpch");
+          "google-2011", "google-2019", "alibaba-gpu-2023", "sdsc-sp2", "kth-sp2", "hpc2n", "tpch", "mooncake", "azure-llm");
   private static final String GOOGLE = "https://storage.googleapis.com/";
   private static final String POD_LISTS =
       "cpu0 cpu037 cpu050 cpu072 cpu100 cpu200 cpu235 cpu250 cpu300 gpushare20 gpushare40 gpushare60 gpushare80 gpushare100 "
@@ -127,8 +127,30 @@ public record Dataset(
                                                       size + "g/" + kind + "_" + query + ".npy"))))
                   .toList(),
               "Measured by the authors of Decima (Mao et al., SIGCOMM 2019). They give no licence, so do not pass it on.");
+      case "mooncake" ->
+          requests(
+              name,
+              "kvcache-ai/Mooncake/3b5a594/FAST25-release/traces",
+              "conversation_trace.jsonl",
+              "By Moonshot AI and the authors of Mooncake (Qin et al., FAST 2025), under Apache-2.0.");
+      case "azure-llm" ->
+          requests(
+              name,
+              "Azure/AzurePublicDataset/b469a11/data",
+              "AzureLLMInferenceTrace_conv.csv",
+              "By Microsoft, under CC BY 4.0. Cite Splitwise (Patel et al., ISCA 2024).");
       default -> throw Names.unknown("dataset", name, NAMES);
     };
+  }
+
+  private static Dataset requests(String name, String folder, String file, String terms) {
+    return new Dataset(
+        name,
+        name,
+        "https://raw.githubusercontent.com/" + folder,
+        Optional.empty(),
+        List.of(new Group("requests", true, Parts.ONE, file)),
+        terms);
   }
 
   private static Dataset archived(String name, String folder, String file, String credit) {

@@ -61,4 +61,19 @@ public record TimeSplit(long from, long to, long episodeJobs) {
     int first = (int) draw(rng);
     return jobs.subList(first, first + (int) episodeJobs);
   }
+
+  /** The mean share of their jobs that two of these episodes have in common. */
+  public static double overlap(List<Integer> firsts, int length) {
+    int[] sorted = firsts.stream().mapToInt(Integer::intValue).sorted().toArray();
+    double shared = 0;
+    double ends = 0;
+    for (int i = 0, oldest = 0; i < sorted.length; i++) {
+      for (; sorted[oldest] + length <= sorted[i]; oldest++) {
+        ends -= sorted[oldest] + length;
+      }
+      shared += (ends - (double) (i - oldest) * sorted[i]) / length;
+      ends += sorted[i] + length;
+    }
+    return 2 * shared / Math.max(1, (double) sorted.length * (sorted.length - 1));
+  }
 }

@@ -1,4 +1,5 @@
 package org.clustergym.internal.store;
+import org.clustergym.internal.trace.llm.RequestFormat;
 
 import java.util.List;
 import java.util.Map;
@@ -28,7 +29,7 @@ public final class TraceFormats {
           BatchFormat.SWF,
           BatchFormat.SACCT,
           new KubernetesFormat(),
-          new TpchFormat());
+          new TpchFormat(), RequestFormat.MOONCAKE, RequestFormat.AZURE, RequestFormat.OWN);
 
   private TraceFormats() {}
 

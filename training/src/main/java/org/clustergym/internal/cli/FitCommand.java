@@ -1,4 +1,8 @@
 package org.clustergym.internal.cli;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import org.clustergym.scenario.Settings;
+import org.jspecify.annotations.Nullable;
+import java.util.Locale;
 
 import java.nio.file.Path;
 import org.clustergym.InputException;
@@ -16,9 +20,9 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "fit",
     description =
-        "Fit a synthetic generator to the train split of a Borg trace, or to a GPU trace.")
+        "Fit a synthetic generator to the train split of a Borg trace, or to a GPU trace. Or fit the profile of an LLM replica to measured steps.")
 final class FitCommand implements Subcommand {
-  @Parameters(paramLabel = "NAME", description = "The trace store.")
+  @Parameters(paramLabel = "NAME", description = "The trace store, or a .csv file of measurements.")
   private String name;
 
   @Option(
@@ -28,11 +32,21 @@ final class FitCommand implements Subcommand {
       description = "Where to write the model.")
   private Path out;
 
+  @Option(
+      names = "--scenario",
+      paramLabel = "ID",
+      description = "The scenario that a file of measurements is for (default: the first that takes one).")
+  private @Nullable String scenario;
+
   @Mixin private Options.Settings settings;
   @Mixin private Output output;
 
   @Override
   public void run() {
+    if (name.toLowerCase(Locale.ROOT).matches(".*\\.csv(\\.gz)?")) {
+      calibrate();
+      return;
+    }
     TraceStore store = TraceStore.open(Home.standard(), name);
     ScenarioProvider.Fitted fitted =
         Catalog.providers().stream()
@@ -46,13 +60,29 @@ final class FitCommand implements Subcommand {
     report(fitted.machineShapes(), fitted.taskClasses(), fitted.scenario());
   }
 
-  private void report(int shapes, int classes, String scenario) {
+  private void calibrate() {
+    ScenarioProvider provider =
+        Catalog.providers().stream()
+            .filter(each -> each.calibration().isPresent())
+            .filter(each -> scenario == null || each.ids().contains(scenario))
+            .findFirst()
+            .orElseThrow(
+                () -> new InputException(scenario + " takes no measurements. Leave --scenario out"));
+    Settings changed = Catalog.defaults(provider.ids().get(0)).with(settings.values);
+    ScenarioProvider.Calibrated found =
+        provider.calibration().orElseThrow().run(Path.of(name), changed, out);
+    ObjectNode json = Json.object().put("out", out.toString());
+    found.figures().forEach(json::putPOJO);
+    output.print(json, found.summary());
+  }
+
+  private void report(int shapes, int classes, String id) {
     output.print(
         Json.object()
             .put("out", out.toString())
             .put("machine_shapes", shapes)
             .put("task_classes", classes),
         "Fitted %d machine shapes and %d task classes. Use them in %s with: --set workload.model=%s"
-            .formatted(shapes, classes, scenario, out));
+            .formatted(shapes, classes, id, out));
   }
 }

@@ -31,7 +31,7 @@ final class ImportCommand implements Subcommand {
       index = "0",
       paramLabel = "FORMAT",
       description =
-          "google-2011, google-2019, alibaba-gpu-2023, yarn-sls, yarn-rumen, staging, csv, swf, sacct, kubernetes, tpch, or one of your own")
+          "google-2011, google-2019, alibaba-gpu-2023, yarn-sls, yarn-rumen, staging, csv, swf, sacct, kubernetes, tpch, mooncake, azure-llm, requests, or one of your own")
   private String format;
 
   @Parameters(

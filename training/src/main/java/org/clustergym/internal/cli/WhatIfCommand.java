@@ -1,4 +1,6 @@
 package org.clustergym.internal.cli;
+import org.clustergym.internal.whatif.FleetStudy;
+import org.clustergym.internal.whatif.FleetAnswer;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -34,7 +36,7 @@ import picocli.CommandLine.Parameters;
 final class WhatIfCommand implements Subcommand {
   @Parameters(
       paramLabel = "TRACE",
-      description = "A store from import sacct, swf, csv or kubernetes.")
+      description = "A store from import sacct, swf, csv or kubernetes, or a log of LLM requests.")
   private String trace;
 
   @Option(
@@ -56,7 +58,7 @@ final class WhatIfCommand implements Subcommand {
   @Option(
       names = "--capacity",
       paramLabel = "X",
-      description = "Times as many processors or nodes, such as 1.1. Repeatable.")
+      description = "Times as many processors, nodes or replicas, such as 1.1. Repeatable.")
   private List<Double> capacities = new ArrayList<>();
 
   @Option(
@@ -83,7 +85,7 @@ final class WhatIfCommand implements Subcommand {
       names = "--baseline",
       paramLabel = "P",
       description =
-          "The policy nearest to what the cluster runs (default: site for a Slurm log with its configuration, fcfs for another batch log, kube-default for Kubernetes, else first-fit).")
+          "The policy nearest to what the cluster runs (default: site for a Slurm log with its configuration, fcfs for another batch log, kube-default for Kubernetes, round-robin for requests, else first-fit).")
   private @Nullable String baseline;
 
   @Option(
@@ -120,6 +122,13 @@ final class WhatIfCommand implements Subcommand {
           "How often each case is played, with arrivals slightly moved (default: up to 32 for a log of under four weeks, else 1).")
   private @Nullable Integer replays;
 
+  @Option(
+      names = "--within",
+      paramLabel = "M=X",
+      description =
+          "For a log of requests: find the fewest replicas at which this measure is no worse than X, such as p99_ttft_s=5. Repeatable.")
+  private Map<String, Double> within = new LinkedHashMap<>();
+
   @Mixin private Options.Settings settings;
   @Mixin private Options.Threads threads;
   @Mixin private Output output;
@@ -127,10 +136,15 @@ final class WhatIfCommand implements Subcommand {
 
   @Override
   public void run() {
-    AnswerFiles.requireReplaceable(out);
     Study.Limit limit = limit();
     Study.Goal goal = goal();
     Scenario scenario = Study.unchanged(trace, settings.values);
+    if (scenario.source().fleet().isPresent()) {
+      answerForFleet(scenario);
+      return;
+    }
+    refuse("is for a log of requests. Use --fewest-nodes", "--within");
+    AnswerFiles.requireReplaceable(out);
     Study.Request request = new Study.Request(questions(scenario), replays, limit, goal, command());
     Study study;
     try (Workers workers = threads.start();
@@ -139,6 +153,34 @@ final class WhatIfCommand implements Subcommand {
     }
     AnswerFiles.write(study, out);
     output.print(Answer.FORMAT.toJson(study.answer()), WhatIfText.of(study.answer(), out));
+  }
+
+  private void answerForFleet(Scenario scenario) {
+    refuse(
+        "is not for a log of requests. Use --policy, --capacity, --load, --within or --set",
+        "--backfill", "--nodes", "--change", "--fewest-nodes", "--recommend", "--replays");
+    FleetAnswer.requireReplaceable(out);
+    List<String> own = scenario.heuristics().stream().filter(name -> !name.equals("random")).toList();
+    List<Question> questions =
+        Question.all(
+            baseline != null ? baseline : own.get(0),
+            new Question.Choices(
+                policies.isEmpty() ? own : policies, List.of(), capacities, List.of(), List.of(), loads));
+    FleetAnswer answer;
+    try (Workers workers = threads.start();
+        ProgressBars progress = new ProgressBars()) {
+      answer = new FleetStudy(scenario, within).answer(questions, command(), workers, progress);
+    }
+    answer.write(out);
+    output.print(FleetAnswer.FORMAT.toJson(answer), WhatIfText.of(answer, out));
+  }
+
+  private void refuse(String causeAndFix, String... flags) {
+    for (String flag : flags) {
+      if (!spec.findOption(flag).originalStringValues().isEmpty()) {
+        throw new InputException(flag + " " + causeAndFix);
+      }
+    }
   }
 
   private List<Question> questions(Scenario scenario) {

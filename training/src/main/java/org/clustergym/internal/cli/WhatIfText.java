@@ -1,4 +1,5 @@
 package org.clustergym.internal.cli;
+import org.clustergym.internal.whatif.FleetAnswer;
 
 import java.nio.file.Path;
 import java.util.List;
@@ -35,6 +36,16 @@ final class WhatIfText {
       out.lines(List.of("pending.csv has all %,d.".formatted(answer.pending().size())));
     }
     out.lines(List.of(Tables.method(answer), "Open " + folder.resolve(AnswerFiles.PAGE)));
+    return out.text.toString();
+  }
+
+  static String of(FleetAnswer answer, Path folder) {
+    WhatIfText out = new WhatIfText();
+    out.lines(List.of(answer.headline()));
+    out.table(answer.table(answer.cases()));
+    out.lines(answer.fewest().isEmpty() ? List.of() : List.of("The fewest " + answer.unit() + ":"));
+    out.table(answer.table(answer.fewest()));
+    out.lines(List.of(FleetAnswer.METHOD, "Open " + folder.resolve(AnswerFiles.PAGE)));
     return out.text.toString();
   }
 

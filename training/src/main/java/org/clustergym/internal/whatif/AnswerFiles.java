@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class AnswerFiles {
   public static final String PAGE = "index.html";
 
-  private static final String JSON = "whatif.json";
+  static final String JSON = "whatif.json";
   private static final String JOBS = "jobs.csv";
   private static final String PENDING = "pending.csv";
   private static final List<String> OF_JOB =

@@ -20,7 +20,7 @@ final class AnswerPage {
   private final Study study;
   private final Answer answer;
   private final Answer.Setup setup;
-  private final StringBuilder html = new StringBuilder();
+  private final Html html = new Html();
 
   private AnswerPage(Study study) {
     this.study = study;
@@ -43,53 +43,53 @@ final class AnswerPage {
   }
 
   private void opening() {
-    text("h1", "", "What if: " + answer.trace());
-    text("p", "headline", answer.headline());
+    html.text("h1", "", "What if: " + answer.trace());
+    html.text("p", "headline", answer.headline());
     html.append(answer.trusted() ? "<div class=\"verdict\">" : "<div class=\"verdict bad\">");
-    text("strong", "", answer.trusted() ? "Trusted." : "Not trusted.");
-    html.append(' ').append(Plot.escaped(answer.verdict()));
-    list(answer.unmodelled());
+    html.text("strong", "", answer.trusted() ? "Trusted." : "Not trusted.");
+    html.append(" " + Plot.escaped(answer.verdict()));
+    html.list(answer.unmodelled());
     html.append("</div>\n");
   }
 
   private void searches() {
     if (!Tables.fewest(answer).rows().isEmpty()) {
-      text("h2", "", "The fewest nodes");
-      table(Tables.fewest(answer));
+      html.text("h2", "", "The fewest nodes");
+      html.table(Tables.fewest(answer));
     }
     Answer.Recommendation advice = answer.recommendation();
     if (advice != null && !advice.lines().isEmpty()) {
-      text("h2", "", advice.confirmed() ? "Recommended weights" : "Weights that failed the check");
-      text("pre", "", String.join("\n", advice.lines()));
-      table(Tables.checks(advice));
+      html.text("h2", "", advice.confirmed() ? "Recommended weights" : "Weights that failed the check");
+      html.text("pre", "", String.join("\n", advice.lines()));
+      html.table(Tables.checks(advice));
     }
   }
 
   private void cases() {
-    text("h2", "", "The cases");
-    table(Tables.waits(answer));
-    text("p", "note", Tables.method(answer));
-    list(Tables.notes(answer));
+    html.text("h2", "", "The cases");
+    html.table(Tables.waits(answer));
+    html.text("p", "note", Tables.method(answer));
+    html.list(Tables.notes(answer));
     html.append("<div class=\"pair\">");
     if (answer.cases().stream().skip(1).anyMatch(each -> each.lost() == 0)) {
       figure("changes", "Change in mean wait");
     }
     figure("cases", "Mean wait by " + study.periods.unit() + " of submission");
     html.append("</div>\n");
-    text("h2", "", "What each case uses");
-    text("p", "note", "Over the log's %s.".formatted(Words.time(setup.spanS())));
-    table(Tables.usage(answer));
+    html.text("h2", "", "What each case uses");
+    html.text("p", "note", "Over the log's %s.".formatted(Words.time(setup.spanS())));
+    html.table(Tables.usage(answer));
   }
 
   private void breakdowns() {
-    text("h2", "", "Who gains and who loses");
+    html.text("h2", "", "Who gains and who loses");
     Answer.Case subject = Headline.subject(answer.cases()).orElse(answer.cases().get(0));
     for (Answer.Case each : answer.cases()) {
       html.append(each.equals(subject) ? "<details open>" : "<details>");
-      text("summary", "", each.name() + (each.lost() > 0 ? " (cannot run every job)" : ""));
+      html.text("summary", "", each.name() + (each.lost() > 0 ? " (cannot run every job)" : ""));
       html.append("<div class=\"pair\">");
       Stream.of("size", "partition", "user").forEach(by -> breakdown(each, by));
-      table(Tables.pools(each));
+      html.table(Tables.pools(each));
       html.append("</div></details>\n");
     }
   }
@@ -110,55 +110,55 @@ final class AnswerPage {
                 .limit(MOST_GROUPS)
                 .toList();
     html.append("<div>");
-    table(Tables.groups(by, shown, of.equals(answer.cases().get(0))));
+    html.table(Tables.groups(by, shown, of.equals(answer.cases().get(0))));
     if (shown.size() < all.size()) {
-      text("p", "note", "Those that lose most, then the busiest. whatif.json has more.");
+      html.text("p", "note", "Those that lose most, then the busiest. whatif.json has more.");
     }
     html.append("</div>");
   }
 
   private void pending() {
     if (!answer.pending().isEmpty()) {
-      text("h2", "", "When the pending jobs start");
-      text(
+      html.text("h2", "", "When the pending jobs start");
+      html.text(
           "p",
           "note",
           "Later jobs may overtake them, so these are estimates. pending.csv, beside this page, has all %,d."
               .formatted(answer.pending().size()));
-      table(Tables.pending(answer, MOST_PENDING));
+      html.table(Tables.pending(answer, MOST_PENDING));
     }
   }
 
   private void fidelity() {
     if (answer.recorded() != null) {
-      text("h2", "", "How true the replay is");
+      html.text("h2", "", "How true the replay is");
       html.append("<div class=\"pair\">");
       figure("fidelity", "Recorded and replayed wait by " + study.periods.unit());
       html.append("<div>");
-      table(Tables.fidelity(answer, "size"));
-      table(Tables.fidelity(answer, "partition"));
+      html.table(Tables.fidelity(answer, "size"));
+      html.table(Tables.fidelity(answer, "partition"));
       html.append("</div></div><details>");
-      text("summary", "", "By " + study.periods.unit());
-      table(Tables.fidelity(answer, study.periods.by()));
+      html.text("summary", "", "By " + study.periods.unit());
+      html.table(Tables.fidelity(answer, study.periods.by()));
       html.append("</details>\n");
     }
   }
 
   private void setup() {
-    text("h2", "", "The cluster");
-    list(setup.cluster());
+    html.text("h2", "", "The cluster");
+    html.list(setup.cluster());
     html.append(setup.settings().size() <= MOST_SETTINGS ? "<details open>" : "<details>");
-    text("summary", "", "The unchanged replay's settings");
-    text(
+    html.text("summary", "", "The unchanged replay's settings");
+    html.text(
         "pre",
         "",
         setup.settings().entrySet().stream()
             .map(each -> each.getKey() + "=" + each.getValue())
             .collect(Collectors.joining("\n")));
     html.append("</details>\n");
-    text("h2", "", "The command");
-    text("pre", "", setup.command());
-    text("p", "note", "jobs.csv, beside this page, has each job's wait in each case.");
+    html.text("h2", "", "The command");
+    html.text("pre", "", setup.command());
+    html.text("p", "note", "jobs.csv, beside this page, has each job's wait in each case.");
   }
 
   private void figure(String id, String caption) {
@@ -168,33 +168,5 @@ final class AnswerPage {
         <div id="%1$s" class="chart" role="img" aria-label="%2$s"></div></figure>
         """
             .formatted(id, caption));
-  }
-
-  private void table(Tables.Table table) {
-    if (table.rows().isEmpty()) {
-      return;
-    }
-    html.append("<div class=\"scroll\"><table><thead><tr>");
-    table.header().forEach(cell -> text("th", "", cell));
-    html.append("</tr></thead>\n");
-    for (Tables.Row row : table.rows()) {
-      html.append(row.bad() ? "<tr class=\"bad\">" : "<tr>");
-      row.cells().forEach(cell -> text("td", "", cell));
-      html.append("</tr>\n");
-    }
-    html.append("</table></div>\n");
-  }
-
-  private void list(List<String> items) {
-    if (!items.isEmpty()) {
-      html.append("<ul>");
-      items.forEach(item -> text("li", "", item));
-      html.append("</ul>\n");
-    }
-  }
-
-  private void text(String tag, String style, String text) {
-    html.append('<').append(tag).append(style.isEmpty() ? ">" : " class=\"" + style + "\">");
-    html.append(Plot.escaped(text)).append("</").append(tag).append('>');
   }
 }

@@ -84,7 +84,7 @@ public final class Study {
     asked.put("workload.trace", trace);
     Scenario plain = Scenario.load(id, asked);
     Map<String, Object> own =
-        new LinkedHashMap<>(((ReplaySource) plain.source()).ownScenarioSettings());
+        new LinkedHashMap<>(plain.source() instanceof ReplaySource log ? log.ownScenarioSettings() : Map.of());
     if (own.isEmpty()) {
       return plain;
     }

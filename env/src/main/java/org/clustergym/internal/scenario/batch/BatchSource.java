@@ -232,7 +232,7 @@ final class BatchSource implements LogSource, ReplaySource, AgentInputs {
                         episodeJobs(),
                         (seed, position, into) -> into.load(known.jobs, first, episodeJobs())))
             .toList(),
-        count -> PaperWindows.overlap(firsts.subList(0, count), episodeJobs()));
+        count -> TimeSplit.overlap(firsts.subList(0, count), episodeJobs()));
   }
 
   @Override

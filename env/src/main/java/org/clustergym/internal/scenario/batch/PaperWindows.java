@@ -35,22 +35,7 @@ record PaperWindows(int jobs, int length, boolean fixed) {
   double overlap() {
     // Beyond ten episodes they repeat, so an episode may also meet itself.
     return fixed
-        ? (1 + (TESTED.size() - 1) * overlap(TESTED, length)) / TESTED.size()
+        ? (1 + (TESTED.size() - 1) * TimeSplit.overlap(TESTED, length)) / TESTED.size()
         : new TimeSplit(0, Math.min(jobs, JOBS), length).overlap();
-  }
-
-  /** The mean share of their jobs that two of these episodes have in common. */
-  static double overlap(List<Integer> firsts, int length) {
-    int[] sorted = firsts.stream().mapToInt(Integer::intValue).sorted().toArray();
-    double shared = 0;
-    double ends = 0;
-    for (int i = 0, oldest = 0; i < sorted.length; i++) {
-      for (; sorted[oldest] + length <= sorted[i]; oldest++) {
-        ends -= sorted[oldest] + length;
-      }
-      shared += (ends - (double) (i - oldest) * sorted[i]) / length;
-      ends += sorted[i] + length;
-    }
-    return 2 * shared / Math.max(1, (double) sorted.length * (sorted.length - 1));
   }
 }

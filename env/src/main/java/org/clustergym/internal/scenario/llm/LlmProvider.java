@@ -1,0 +1,43 @@
+package org.clustergym.internal.scenario.llm;
+import java.util.stream.Stream;
+import org.clustergym.env.Baselines;
+
+import java.util.List;
+import java.util.Optional;
+import org.clustergym.internal.trace.llm.RequestFormat;
+import org.clustergym.scenario.EpisodeSource;
+import org.clustergym.env.Heuristic;
+import org.clustergym.scenario.ScenarioProvider;
+import org.clustergym.scenario.Settings;
+
+/** Requests to a language model, routed among the replicas that serve it. */
+public final class LlmProvider implements Baselines {
+  private static final String ID = "LlmRoute-v0";
+
+  @Override
+  public List<String> ids() {
+    return List.of(ID);
+  }
+
+  @Override
+  public EpisodeSource load(Settings settings) {
+    return new LlmSource(settings);
+  }
+
+  @Override
+  public List<Heuristic> heuristics() {
+    return Routers.HEURISTICS;
+  }
+
+  @Override
+  public Optional<String> replaying(String traceFormat) {
+    return Stream.of(RequestFormat.MOONCAKE, RequestFormat.AZURE, RequestFormat.OWN).anyMatch(format -> format.name().equals(traceFormat))
+        ? Optional.of(ID)
+        : Optional.empty();
+  }
+
+  @Override
+  public Optional<Calibration> calibration() {
+    return Optional.of(ProfileFit::run);
+  }
+}

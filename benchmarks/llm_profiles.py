@@ -87,8 +87,9 @@ def h100_steps(profiles: Path) -> pd.DataFrame:
 
 
 def fit(table: pd.DataFrame, out: Path, blocks: int, running: int) -> Path:
-    # A step whose contexts no cache could hold says nothing of those that happen.
-    table[table.decodes * table.decode_context <= 16 * 35000].to_csv(work / "steps.csv", index=False)
+    # A step that the replica could never make says nothing of those that it does.
+    context = table.prefill_context + table.prefill_tokens + table.decodes * table.decode_context
+    table[(context <= 16 * blocks) & (table.decodes <= running)].to_csv(work / "steps.csv", index=False)
     limits = [f"--set=replica.kv_blocks={blocks}", f"--set=replica.max_running={running}"]
     print(out.stem, run("fit", work / "steps.csv", "--out", out, *limits))
     return out
@@ -101,13 +102,14 @@ def replay(gpu: str, profile: object) -> None:
     run("import", "requests", log, "--name", gpu.lower(), "--map", names)
     settings = [f"workload.trace={gpu.lower()}", "cluster.replicas=1", f"replica.profile={profile}"]
     result = run("evaluate", "LlmRoute-v0", "--policy=vllm", *(f"--set={s}" for s in settings))
+    details = result["details"]
     latency = real.last_token_ts - real.queued_ts
     tpot = (real.last_token_ts - real.first_token_ts) / (real.output_toks - 1)
     pairs = {
         "mean latency": (result["score"], latency.mean()),
-        "p99 latency": (result["p99_latency_s"], latency.quantile(0.99, "lower")),
-        "mean TTFT": (result["mean_ttft_s"], (real.first_token_ts - real.queued_ts).mean()),
-        "mean TPOT": (result["mean_tpot_s"], tpot.mean()),
+        "p99 latency": (details["p99_latency_s"], latency.quantile(0.99, "lower")),
+        "mean TTFT": (details["mean_ttft_s"], (real.first_token_ts - real.queued_ts).mean()),
+        "mean TPOT": (details["mean_tpot_s"], tpot.mean()),
     }
     errors = (f"{name} {ours / true - 1:+.1%} of {true:.3f} s" for name, (ours, true) in pairs.items())
     print(gpu, Path(str(profile)).stem, *errors, sep=", ")

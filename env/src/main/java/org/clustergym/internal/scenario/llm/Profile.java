@@ -15,7 +15,6 @@ import org.clustergym.scenario.StateCopy;
  *
  * @param floorPs the least that the dense layers take, which is the time to read the weights
  * @param basePs with {@code tokenPs} for each token, what they take above that
- * @param requestPs for each request in the batch
  * @param pairPs for each pair of tokens that prefill attends to
  * @param contextTokenPs for each token of the decoding requests' contexts
  * @param mixedContextTokenPs the same in a step that also prefills
@@ -28,7 +27,6 @@ record Profile(
     long floorPs,
     long basePs,
     long tokenPs,
-    long requestPs,
     long pairPs,
     long contextTokenPs,
     long mixedContextTokenPs,
@@ -51,7 +49,6 @@ record Profile(
     require("floor_ps", floorPs, PICOS_PER_MICRO, 10_000_000_000_000L);
     require("base_ps", basePs, 0, 10_000_000_000_000L);
     require("token_ps", tokenPs, 0, 1_000_000_000_000L);
-    require("request_ps", requestPs, 0, 1_000_000_000_000L);
     require("pair_ps", pairPs, 0, 1_000_000);
     require("context_token_ps", contextTokenPs, 0, 50_000_000);
     require("mixed_context_token_ps", mixedContextTokenPs, 0, 50_000_000);
@@ -87,7 +84,6 @@ record Profile(
         floorPs,
         basePs,
         tokenPs,
-        requestPs,
         pairPs,
         contextTokenPs,
         mixedContextTokenPs,
@@ -104,9 +100,8 @@ record Profile(
     return tokens * done + tokens * (tokens + 1) / 2;
   }
 
-  long stepPicos(int requests, long tokens, long pairs, long context) {
+  long stepPicos(long tokens, long pairs, long context) {
     return Math.max(floorPs, basePs + tokenPs * tokens)
-        + requestPs * requests
         + pairPs * pairs
         + (pairs > 0 ? mixedContextTokenPs : contextTokenPs) * context;
   }

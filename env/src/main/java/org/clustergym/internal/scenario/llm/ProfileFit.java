@@ -14,11 +14,11 @@ import org.clustergym.internal.trace.llm.RequestLog;
 import org.clustergym.scenario.ScenarioProvider;
 import org.clustergym.scenario.Settings;
 
-/** Fits a {@link Profile} to measured steps, by least squares of the relative errors. */
+/** Fits a {@link Profile} to measured steps, by least squares of the relative errors. The steps that only decode weigh as much together as the others, since a grid of measurements has few of them and a real run has little else. */
 final class ProfileFit {
   private static final CsvColumns COLUMNS =
       CsvColumns.named("prefill_tokens", "prefill_context", "decodes", "decode_context", "step_ms");
-  private static final int TERMS = 7;
+  private static final int TERMS = 6;
   private static final int SWEEPS = 20_000;
   private static final int MAX_BATCH = 131_072;
 
@@ -27,7 +27,7 @@ final class ProfileFit {
       List.of(1, 2, 4, 8, 16, 32, 48, 64, 96, 128, 192, 256, 384, 512, 1024);
 
   private record Step(
-      int requests, long tokens, long pairs, long context, int longest, double picos) {
+      long tokens, long pairs, long context, int longest, double picos) {
     static Step of(CsvRow row) {
       long prefill = row.integer(0, MAX_BATCH);
       long cached = row.integer(1, RequestLog.MAX_TOKENS);
@@ -38,7 +38,6 @@ final class ProfileFit {
         throw row.error("the step has no tokens, or takes no time. " + CsvRow.CORRECT_IT);
       }
       return new Step(
-          (int) (decodes + Math.min(1, prefill)),
           prefill + decodes,
           Profile.pairs(cached, prefill),
           Math.round(each * (double) decodes),
@@ -53,7 +52,6 @@ final class ProfileFit {
         1 - above,
         above,
         (double) (above * tokens),
-        requests,
         (double) pairs,
         (double) (pairs > 0 ? 0 : context),
         (double) (pairs > 0 ? context : 0)
@@ -61,7 +59,7 @@ final class ProfileFit {
     }
 
     double error(Profile profile) {
-      return Math.abs((double) profile.stepPicos(requests, tokens, pairs, context) / picos - 1);
+      return Math.abs((double) profile.stepPicos(tokens, pairs, context) / picos - 1);
     }
   }
 
@@ -84,13 +82,11 @@ final class ProfileFit {
               + ":1: a fit needs four different steps that prefill, and four that only decode. Measure more");
     }
     Profile limits = settings.value("replica.profile", Profile::named).limitedBy(settings);
+    List<List<Step>> kinds = List.of(prefills, decodes);
     Profile best =
         KNEES.stream()
-            .map(knee -> profile(steps, solve(steps, knee), limits))
-            .min(
-                Comparator.comparingDouble(
-                    profile ->
-                        steps.stream().mapToDouble(step -> Math.pow(step.error(profile), 2)).sum()))
+            .map(knee -> profile(steps, solve(kinds, knee), limits))
+            .min(Comparator.comparingDouble(profile -> loss(prefills, profile) + loss(decodes, profile)))
             .orElseThrow();
     Profile.FORMAT.write(out, best);
     double[] errors = steps.stream().mapToDouble(step -> step.error(best)).sorted().toArray();
@@ -100,6 +96,10 @@ final class ProfileFit {
         new TreeMap<>(Map.of("steps", errors.length, "median_error", median, "p95_error", p95)),
         "Fitted %,d steps, with a median error of %.1f%% and a 95th percentile of %.1f%%. Contexts over %,d tokens are extrapolated. Use it in LlmRoute-v0 with: --set replica.profile=%s"
             .formatted(errors.length, 100 * median, 100 * p95, best.measuredContextTokens(), out));
+  }
+
+  private static double loss(List<Step> steps, Profile profile) {
+    return steps.stream().mapToDouble(step -> Math.pow(step.error(profile), 2)).sum() / steps.size();
   }
 
   private static Profile profile(List<Step> steps, double[] times, Profile limits) {
@@ -113,21 +113,23 @@ final class ProfileFit {
         Math.round(times[2]),
         Math.round(times[3]),
         Math.round(times[4]),
-        Math.round(times[5]),
-        Math.round(times[mixed ? 6 : 5]),
+        Math.round(times[mixed ? 5 : 4]),
         steps.stream().mapToInt(Step::longest).max().orElseThrow());
   }
 
   /** Least squares with no time below 0, by coordinate descent on the normal equations. */
-  private static double[] solve(List<Step> steps, int knee) {
+  private static double[] solve(List<List<Step>> kinds, int knee) {
     double[][] gram = new double[TERMS][TERMS];
     double[] target = new double[TERMS];
-    for (Step step : steps) {
-      double[] terms = step.terms(knee);
-      for (int i = 0; i < TERMS; i++) {
-        target[i] += terms[i] / step.picos;
-        for (int j = 0; j < TERMS; j++) {
-          gram[i][j] += terms[i] * terms[j] / (step.picos * step.picos);
+    for (List<Step> kind : kinds) {
+      for (Step step : kind) {
+        double[] terms = step.terms(knee);
+        for (int i = 0; i < TERMS; i++) {
+          double weighted = terms[i] / step.picos / kind.size();
+          target[i] += weighted;
+          for (int j = 0; j < TERMS; j++) {
+            gram[i][j] += weighted * terms[j] / step.picos;
+          }
         }
       }
     }

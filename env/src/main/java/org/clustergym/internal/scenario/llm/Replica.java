@@ -114,7 +114,7 @@ final class Replica {
       boolean decodes = job.made > 0 && job.done + 1 == job.known();
       repeats = Math.min(repeats, decodes ? job.request.outputTokens() - job.made - 1 : 0);
     }
-    long picos = profile.stepPicos(running.size(), tokens, pairs, context);
+    long picos = profile.stepPicos(tokens, pairs, context);
     clockMicros += picos / Profile.PICOS_PER_MICRO;
     steps++;
     if (repeats > 0) {

@@ -183,7 +183,7 @@ final class SlowReplica {
       pairs += n > 1 ? n * entry.getKey().done + n * (n + 1) / 2 : 0;
       context += n > 1 ? 0 : entry.getKey().done + 1;
     }
-    return profile.stepPicos(batch.size(), tokens, pairs, context) / 1_000_000;
+    return profile.stepPicos(tokens, pairs, context) / 1_000_000;
   }
 
   private void endStep() {

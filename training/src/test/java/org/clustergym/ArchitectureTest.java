@@ -174,7 +174,9 @@ class ArchitectureTest {
   /** Only their readers, and helpers with no knowledge of scenarios, are internal. */
   @Test
   void theBatchDagAndLlmScenariosUseNoDoorThatAnAuthorLacks() {
-    String[] own = {"..internal.scenario.batch", "..internal.scenario.dag", "..internal.scenario.llm"};
+    String[] own = {
+      "..internal.scenario.batch", "..internal.scenario.dag", "..internal.scenario.llm"
+    };
     noClasses()
         .that()
         .resideInAnyPackage(own)

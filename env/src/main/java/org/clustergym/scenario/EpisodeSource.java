@@ -1,9 +1,9 @@
 package org.clustergym.scenario;
-import java.util.Optional;
 
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.IntToDoubleFunction;
 import org.clustergym.InputException;
 import org.clustergym.Internal;

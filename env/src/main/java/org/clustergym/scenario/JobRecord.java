@@ -34,7 +34,16 @@ public record JobRecord(
 
   /** This row under the id that its log gives it. */
   public JobRecord named(String newId) {
-    return new JobRecord(newId, group, size, submitSeconds, waitSeconds, runSeconds, started, recordedWaitSeconds, logged);
+    return new JobRecord(
+        newId,
+        group,
+        size,
+        submitSeconds,
+        waitSeconds,
+        runSeconds,
+        started,
+        recordedWaitSeconds,
+        logged);
   }
 
   /** This row in another group, such as a partition or a query. */

@@ -24,7 +24,8 @@ public interface Ledger {
   /**
    * Describes the cluster.
    *
-   * @param lanes its servers, processors or executors. Each does one thing at a time, unless it tells its {@link #levels}
+   * @param lanes its servers, processors or executors. Each does one thing at a time, unless it
+   *     tells its {@link #levels}
    * @param capacity the size of work that counts as the whole cluster
    */
   void cluster(int lanes, double capacity);

@@ -39,7 +39,9 @@ public interface ScenarioProvider {
     return Optional.empty();
   }
 
-  /** What a {@link Calibration} found: figures by name for {@code --json}, and the same in words. */
+  /**
+   * What a {@link Calibration} found: figures by name for {@code --json}, and the same in words.
+   */
   record Calibrated(Map<String, Number> figures, String summary) {}
 
   /** Makes a file that a scenario's settings can name, from a user's measurements. */

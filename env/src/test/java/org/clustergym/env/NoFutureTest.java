@@ -1,5 +1,4 @@
 package org.clustergym.env;
-import org.clustergym.testing.RequestFile;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,6 +22,7 @@ import org.clustergym.testing.Case;
 import org.clustergym.testing.GpuFolder;
 import org.clustergym.testing.Inside;
 import org.clustergym.testing.LogFolder;
+import org.clustergym.testing.RequestFile;
 import org.clustergym.testing.TraceFolder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -134,7 +134,8 @@ class NoFutureTest {
                         80 * (duration(i, world) + 1),
                         i % 2,
                         i % 7 + extra(i, world)));
-    return new World(RequestFile.scenario(folder, rows, Map.of()).newEnv("all"), Case.micros(FORK_S));
+    return new World(
+        RequestFile.scenario(folder, rows, Map.of()).newEnv("all"), Case.micros(FORK_S));
   }
 
   private World log(int world) {

@@ -1,16 +1,19 @@
 package org.clustergym.internal.core;
-import java.util.stream.IntStream;
-import java.util.Base64;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.clustergym.internal.trace.Table;
 
-/** Follows which work holds which lanes, or how full each lane is, and makes a {@link Film} of an episode. */
+/**
+ * Follows which work holds which lanes, or how full each lane is, and makes a {@link Film} of an
+ * episode.
+ */
 final class Gantt {
   private static final int FRAMES = 96;
 

@@ -40,7 +40,15 @@ public record Dataset(
 
   public static final List<String> NAMES =
       List.of(
-          "google-2011", "google-2019", "alibaba-gpu-2023", "sdsc-sp2", "kth-sp2", "hpc2n", "tpch", "mooncake", "azure-llm");
+          "google-2011",
+          "google-2019",
+          "alibaba-gpu-2023",
+          "sdsc-sp2",
+          "kth-sp2",
+          "hpc2n",
+          "tpch",
+          "mooncake",
+          "azure-llm");
   private static final String GOOGLE = "https://storage.googleapis.com/";
   private static final String POD_LISTS =
       "cpu0 cpu037 cpu050 cpu072 cpu100 cpu200 cpu235 cpu250 cpu300 gpushare20 gpushare40 gpushare60 gpushare80 gpushare100 "

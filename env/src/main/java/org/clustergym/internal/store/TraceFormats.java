@@ -1,5 +1,4 @@
 package org.clustergym.internal.store;
-import org.clustergym.internal.trace.llm.RequestFormat;
 
 import java.util.List;
 import java.util.Map;
@@ -10,6 +9,7 @@ import org.clustergym.internal.trace.borg.Google2019;
 import org.clustergym.internal.trace.dag.TpchFormat;
 import org.clustergym.internal.trace.hadoop.YarnFiles;
 import org.clustergym.internal.trace.kubernetes.KubernetesFormat;
+import org.clustergym.internal.trace.llm.RequestFormat;
 import org.clustergym.internal.trace.log.CustomCsv;
 import org.clustergym.internal.trace.staging.StagingCsv;
 import org.clustergym.internal.util.Providers;
@@ -29,7 +29,10 @@ public final class TraceFormats {
           BatchFormat.SWF,
           BatchFormat.SACCT,
           new KubernetesFormat(),
-          new TpchFormat(), RequestFormat.MOONCAKE, RequestFormat.AZURE, RequestFormat.OWN);
+          new TpchFormat(),
+          RequestFormat.MOONCAKE,
+          RequestFormat.AZURE,
+          RequestFormat.OWN);
 
   private TraceFormats() {}
 

@@ -31,7 +31,8 @@ final class DownloadCommand implements Subcommand {
 
   @Parameters(
       paramLabel = "DATASET",
-      description = "google-2011, google-2019, alibaba-gpu-2023, sdsc-sp2, kth-sp2, hpc2n, tpch, mooncake or azure-llm")
+      description =
+          "google-2011, google-2019, alibaba-gpu-2023, sdsc-sp2, kth-sp2, hpc2n, tpch, mooncake or azure-llm")
   private String datasetName;
 
   @Option(

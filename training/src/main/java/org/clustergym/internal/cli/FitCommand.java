@@ -1,10 +1,8 @@
 package org.clustergym.internal.cli;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import org.clustergym.scenario.Settings;
-import org.jspecify.annotations.Nullable;
-import java.util.Locale;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.nio.file.Path;
+import java.util.Locale;
 import org.clustergym.InputException;
 import org.clustergym.cli.Subcommand;
 import org.clustergym.env.Catalog;
@@ -12,6 +10,8 @@ import org.clustergym.internal.io.Json;
 import org.clustergym.internal.store.Home;
 import org.clustergym.internal.store.TraceStore;
 import org.clustergym.scenario.ScenarioProvider;
+import org.clustergym.scenario.Settings;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -35,7 +35,8 @@ final class FitCommand implements Subcommand {
   @Option(
       names = "--scenario",
       paramLabel = "ID",
-      description = "The scenario that a file of measurements is for (default: the first that takes one).")
+      description =
+          "The scenario that a file of measurements is for (default: the first that takes one).")
   private @Nullable String scenario;
 
   @Mixin private Options.Settings settings;
@@ -67,7 +68,8 @@ final class FitCommand implements Subcommand {
             .filter(each -> scenario == null || each.ids().contains(scenario))
             .findFirst()
             .orElseThrow(
-                () -> new InputException(scenario + " takes no measurements. Leave --scenario out"));
+                () ->
+                    new InputException(scenario + " takes no measurements. Leave --scenario out"));
     Settings changed = Catalog.defaults(provider.ids().get(0)).with(settings.values);
     ScenarioProvider.Calibrated found =
         provider.calibration().orElseThrow().run(Path.of(name), changed, out);

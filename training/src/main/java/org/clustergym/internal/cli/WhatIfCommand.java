@@ -1,6 +1,4 @@
 package org.clustergym.internal.cli;
-import org.clustergym.internal.whatif.FleetStudy;
-import org.clustergym.internal.whatif.FleetAnswer;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,6 +18,8 @@ import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.Workers;
 import org.clustergym.internal.whatif.Answer;
 import org.clustergym.internal.whatif.AnswerFiles;
+import org.clustergym.internal.whatif.FleetAnswer;
+import org.clustergym.internal.whatif.FleetStudy;
 import org.clustergym.internal.whatif.Question;
 import org.clustergym.internal.whatif.Study;
 import org.jspecify.annotations.Nullable;
@@ -158,14 +158,25 @@ final class WhatIfCommand implements Subcommand {
   private void answerForFleet(Scenario scenario) {
     refuse(
         "is not for a log of requests. Use --policy, --capacity, --load, --within or --set",
-        "--backfill", "--nodes", "--change", "--fewest-nodes", "--recommend", "--replays");
+        "--backfill",
+        "--nodes",
+        "--change",
+        "--fewest-nodes",
+        "--recommend",
+        "--replays");
     FleetAnswer.requireReplaceable(out);
-    List<String> own = scenario.heuristics().stream().filter(name -> !name.equals("random")).toList();
+    List<String> own =
+        scenario.heuristics().stream().filter(name -> !name.equals("random")).toList();
     List<Question> questions =
         Question.all(
             baseline != null ? baseline : own.get(0),
             new Question.Choices(
-                policies.isEmpty() ? own : policies, List.of(), capacities, List.of(), List.of(), loads));
+                policies.isEmpty() ? own : policies,
+                List.of(),
+                capacities,
+                List.of(),
+                List.of(),
+                loads));
     FleetAnswer answer;
     try (Workers workers = threads.start();
         ProgressBars progress = new ProgressBars()) {

@@ -1,10 +1,10 @@
 package org.clustergym.internal.cli;
-import org.clustergym.internal.whatif.FleetAnswer;
 
 import java.nio.file.Path;
 import java.util.List;
 import org.clustergym.internal.whatif.Answer;
 import org.clustergym.internal.whatif.AnswerFiles;
+import org.clustergym.internal.whatif.FleetAnswer;
 import org.clustergym.internal.whatif.Tables;
 
 /** What {@code whatif} prints. The page has more. */

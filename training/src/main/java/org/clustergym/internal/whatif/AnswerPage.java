@@ -59,7 +59,8 @@ final class AnswerPage {
     }
     Answer.Recommendation advice = answer.recommendation();
     if (advice != null && !advice.lines().isEmpty()) {
-      html.text("h2", "", advice.confirmed() ? "Recommended weights" : "Weights that failed the check");
+      html.text(
+          "h2", "", advice.confirmed() ? "Recommended weights" : "Weights that failed the check");
       html.text("pre", "", String.join("\n", advice.lines()));
       html.table(Tables.checks(advice));
     }

@@ -74,7 +74,8 @@ public record FleetAnswer(
                 score.format(value(best, score)),
                 best.equals(first)
                     ? ""
-                    : ", against %s under %s".formatted(score.format(value(first, score)), first.policy));
+                    : ", against %s under %s"
+                        .formatted(score.format(value(first, score)), first.policy));
     if (!limits.isEmpty()) {
       String stated =
           limits.entrySet().stream().map(Object::toString).collect(Collectors.joining(" and "));
@@ -82,11 +83,16 @@ public record FleetAnswer(
           fewest.stream()
               .filter(each -> each.withinLimits && each.load == first.load)
               .min(Comparator.comparingInt(Case::size).thenComparing(byScore))
-              .map(each -> " The fewest %s within %s are %d, under %s.".formatted(unit, stated, each.size, each.policy))
+              .map(
+                  each ->
+                      " The fewest %s within %s are %d, under %s."
+                          .formatted(unit, stated, each.size, each.policy))
               .orElse(" Even %d %s are not within %s.".formatted(fewest.get(0).size, unit, stated));
     }
     if (first.unplaceable > 0) {
-      headline += " It leaves out %,.0f of the log's rows, which could never run.".formatted(first.unplaceable);
+      headline +=
+          " It leaves out %,.0f of the log's rows, which could never run."
+              .formatted(first.unplaceable);
     }
     return new FleetAnswer(trace, headline, unit, limits, cases, fewest, command);
   }
@@ -102,7 +108,8 @@ public record FleetAnswer(
       header.add("Within limits");
     }
     return new Tables.Table(
-        header, shown.stream().map(each -> new Tables.Row(cells(each), !each.withinLimits)).toList());
+        header,
+        shown.stream().map(each -> new Tables.Row(cells(each), !each.withinLimits)).toList());
   }
 
   private List<String> cells(Case each) {

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.clustergym.InputException;
 import org.clustergym.env.Measure;
 import org.clustergym.env.Scenario;
@@ -129,7 +128,9 @@ public final class FleetStudy {
         limits.entrySet().stream()
             .allMatch(
                 limit ->
-                    limit.getKey().lowerIsBetter(measures.mean(limit.getKey(), result) - limit.getValue())
+                    limit
+                            .getKey()
+                            .lowerIsBetter(measures.mean(limit.getKey(), result) - limit.getValue())
                         <= 0);
     return new FleetAnswer.Case(asked.policy(), count, load, values, result.unplaceable(), kept);
   }

@@ -84,7 +84,8 @@ public final class Study {
     asked.put("workload.trace", trace);
     Scenario plain = Scenario.load(id, asked);
     Map<String, Object> own =
-        new LinkedHashMap<>(plain.source() instanceof ReplaySource log ? log.ownScenarioSettings() : Map.of());
+        new LinkedHashMap<>(
+            plain.source() instanceof ReplaySource log ? log.ownScenarioSettings() : Map.of());
     if (own.isEmpty()) {
       return plain;
     }

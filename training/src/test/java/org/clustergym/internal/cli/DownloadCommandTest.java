@@ -56,6 +56,28 @@ class DownloadCommandTest {
     return "http://127.0.0.1:" + server.getAddress().getPort() + "/" + name;
   }
 
+  @Test
+  void logsOfRequestsAreImportedWithTheirCredit() {
+    files.put(
+        "/llm/conversation_trace.jsonl",
+        "{\"timestamp\": 0, \"input_length\": 9, \"output_length\": 2, \"hash_ids\": [0]}");
+    files.put(
+        "/llm/AzureLLMInferenceTrace_conv.csv",
+        "TIMESTAMP,ContextTokens,GeneratedTokens\n2024-05-01 10:00:00.5,9,2");
+    Map.of("mooncake", "Apache-2.0", "azure-llm", "CC BY 4.0")
+        .forEach(
+            (name, terms) -> {
+              Cli done =
+                  Cli.run(
+                      "download " + name + " --name fetched --replace --json --from",
+                      mirror("llm", 0),
+                      "--out",
+                      folder.resolve(name));
+              assertThat(done.json().get("rows").asInt()).isOne();
+              assertThat(done.err()).contains(terms);
+            });
+  }
+
   /** The two lists of one node, and the pods. */
   private static int rows(String mirror, Object... more) {
     return Cli.run(

@@ -57,7 +57,9 @@ class EveryScenarioTest {
                 ? Map.of("episode.jobs", "60", "cluster.processors", "16")
                 : defaults.has("cluster.executors")
                     ? Map.of("workload.jobs", "3")
-                    : defaults.has("cluster.replicas") ? Map.of("episode.jobs", "60", "cluster.replicas", "4") : Map.of("cluster.machines", "4"));
+                    : defaults.has("cluster.replicas")
+                        ? Map.of("episode.jobs", "60", "cluster.replicas", "4")
+                        : Map.of("cluster.machines", "4"));
     String trace = Catalog.defaults(id).asText().getOrDefault("workload.trace", "");
     if (!trace.isEmpty()) {
       settings.put("workload.trace", "every-" + trace);

@@ -25,14 +25,19 @@ class LlmReferenceTest {
   void needsTheData() {
     assumeTrue(Files.isDirectory(SHARED), "needs ../shared");
     if (!imported) {
-      Cli.run("import mooncake --name real-mooncake --replace --json", SHARED.resolve("traces/llm/mooncake")).json();
+      Cli.run(
+              "import mooncake --name real-mooncake --replace --json",
+              SHARED.resolve("traces/llm/mooncake"))
+          .json();
       imported = true;
     }
   }
 
   private JsonNode play(String firstRequest, String flags) throws IOException {
     return Cli.run(
-            "evaluate LlmRoute-v0 --json --set workload.trace=real-mooncake " + flags + " --episodes-from",
+            "evaluate LlmRoute-v0 --json --set workload.trace=real-mooncake "
+                + flags
+                + " --episodes-from",
             Files.writeString(folder.resolve("list.csv"), "first_request\n" + firstRequest))
         .json();
   }
@@ -48,7 +53,10 @@ class LlmReferenceTest {
     for (String line : lines.subList(1, lines.size())) {
       String[] row = line.split(",", -1);
       JsonNode result =
-          play(row[1], "--set cluster.replicas=%s --set replica.kv_blocks=%s --policy %s".formatted(row[2], row[3], row[4]));
+          play(
+              row[1],
+              "--set cluster.replicas=%s --set replica.kv_blocks=%s --policy %s"
+                  .formatted(row[2], row[3], row[4]));
       assertThat(line)
           .endsWith(
               ",%.9f,%.9f,%.0f,%.0f"
@@ -66,7 +74,15 @@ class LlmReferenceTest {
     "150,35000,8192,16,4021,0,76288,15263102331,19403993822"
   })
   void oneReplicaDoesWhatTheSchedulerOfVllmDid(
-      int rows, int blocks, int budget, int running, int steps, int preemptions, int hitTokens, long ttftMicros, long latencyMicros)
+      int rows,
+      int blocks,
+      int budget,
+      int running,
+      int steps,
+      int preemptions,
+      int hitTokens,
+      long ttftMicros,
+      long latencyMicros)
       throws IOException {
     JsonNode result =
         play(

@@ -5,7 +5,9 @@ import java.util.List;
 import java.util.Map;
 import org.clustergym.scenario.Ledger;
 
-/** A replica as the router knows it: by its last report, and by what was sent to it and came back. */
+/**
+ * A replica as the router knows it: by its last report, and by what was sent to it and came back.
+ */
 final class Backend implements Replica.Listener {
   /** The viewer's resources, in the order of {@link #changed}. */
   static final List<String> LEVELS = List.of("cache", "queue_count", "running_count");

@@ -29,7 +29,9 @@ final class Job {
   int done;
   int scheduled;
 
-  /** The blocks that it holds. The first {@code namedBlocks} are in its first {@code depth} runs. */
+  /**
+   * The blocks that it holds. The first {@code namedBlocks} are in its first {@code depth} runs.
+   */
   int blocks;
 
   int namedBlocks;

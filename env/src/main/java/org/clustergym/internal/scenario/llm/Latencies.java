@@ -9,7 +9,9 @@ import org.clustergym.env.Measure;
 import org.clustergym.scenario.Ledger;
 import org.clustergym.scenario.Settings;
 
-/** Tells the ledger what becomes of requests, and measures them. One that lasts counts until now. */
+/**
+ * Tells the ledger what becomes of requests, and measures them. One that lasts counts until now.
+ */
 final class Latencies {
   static final Measure MEAN_LATENCY = Measure.seconds("mean_latency_s");
 
@@ -37,10 +39,11 @@ final class Latencies {
         () -> (double) hitTokens / (double) Math.max(1, promptTokens));
     ledger.measure(
         Measure.share("slo_attainment", Measure.Better.HIGHER),
-        () -> mean(each(job -> ttft(job) > ttftLimitSeconds || tpot(job) > tpotLimitSeconds ? 0 : 1)));
+        () ->
+            mean(
+                each(job -> ttft(job) > ttftLimitSeconds || tpot(job) > tpotLimitSeconds ? 0 : 1)));
     ledger.measure(Measure.count("preemptions"), () -> preemptions);
-    ledger.measure(
-        new Measure("hit_tokens", "", Measure.Better.HIGHER), () -> (double) hitTokens);
+    ledger.measure(new Measure("hit_tokens", "", Measure.Better.HIGHER), () -> (double) hitTokens);
     ledger.measure(
         Measure.share("extrapolated", Measure.Better.NEITHER),
         () -> (double) extrapolated / Math.max(1, jobs.size()));

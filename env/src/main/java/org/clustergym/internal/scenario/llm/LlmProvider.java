@@ -1,13 +1,12 @@
 package org.clustergym.internal.scenario.llm;
-import java.util.stream.Stream;
-import org.clustergym.env.Baselines;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.clustergym.env.Baselines;
+import org.clustergym.env.Heuristic;
 import org.clustergym.internal.trace.llm.RequestFormat;
 import org.clustergym.scenario.EpisodeSource;
-import org.clustergym.env.Heuristic;
-import org.clustergym.scenario.ScenarioProvider;
 import org.clustergym.scenario.Settings;
 
 /** Requests to a language model, routed among the replicas that serve it. */
@@ -31,7 +30,8 @@ public final class LlmProvider implements Baselines {
 
   @Override
   public Optional<String> replaying(String traceFormat) {
-    return Stream.of(RequestFormat.MOONCAKE, RequestFormat.AZURE, RequestFormat.OWN).anyMatch(format -> format.name().equals(traceFormat))
+    return Stream.of(RequestFormat.MOONCAKE, RequestFormat.AZURE, RequestFormat.OWN)
+            .anyMatch(format -> format.name().equals(traceFormat))
         ? Optional.of(ID)
         : Optional.empty();
   }

@@ -1,5 +1,4 @@
 package org.clustergym.internal.scenario.llm;
-import org.clustergym.env.AgentInputs;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,7 +20,6 @@ import org.clustergym.internal.util.Rng;
 import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
 import org.clustergym.scenario.EpisodeSource;
-import org.clustergym.env.InputSet;
 import org.clustergym.scenario.Ledger;
 import org.clustergym.scenario.Settings;
 import org.clustergym.scenario.Trace;
@@ -80,7 +78,10 @@ final class LlmSource implements EpisodeSource {
         requests.stream().filter(request -> request.peakBlocks() <= mostBlocks).toList();
     if (held.size() < requests.size() && !Unplaceable.isDropped(settings)) {
       Request first =
-          requests.stream().filter(each -> each.peakBlocks() > mostBlocks).findFirst().orElseThrow();
+          requests.stream()
+              .filter(each -> each.peakBlocks() > mostBlocks)
+              .findFirst()
+              .orElseThrow();
       throw Unplaceable.refusal(
           requests.size() - held.size(),
           requests.size(),
@@ -130,7 +131,8 @@ final class LlmSource implements EpisodeSource {
   @Override
   public Listed listed(Path file) {
     if (log.isEmpty()) {
-      throw new InputException(file + " lists rows of a log. Name it with --set workload.trace=NAME");
+      throw new InputException(
+          file + " lists rows of a log. Name it with --set workload.trace=NAME");
     }
     int length = settings.integer("episode.jobs", 1, RequestLog.MAX_REQUESTS);
     List<Integer> firsts = new ArrayList<>();
@@ -159,7 +161,6 @@ final class LlmSource implements EpisodeSource {
     return Latencies.MEAN_LATENCY;
   }
 
-
   @Override
   public String fingerprint() {
     return fingerprint;
@@ -181,8 +182,20 @@ final class LlmSource implements EpisodeSource {
 
   @Override
   public Optional<Fleet> fleet() {
-    return Optional.of(new Fleet("replicas", REPLICAS, MAX_REPLICAS, "workload.load",
- List.of("p99_latency_s", "mean_ttft_s", "p99_ttft_s", "mean_tpot_s", "hit_rate", "slo_attainment", "extrapolated")));
+    return Optional.of(
+        new Fleet(
+            "replicas",
+            REPLICAS,
+            MAX_REPLICAS,
+            "workload.load",
+            List.of(
+                "p99_latency_s",
+                "mean_ttft_s",
+                "p99_ttft_s",
+                "mean_tpot_s",
+                "hit_rate",
+                "slo_attainment",
+                "extrapolated")));
   }
 
   @Override

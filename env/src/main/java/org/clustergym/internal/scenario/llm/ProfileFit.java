@@ -14,7 +14,11 @@ import org.clustergym.internal.trace.llm.RequestLog;
 import org.clustergym.scenario.ScenarioProvider;
 import org.clustergym.scenario.Settings;
 
-/** Fits a {@link Profile} to measured steps, by least squares of the relative errors. The steps that only decode weigh as much together as the others, since a grid of measurements has few of them and a real run has little else. */
+/**
+ * Fits a {@link Profile} to measured steps, by least squares of the relative errors. The steps that
+ * only decode weigh as much together as the others, since a grid of measurements has few of them
+ * and a real run has little else.
+ */
 final class ProfileFit {
   private static final CsvColumns COLUMNS =
       CsvColumns.named("prefill_tokens", "prefill_context", "decodes", "decode_context", "step_ms");
@@ -26,8 +30,7 @@ final class ProfileFit {
   private static final List<Integer> KNEES =
       List.of(1, 2, 4, 8, 16, 32, 48, 64, 96, 128, 192, 256, 384, 512, 1024);
 
-  private record Step(
-      long tokens, long pairs, long context, int longest, double picos) {
+  private record Step(long tokens, long pairs, long context, int longest, double picos) {
     static Step of(CsvRow row) {
       long prefill = row.integer(0, MAX_BATCH);
       long cached = row.integer(1, RequestLog.MAX_TOKENS);
@@ -86,7 +89,9 @@ final class ProfileFit {
     Profile best =
         KNEES.stream()
             .map(knee -> profile(steps, solve(kinds, knee), limits))
-            .min(Comparator.comparingDouble(profile -> loss(prefills, profile) + loss(decodes, profile)))
+            .min(
+                Comparator.comparingDouble(
+                    profile -> loss(prefills, profile) + loss(decodes, profile)))
             .orElseThrow();
     Profile.FORMAT.write(out, best);
     double[] errors = steps.stream().mapToDouble(step -> step.error(best)).sorted().toArray();
@@ -99,7 +104,8 @@ final class ProfileFit {
   }
 
   private static double loss(List<Step> steps, Profile profile) {
-    return steps.stream().mapToDouble(step -> Math.pow(step.error(profile), 2)).sum() / steps.size();
+    return steps.stream().mapToDouble(step -> Math.pow(step.error(profile), 2)).sum()
+        / steps.size();
   }
 
   private static Profile profile(List<Step> steps, double[] times, Profile limits) {

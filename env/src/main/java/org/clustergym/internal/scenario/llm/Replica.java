@@ -74,7 +74,9 @@ final class Replica {
     }
   }
 
-  /** Ends each step that is due by then. It forms no batch at that instant, as arrivals go first. */
+  /**
+   * Ends each step that is due by then. It forms no batch at that instant, as arrivals go first.
+   */
   void runUntil(long micros) {
     while (stepping ? clockMicros <= micros : clockMicros < micros && !isIdle()) {
       if (stepping) {

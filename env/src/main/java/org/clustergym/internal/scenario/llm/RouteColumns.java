@@ -65,8 +65,10 @@ final class RouteColumns implements StateCopy.Fixed {
             "unanswered_tokens",
             "The prompts, less their expected hits, of requests that have no token yet.");
     promptBlocks =
-        count("prompt_blocks", "The distinct blocks of the prompts in flight and the one on offer.");
-    hit = tokens("hit_tokens", "The part of the offered prompt that it is expected to have cached.");
+        count(
+            "prompt_blocks", "The distinct blocks of the prompts in flight and the one on offer.");
+    hit =
+        tokens("hit_tokens", "The part of the offered prompt that it is expected to have cached.");
     prefill = seconds("prefill_s", "The time that the rest of that prompt takes, by its profile.");
     firstSent =
         tokens(
@@ -76,7 +78,8 @@ final class RouteColumns implements StateCopy.Fixed {
     maxRunning = count("max_running", "The most requests that it runs at once.");
     step = seconds("step_s", "The least that a step takes.");
     tokenTime = seconds("token_s", "What a token adds to a large step, apart from attention.");
-    contextTime = seconds("context_token_s", "What a token of context adds to a step that decodes.");
+    contextTime =
+        seconds("context_token_s", "What a token of context adds to a step that decodes.");
 
     ColumnTable request = columns.row(REQUEST, ColumnTable.Use.REQUIRED);
     prompt = request.column("prompt_tokens", "tokens", "The length of the offered prompt.");

@@ -1,12 +1,12 @@
 package org.clustergym.internal.scenario.llm;
-import org.clustergym.env.Measure;
-import java.util.Arrays;
 
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
+import org.clustergym.env.Measure;
 import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
 import org.clustergym.scenario.Ledger;

@@ -4,12 +4,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiFunction;
-import org.clustergym.env.Observation;
-import org.clustergym.env.Policy;
-import org.clustergym.env.Spec;
 import org.clustergym.env.Greedy;
 import org.clustergym.env.Heuristic;
 import org.clustergym.env.Heuristic.Knob;
+import org.clustergym.env.Observation;
+import org.clustergym.env.Policy;
+import org.clustergym.env.Spec;
 
 /** The routers of production systems, over the observation's columns. Ties go to the lowest row. */
 final class Routers {
@@ -135,7 +135,9 @@ final class Routers {
   private Policy dynamo(double prefillWeight) {
     return new Greedy(
         (seen, row) ->
-            -(prefillWeight * (unanswered.of(seen, row) + newTokens(seen, row)) / Request.BLOCK_TOKENS
+            -(prefillWeight
+                    * (unanswered.of(seen, row) + newTokens(seen, row))
+                    / Request.BLOCK_TOKENS
                 + promptBlocks.of(seen, row)));
   }
 

@@ -33,9 +33,12 @@ import org.clustergym.trace.TraceSink;
  */
 public record RequestFormat(String name, List<String> columns, boolean inMillis)
     implements TraceFormat {
-  public static final RequestFormat MOONCAKE = of("mooncake", true, "timestamp", "input_length", "output_length", "hash_ids");
-  public static final RequestFormat AZURE = of("azure-llm", false, "TIMESTAMP", "ContextTokens", "GeneratedTokens", "prefix_ids");
-  public static final RequestFormat OWN = of("requests", false, "arrival", "prompt_tokens", "output_tokens", "prefix_ids");
+  public static final RequestFormat MOONCAKE =
+      of("mooncake", true, "timestamp", "input_length", "output_length", "hash_ids");
+  public static final RequestFormat AZURE =
+      of("azure-llm", false, "TIMESTAMP", "ContextTokens", "GeneratedTokens", "prefix_ids");
+  public static final RequestFormat OWN =
+      of("requests", false, "arrival", "prompt_tokens", "output_tokens", "prefix_ids");
 
   private static final int ARRIVAL = 0;
   private static final int PROMPT = 1;

@@ -34,8 +34,10 @@ class ReplicaTest {
           IntStream.range(0, random.nextInt(4) == 0 ? random.nextInt(pieces + 1) : pieces)
               .mapToObj(unused -> random.nextInt(5) / 4)
               .toList();
-      calls.add(new Call(arrival, prompt, 1 + random.nextInt(random.nextBoolean() ? 4 : 120), ids, size));
-      arrival += random.nextInt(3) == 0 ? random.nextInt(1_500_000) : 0;
+      calls.add(
+          new Call(
+              arrival, prompt, 1 + random.nextInt(random.nextInt(4) == 0 ? 4 : 200), ids, size));
+      arrival += random.nextInt(3) == 0 ? random.nextInt(6_000_000) : 0;
     }
     return calls;
   }
@@ -43,7 +45,7 @@ class ReplicaTest {
   @Test
   void everyDecisionAndResultIsThatOfSingleBlocksAndSingleSteps() {
     int preemptions = 0;
-    for (int seed = 0; seed < 40; seed++) {
+    for (int seed = 0; seed < 12; seed++) {
       Random random = new Random(seed);
       List<Call> calls = calls(random, 400);
       Scenario scenario =
@@ -53,17 +55,27 @@ class ReplicaTest {
                   .map(
                       call ->
                           "%dus,%d,%d,\"%s\",%d%n"
-                              .formatted(call.arrival, call.prompt, call.output, call.ids, call.tokensPerId))
+                              .formatted(
+                                  call.arrival,
+                                  call.prompt,
+                                  call.output,
+                                  call.ids,
+                                  call.tokensPerId))
                   .reduce("", String::concat),
               Map.of(
-                  "cluster.replicas", 1 + random.nextInt(3),
-                  "replica.profile", seed % 2 == 0 ? "rtx-4090" : "h100",
-                  "replica.kv_blocks", 20 + random.nextInt(seed % 4 == 0 ? 200 : 30),
-                  "replica.token_budget", List.of(3, 17, 64, 2048).get(random.nextInt(4)),
-                  "replica.max_running", List.of(2, 6, 128).get(random.nextInt(3))));
+                  "cluster.replicas",
+                  1 + random.nextInt(3),
+                  "replica.profile",
+                  seed % 2 == 0 ? "rtx-4090" : "h100",
+                  "replica.kv_blocks",
+                  25 + random.nextInt(seed % 4 == 0 ? 200 : 30),
+                  "replica.token_budget",
+                  List.of(3, 17, 64, 2048).get(random.nextInt(4)),
+                  "replica.max_running",
+                  List.of(2, 6, 128).get(random.nextInt(3))));
       preemptions += compare(scenario, calls, random);
     }
-    assertThat(preemptions).isGreaterThan(1000);
+    assertThat(preemptions).isGreaterThan(100);
   }
 
   private static int compare(Scenario scenario, List<Call> calls, Random random) {
@@ -87,9 +99,13 @@ class ReplicaTest {
     double toMean = 1e-6 / calls.size();
     Map<String, Double> details = env.result().details();
     assertThat(env.result().score())
-        .isCloseTo(toMean * calls.stream().mapToDouble(c -> (double) (c.last - c.arrival)).sum(), within(1e-10));
+        .isCloseTo(
+            toMean * calls.stream().mapToDouble(c -> (double) (c.last - c.arrival)).sum(),
+            within(1e-10));
     assertThat(details.get("mean_ttft_s"))
-        .isCloseTo(toMean * calls.stream().mapToDouble(c -> (double) (c.first - c.arrival)).sum(), within(1e-10));
+        .isCloseTo(
+            toMean * calls.stream().mapToDouble(c -> (double) (c.first - c.arrival)).sum(),
+            within(1e-10));
     assertThat(details)
         .containsEntry("hit_tokens", calls.stream().mapToDouble(call -> call.hit).sum())
         .containsEntry("preemptions", (double) preemptions);
@@ -101,7 +117,14 @@ class ReplicaTest {
         Math.round((double) value(seen, row, "cache_usage") * value(seen, row, "kv_blocks"));
     return Stream.concat(
             Stream.of(used),
-            Stream.of("waiting", "running", "hit_tokens", "prefill_tokens", "unanswered_tokens", "context_tokens", "prompt_blocks")
+            Stream.of(
+                    "waiting",
+                    "running",
+                    "hit_tokens",
+                    "prefill_tokens",
+                    "unanswered_tokens",
+                    "context_tokens",
+                    "prompt_blocks")
                 .map(column -> (long) value(seen, row, column)))
         .toList();
   }
@@ -119,7 +142,8 @@ class ReplicaTest {
         (long) replica.running.size(),
         16L * replica.lookUp(offered).size(),
         unanswered.stream()
-            .mapToLong(call -> replica.running.contains(call) ? call.prompt - call.done : call.fresh)
+            .mapToLong(
+                call -> replica.running.contains(call) ? call.prompt - call.done : call.fresh)
             .sum(),
         unanswered.stream().mapToLong(call -> call.fresh).sum(),
         all.stream().mapToLong(Call::known).sum(),

@@ -88,8 +88,7 @@ final class SlowReplica {
 
   List<Integer> lookUp(Call call) {
     List<Integer> found = new ArrayList<>();
-    while (found.size() < (call.known() - 1) / 16
-        && !carrying(call.name(found.size())).isEmpty()) {
+    while (found.size() < (call.known() - 1) / 16 && !carrying(call.name(found.size())).isEmpty()) {
       found.add(carrying(call.name(found.size())).get(0));
     }
     return found;

@@ -14,6 +14,12 @@
   </properties>
 
   <dependencies>
+    <!-- Writes the loops that work features out. -->
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm</artifactId>
+      <version>9.8</version>
+    </dependency>
     <!-- Reads the pickles of the TPC-H data, and runs none of their code. -->
     <dependency>
       <groupId>net.razorvine</groupId>

@@ -1,6 +1,5 @@
 package org.clustergym.env;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.DoubleUnaryOperator;
 import org.clustergym.Internal;
@@ -16,93 +15,99 @@ import org.jspecify.annotations.Nullable;
  * in several places is worked out once.
  */
 public class Expression {
-  /** Fills in an expression by other means than an operator. */
+  /** Fills in the first slot by other means than an operator. The operands are in the others. */
   interface Step {
-    void run(Choices choices, Expression into);
+    void run(Choices choices, float[][] slots);
   }
 
-  /** Works a column out from whole columns. */
+  /** Works the first of some columns out from the others. */
   @Internal
   public interface Computation {
-    void run(float[][] columns, float[] into, int rows);
+    void run(float[][] columns, int rows);
   }
 
   final List<Expression> operands;
-  final @Nullable Operator operator;
-  final @Nullable Step step;
 
-  /** Whether all choices share its one {@link #value}. */
+  /** Whether all choices share one value, which is the first of its {@link #values}. */
   final boolean shared;
 
-  /** Above that of each operand. */
-  final int depth;
+  float[] values = {0};
 
-  float value;
-  float[] values = {};
+  // At most one of these says where its values come from. If none does, they are set from outside.
+  @Nullable Operator operator;
+  @Nullable Step step;
+  int observedAt = -1;
+  boolean constant;
 
-  Expression(
-      @Nullable Operator operator, @Nullable Step step, boolean shared, Expression... operands) {
-    this.operator = operator;
-    this.step = step;
+  Expression(boolean shared, Expression... operands) {
     this.shared = shared;
     this.operands = List.of(operands);
-    depth = 1 + this.operands.stream().mapToInt(operand -> operand.depth).max().orElse(0);
+  }
+
+  private Expression by(Operator newOperator) {
+    operator = newOperator;
+    return this;
+  }
+
+  private Expression by(Step newStep) {
+    step = newStep;
+    return this;
+  }
+
+  /** Whether a loop of operators works it out. */
+  final boolean isInLoop() {
+    return operator != null || observedAt >= 0;
   }
 
   /** A constant. */
   public static Expression of(float constant) {
-    Scalar scalar = new Scalar();
-    scalar.set(constant);
-    return scalar;
+    Expression made = new Expression(true);
+    made.constant = true;
+    made.values[0] = constant;
+    return made;
   }
 
   /** A column of the observation's choices: for each choice, the value in its own row. */
   public static Expression ofChoice(Spec.Field field) {
-    return new Expression(null, (choices, into) -> choices.gather(field, into.values), false);
+    return new Expression(false).by((choices, slots) -> choices.gather(field, slots[0]));
   }
 
   /** The value in one row of the observation, which all choices share. */
   public static Expression of(Spec.Field field, int row) {
-    return new Expression(null, (choices, into) -> into.value = field.of(choices.seen, row), true);
+    Expression made = new Expression(true);
+    made.observedAt = field.offset() + row * field.stride();
+    return made;
   }
 
   /** For each choice, the value in the row that another expression gives. */
-  public static Expression of(Spec.Field field, Expression rowNumber) {
-    Expression rows = rowNumber.byChoice();
-    Step step =
-        (choices, into) -> {
-          for (int row = 0; row < choices.count; row++) {
-            into.values[row] = field.of(choices.seen, (int) rows.values[row]);
-          }
-        };
-    return new Expression(null, step, false, rows);
+  public static Expression of(Spec.Field field, Expression row) {
+    return new Expression(false, row.byChoice())
+        .by(
+            (choices, slots) -> {
+              for (int choice = 0; choice < choices.count; choice++) {
+                slots[0][choice] = field.of(choices.seen, (int) slots[1][choice]);
+              }
+            });
   }
 
-  /** The operands must differ from choice to choice. */
   @Internal
   public static Expression computed(Computation computation, List<Expression> operands) {
-    float[][] columns = new float[operands.size()][];
-    Step step =
-        (choices, into) -> {
-          if (columns[0] != into.operands.get(0).values) {
-            Arrays.setAll(columns, i -> into.operands.get(i).values);
-          }
-          computation.run(columns, into.values, choices.count);
-        };
-    return new Expression(null, step, false, operands.toArray(Expression[]::new));
+    return new Expression(
+            false, operands.stream().map(Expression::byChoice).toArray(Expression[]::new))
+        .by((choices, slots) -> computation.run(slots, choices.count));
   }
 
   private Expression with(Operator next, Expression other) {
-    return new Expression(next, null, shared && other.shared, this, other);
+    return new Expression(shared && other.shared, this, other).by(next);
   }
 
   private Expression then(Operator next) {
-    return new Expression(next, null, shared, this);
+    return new Expression(shared, this).by(next);
   }
 
   /** The same, with a value for each choice even if they all share it. */
   Expression byChoice() {
-    return shared ? new Expression(Operator.COPY, null, false, this) : this;
+    return shared ? new Expression(false, this).by(Operator.COPY) : this;
   }
 
   /** The sum. */
@@ -210,8 +215,9 @@ public class Expression {
 
   private Expression extreme(float sign) {
     Step find =
-        (choices, into) -> into.value = values[Lanes.BEST.firstOfMost(values, sign, choices.count)];
-    return shared ? this : new Expression(null, find, true, this);
+        (choices, slots) ->
+            slots[0][0] = values[Lanes.firstOfMost(values, sign, choices.count)];
+    return shared ? this : new Expression(true, this).by(find);
   }
 
   /**
@@ -219,8 +225,7 @@ public class Expression {
    * result, so a costly function is cheap on values that seldom change.
    */
   public Expression map(DoubleUnaryOperator function) {
-    Expression argument = byChoice();
-    return new Expression(null, new RememberedFunction(argument, function), false, argument);
+    return new Expression(false, byChoice()).by(new RememberedFunction(function));
   }
 
   /** Whether all choices share one value. */
@@ -232,7 +237,7 @@ public class Expression {
   /** The value that all choices share, at the last decision. */
   @Internal
   public float value() {
-    return value;
+    return values[0];
   }
 
   /** The value of each choice at the last decision. A larger decision replaces the array. */

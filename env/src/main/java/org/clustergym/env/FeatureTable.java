@@ -171,7 +171,7 @@ public final class FeatureTable {
   public void copyRow(int row, float[] into, int at) {
     for (int column = 0; column < values.length; column++) {
       Expression value = values[column];
-      into[at + column] = value.shared ? value.value : value.values[row];
+      into[at + column] = value.values[value.shared ? 0 : row];
     }
   }
 

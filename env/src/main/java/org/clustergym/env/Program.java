@@ -4,155 +4,153 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.clustergym.internal.lanes.Kernel;
+import org.clustergym.internal.lanes.KernelWriter;
 import org.clustergym.internal.lanes.Lanes;
-import org.clustergym.internal.lanes.Operator;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Some expressions as a list of passes over columns. A pass takes in the shared factors and terms
- * around its operator, which halves their number and changes no bit of a result.
- */
+/** Some expressions, as a list of steps. Operators that follow each other share one loop. */
 final class Program {
-  private final Expression one = Expression.of(1);
+  /** Steps come in rounds of three phases: those of their own kind, shared numbers, columns. */
+  private static final int PHASES = 3;
 
-  /** Adding -0 changes no float, but adding 0 would change -0. */
-  private final Expression zero = Expression.of(-0f);
+  /** Each expression after its operands, with the first phase in which it can be worked out. */
+  private final Map<Expression, Integer> phases = new LinkedHashMap<>();
 
-  /** Stands for a shared operand, which becomes its factor. */
-  private final Expression ones = new RowValues();
+  /** Those that have an array, since they are needed outside the loop that works them out. */
+  private final Set<Expression> stored;
 
-  private final Map<Expression, Integer> uses = new HashMap<>();
-  private final Set<Expression> stored = new LinkedHashSet<>(List.of(ones));
-  private final Pass[] passes;
+  private final Step[] steps;
+  private int length;
 
   Program(List<Expression> results) {
-    results.forEach(this::countUse);
-    List<Pass> found = new ArrayList<>();
-    results.forEach(result -> plan(result, found));
-    // Neighbours of one depth do not wait for each other, so the processor overlaps them.
-    found.sort(Comparator.comparingInt(pass -> pass.into.depth));
-    passes = found.toArray(Pass[]::new);
+    results.forEach(this::phaseOf);
+    stored = new HashSet<>(results);
+    List<List<Expression>> groups = groups();
+    for (List<Expression> group : groups) {
+      group.stream()
+          .flatMap(member -> member.operands.stream())
+          .filter(operand -> !group.contains(operand))
+          .forEach(stored::add);
+    }
+    steps = groups.stream().map(Step::new).toArray(Step[]::new);
   }
 
-  private void countUse(Expression expression) {
-    if (uses.merge(expression, 1, Integer::sum) == 1) {
-      expression.operands.forEach(this::countUse);
+  private int phaseOf(Expression expression) {
+    Integer known = phases.get(expression);
+    if (known != null) {
+      return known;
     }
+    int phase = expression.operands.stream().mapToInt(this::phaseOf).max().orElse(0);
+    int own = !expression.isInLoop() ? 0 : expression.shared ? 1 : 2;
+    phase += Math.floorMod(own - phase, PHASES);
+    phases.put(expression, phase);
+    return phase;
   }
 
-  private void plan(Expression expression, List<Pass> found) {
-    if (stored.add(expression) && (expression.operator != null || expression.step != null)) {
-      Pass pass = new Pass(expression);
-      (expression.step != null
-              ? expression.operands
-              : List.of(
-                  pass.x, pass.xFactor, pass.y, pass.yFactor, pass.before, pass.factor, pass.after))
-          .forEach(operand -> plan(operand, found));
-      found.add(pass);
+  private List<List<Expression>> groups() {
+    List<List<Expression>> groups = new ArrayList<>();
+    List<Expression> last = List.of();
+    for (Expression next :
+        phases.keySet().stream()
+            .filter(each -> each.isInLoop() || each.step != null)
+            .sorted(Comparator.comparingInt(this::phaseOf))
+            .toList()) {
+      if (last.isEmpty()
+          || next.step != null
+          || phaseOf(next) != phaseOf(last.get(0))
+          || last.size() == KernelWriter.MOST_OPERATORS * (next.shared ? 8 : 1)) {
+        last = new ArrayList<>();
+        groups.add(last);
+      }
+      last.add(next);
     }
+    return groups;
   }
 
   /** Gives each column this length, unless it has it. Their values are lost. */
-  void resize(int length) {
-    if (ones.values.length != length) {
-      stored.forEach(each -> each.values = new float[each.shared ? 0 : length]);
-      Arrays.fill(ones.values, 1);
+  void resize(int newLength) {
+    if (length != newLength) {
+      length = newLength;
+      stored.stream().filter(each -> !each.shared).forEach(each -> each.values = new float[length]);
+      Arrays.stream(steps).forEach(Step::bind);
     }
   }
 
   void run(Choices choices) {
-    for (Pass pass : passes) {
-      pass.run(choices);
+    float[] observed = choices.seen.values();
+    for (Step step : steps) {
+      if (step.own != null) {
+        step.own.run(choices, step.slots);
+      } else if (step.kernel != null) {
+        step.kernel.run(step.slots, observed, step.shared ? 1 : choices.count, step.lanes);
+      }
     }
   }
 
-  /** Its fields are the arguments of {@link Lanes#apply}. */
-  private final class Pass {
-    final Expression into;
-    final Operator operator;
-    final Expression x;
-    final Expression xFactor;
-    final Expression y;
-    final Expression yFactor;
-    final Expression before;
-    final Expression factor;
-    final Expression after;
+  /** An expression that has a step of its own, or a loop over several operators. */
+  private final class Step {
+    final Expression.@Nullable Step own;
+    final @Nullable Kernel kernel;
+    final boolean shared;
+    final int lanes = Lanes.BEST.lanes();
+    final List<Expression> slotted = new ArrayList<>();
+    float[][] slots = {};
 
-    /** What is left of the expression, as its outer operators are taken in. */
-    private Expression rest;
-
-    Pass(Expression into) {
-      this.into = into;
-      rest = into;
-      after = takeIn(Operator.ADD, zero);
-      factor = takeIn(Operator.MULTIPLY, one);
-      before = takeIn(Operator.ADD, zero);
-      List<Expression> operands = List.of(rest);
-      if (rest.operator != null && isOwn(rest)) {
-        operator = rest.operator;
-        operands = rest.operands;
+    Step(List<Expression> group) {
+      Expression first = group.get(0);
+      own = first.step;
+      shared = first.shared;
+      if (own == null) {
+        kernel = write(group);
       } else {
-        operator = Operator.COPY;
+        kernel = null;
+        slotted.add(first);
+        slotted.addAll(first.operands);
+        stored.add(first);
       }
-      Expression first = operands.get(0);
-      Expression last = operands.get(operands.size() - 1);
-      x = columnOf(first);
-      xFactor = factorOf(first);
-      y = columnOf(last);
-      yFactor = factorOf(last);
     }
 
-    private boolean isOwn(Expression part) {
-      return part.equals(into) || (uses.getOrDefault(part, 0) == 1 && part.shared == into.shared);
-    }
-
-    private Expression takeIn(Operator outer, Expression otherwise) {
-      if (!isOwn(rest) || !appliesShared(rest, outer)) {
-        return otherwise;
+    private Kernel write(List<Expression> group) {
+      KernelWriter writer = new KernelWriter(!shared && lanes > 1);
+      Map<Expression, Integer> locals = new HashMap<>();
+      for (Expression member : group) {
+        int[] operands =
+            member.operands.stream()
+                .mapToInt(
+                    operand -> locals.computeIfAbsent(operand, absent -> load(absent, writer)))
+                .toArray();
+        int value =
+            member.operator == null
+                ? writer.observed(member.observedAt)
+                : writer.apply(member.operator, operands);
+        locals.put(member, value);
+        if (stored.contains(member)) {
+          writer.store(value, slot(member));
+        }
       }
-      Expression constant = rest.operands.get(1);
-      rest = rest.operands.get(0);
-      return constant;
+      return writer.finish();
     }
 
-    private boolean appliesShared(Expression expression, Operator wanted) {
-      return expression.operator == wanted && expression.operands.get(1).shared;
-    }
-
-    private Expression columnOf(Expression operand) {
-      return operand.shared
-          ? ones
-          : appliesShared(operand, Operator.MULTIPLY) ? operand.operands.get(0) : operand;
-    }
-
-    private Expression factorOf(Expression operand) {
-      return operand.shared
-          ? operand
-          : appliesShared(operand, Operator.MULTIPLY) ? operand.operands.get(1) : one;
-    }
-
-    void run(Choices choices) {
-      if (into.step != null) {
-        into.step.run(choices, into);
-      } else if (into.shared) {
-        into.value =
-            (operator.of(xFactor.value, yFactor.value) + before.value) * factor.value + after.value;
-      } else {
-        Lanes.BEST.apply(
-            operator,
-            x.values,
-            xFactor.value,
-            y.values,
-            yFactor.value,
-            before.value,
-            factor.value,
-            after.value,
-            into.values,
-            choices.count);
+    private int load(Expression operand, KernelWriter writer) {
+      if (!operand.shared) {
+        return writer.column(slot(operand));
       }
+      return operand.constant ? writer.constant(operand.value()) : writer.shared(slot(operand));
+    }
+
+    private int slot(Expression expression) {
+      slotted.add(expression);
+      return slotted.size() - 1;
+    }
+
+    void bind() {
+      slots = slotted.stream().map(Expression::values).toArray(float[][]::new);
     }
   }
 }

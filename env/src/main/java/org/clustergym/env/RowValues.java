@@ -3,7 +3,7 @@ package org.clustergym.env;
 /** A number for each choice, which {@link Features#write} sets row by row at each decision. */
 public final class RowValues extends Expression {
   RowValues() {
-    super(null, null, false);
+    super(false);
   }
 
   /** Stores the value of a row, from 0, as a 32-bit float. */

@@ -4,16 +4,16 @@ package org.clustergym.env;
 public final class Scalar extends Expression {
   /** One that is 0 until it is set. */
   public Scalar() {
-    super(null, null, true);
+    super(true);
   }
 
   /** Stores it as a 32-bit float. */
   public void set(double newValue) {
-    value = (float) newValue;
+    values[0] = (float) newValue;
   }
 
   /** The value that it has now. */
   public float get() {
-    return value;
+    return values[0];
   }
 }

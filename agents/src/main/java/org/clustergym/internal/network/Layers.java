@@ -29,7 +29,7 @@ final class Layers implements Forward {
   private final float[] starts;
   private final float[] pooled;
 
-  /** By layer, a column for each unit. */
+  /** For each layer but the last, a column for each unit. */
   private final float[][][] units;
 
   private float[] scores = {};
@@ -50,7 +50,7 @@ final class Layers implements Forward {
     weights = new float[shape.weights(inputs.length) + Lanes.PADDING];
     starts = new float[Lanes.padded(hidden)];
     pooled = new float[hidden];
-    units = new float[shape.layers()][hidden][];
+    units = new float[shape.layers() - 1][hidden][];
   }
 
   @Override
@@ -68,22 +68,25 @@ final class Layers implements Forward {
       shared[input] = inputs[input].value();
     }
     int outputsAt = shape.weights(inputs.length) - hidden;
-    int at = inputs.length * hidden;
-    Lanes.BEST.affine(shared, weights, 0, at, hidden, starts);
-    Lanes.BEST.layer(columns, weights, shared.length * hidden, starts, units[0], rows);
-    for (int layer = 1; layer < units.length; layer++, at += (hidden + 1) * hidden) {
-      int biasesAt = at + (hidden + 1) * hidden;
-      if (layer == 1 && shape.pooled()) {
+    int biasesAt = inputs.length * hidden;
+    int matrixAt = shared.length * hidden;
+    float[][] below = columns;
+    Lanes.BEST.affine(shared, weights, 0, biasesAt, hidden, starts);
+    for (float[][] layer : units) {
+      Lanes.BEST.layer(below, weights, matrixAt, starts, layer, rows);
+      matrixAt = biasesAt + hidden;
+      biasesAt = matrixAt + hidden * hidden;
+      if (layer == units[0] && shape.pooled()) {
         for (int unit = 0; unit < hidden; unit++) {
-          pooled[unit] = units[0][unit][Lanes.BEST.firstOfMost(units[0][unit], 1, rows)];
+          pooled[unit] = layer[unit][Lanes.firstOfMost(layer[unit], 1, rows)];
         }
         Lanes.BEST.affine(pooled, weights, outputsAt - hidden * hidden, biasesAt, hidden, starts);
       } else {
         System.arraycopy(weights, biasesAt, starts, 0, hidden);
       }
-      Lanes.BEST.layer(units[layer - 1], weights, at + hidden, starts, units[layer], rows);
+      below = layer;
     }
-    Lanes.BEST.weightedSum(units[units.length - 1], weights, outputsAt, scores, rows);
+    Lanes.BEST.lastLayer(below, weights, matrixAt, starts, hidden, outputsAt, scores, rows);
     return scores;
   }
 

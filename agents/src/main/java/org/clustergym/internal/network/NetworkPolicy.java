@@ -87,7 +87,7 @@ public final class NetworkPolicy implements Scorer {
 
   @Override
   public int bestChoice(Observation observation) {
-    return Lanes.BEST.firstOfMost(score(observation), 1, choices());
+    return Lanes.firstOfMost(score(observation), 1, choices());
   }
 
   @Override

@@ -19,11 +19,14 @@ public interface Machines extends Dynamics.View {
   /** The amount that an observation shows as 1. */
   long unit(int resource);
 
-  /** How many tasks of a kind are waiting, the one on offer included. */
-  int backlogTasks(int kind);
+  /**
+   * The larger waiting tasks, the one on offer included. For each kind it has their number, and
+   * then their mean request of each resource as the observation would show it.
+   */
+  float[] backlog();
 
-  /** Their mean request. */
-  double backlogRequest(int kind, int resource);
+  /** The sum of the rows' capacities, as the observation shows them. */
+  float shownCapacity(int resource);
 
   /** How much more a row's machine would draw with the task on offer. */
   double addedWatts(int row);

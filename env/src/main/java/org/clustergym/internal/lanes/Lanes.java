@@ -39,44 +39,31 @@ public interface Lanes {
     return (rows + PADDING - 1) & -PADDING;
   }
 
-  /**
-   * Sets each row to {@code (operator(x * xFactor, y * yFactor) + before) * factor + after}. The
-   * constants cost far less here than they would as passes of their own.
-   */
-  void apply(
-      Operator operator,
-      float[] x,
-      float xFactor,
-      float[] y,
-      float yFactor,
-      float before,
-      float factor,
-      float after,
-      float[] into,
-      int rows);
+  /** How many rows it works on at once. */
+  int lanes();
 
   /**
-   * Sets each row to a weighted sum of terms. A term is the least of 1 and of each column times a
-   * factor.
+   * Sets the first column to a weighted sum of terms. A term is the least of 1 and of each other
+   * column times a factor.
    *
    * @param terms for each term, its factor for each column and then its weight
    */
-  void sumOfLeast(float[][] columns, float[] terms, int count, float[] into, int rows);
+  void sumOfLeast(float[][] columns, float[] terms, int count, int rows);
 
   /**
    * A layer with ReLU. A unit's sum begins at its entry of {@code starts}, and takes the inputs in
    * order.
    *
    * @param weights from {@code at} on, a row for each input with a weight for each unit
-   * @param units a multiple of {@link #UNITS}
+   * @param units a column for each, and a multiple of {@link #UNITS}
    */
   void layer(float[][] inputs, float[] weights, int at, float[] starts, float[][] units, int rows);
 
   /**
-   * Sets each row to the sum of the columns times their weights, which begin at {@code at}. The
-   * columns are a multiple of {@link #UNITS}, and each such group is summed in pairs.
+   * The same layer, whose {@code width} units are summed by the weights from {@code outputsAt} on.
+   * Each group of {@link #UNITS} is summed in pairs.
    */
-  void weightedSum(float[][] columns, float[] weights, int at, float[] into, int rows);
+  void lastLayer(float[][] inputs, float[] weights, int at, float[] starts, int width, int outputsAt, float[] scores, int rows);
 
   /**
    * Sets each of {@code width} sums to its bias plus a vector times a matrix. Here the sums are the
@@ -84,6 +71,22 @@ public interface Lanes {
    */
   void affine(float[] vector, float[] weights, int matrixAt, int biasesAt, int width, float[] sums);
 
-  /** The first row with the greatest value, or with a sign of -1 the least. NaN never wins. */
-  int firstOfMost(float[] values, float sign, int rows);
+  /** The first row with the greatest value, or with a sign of -1 the least. */
+  static int firstOfMost(float[] values, float sign, int rows) {
+    // Integers in the floats' order have a maximum that needs no branch.
+    int most = Integer.MIN_VALUE;
+    for (int row = 0; row < rows; row++) {
+      most = Math.max(most, ordered(values[row] * sign));
+    }
+    int first = 0;
+    while (first < rows - 1 && ordered(values[first] * sign) != most) {
+      first++;
+    }
+    return first;
+  }
+
+  private static int ordered(float value) {
+    int bits = Float.floatToRawIntBits(value + 0);
+    return bits ^ (bits >> 31 >>> 1);
+  }
 }

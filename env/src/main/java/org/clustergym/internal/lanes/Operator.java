@@ -1,38 +1,79 @@
 package org.clustergym.internal.lanes;
 
-/** An operation on two floats. Those that need only one ignore the second. */
+/**
+ * An operation on one or two floats. Its plain form is the static method of its name. Its vector
+ * form is a list of the Vector API's methods in postfix order, on x, y and constants. The two give
+ * the same bits.
+ */
 public enum Operator {
-  COPY,
-  ADD,
-  SUBTRACT,
-  MULTIPLY,
-  DIVIDE,
-  MIN,
-  MAX,
-  EXCESS,
-  ABOVE,
-  SQRT,
-  ABS,
-  LOG;
+  COPY("x"),
+  ADD("x y add"),
+  SUBTRACT("x y sub"),
+  MULTIPLY("x y mul"),
+  DIVIDE("x y div"),
+  // Java's own min and max are several instructions each.
+  MIN("x y y x lt blend"),
+  MAX("x y x y lt blend"),
+  EXCESS("0 x y sub y x lt blend"),
+  ABOVE("0 1 y x lt blend"),
+  SQRT("x sqrt"),
+  ABS("x abs"),
+  LOG("x 1 add bitsAboveOne 0x1p-23 mul");
 
   /** The bits of the float 1. */
   static final int ONE = 0x3F80_0000;
 
-  /** The definition, which the vector form must match bit for bit. */
-  public float of(float x, float y) {
-    return switch (this) {
-      case COPY -> x;
-      case ADD -> x + y;
-      case SUBTRACT -> x - y;
-      case MULTIPLY -> x * y;
-      case DIVIDE -> x / y;
-      case MIN -> y < x ? y : x;
-      case MAX -> x < y ? y : x;
-      case EXCESS -> y < x ? x - y : 0;
-      case ABOVE -> y < x ? 1 : 0;
-      case SQRT -> (float) Math.sqrt(x);
-      case ABS -> Math.abs(x);
-      case LOG -> (Float.floatToRawIntBits(1 + x) - ONE) * 0x1p-23f;
-    };
+  final String vectorForm;
+
+  Operator(String vectorForm) {
+    this.vectorForm = vectorForm;
+  }
+
+  static float copy(float x) {
+    return x;
+  }
+
+  static float add(float x, float y) {
+    return x + y;
+  }
+
+  static float subtract(float x, float y) {
+    return x - y;
+  }
+
+  static float multiply(float x, float y) {
+    return x * y;
+  }
+
+  static float divide(float x, float y) {
+    return x / y;
+  }
+
+  static float min(float x, float y) {
+    return y < x ? y : x;
+  }
+
+  static float max(float x, float y) {
+    return x < y ? y : x;
+  }
+
+  static float excess(float x, float y) {
+    return y < x ? x - y : 0;
+  }
+
+  static float above(float x, float y) {
+    return y < x ? 1 : 0;
+  }
+
+  static float sqrt(float x) {
+    return (float) Math.sqrt(x);
+  }
+
+  static float abs(float x) {
+    return Math.abs(x);
+  }
+
+  static float log(float x) {
+    return (Float.floatToRawIntBits(1 + x) - ONE) * 0x1p-23f;
   }
 }

@@ -1,45 +1,56 @@
 package org.clustergym.internal.lanes;
 
+import java.util.Arrays;
 /** The operations on columns, a row at a time. */
 final class PlainLanes implements Lanes {
   @Override
-  public void apply(
-      Operator operator,
-      float[] x,
-      float xFactor,
-      float[] y,
-      float yFactor,
-      float before,
-      float factor,
-      float after,
-      float[] into,
-      int rows) {
-    for (int row = 0; row < rows; row++) {
-      into[row] = (operator.of(x[row] * xFactor, y[row] * yFactor) + before) * factor + after;
-    }
+  public int lanes() {
+    return 1;
   }
 
   @Override
-  public void sumOfLeast(float[][] columns, float[] terms, int count, float[] into, int rows) {
+  public void sumOfLeast(float[][] columns, float[] terms, int count, int rows) {
+    int last = columns.length - 1;
     for (int row = 0; row < rows; row++) {
       float sum = 0;
-      for (int term = 0, at = 0; term < count; term++) {
-        // Floats of 0 or more are in the order of their bits, whose minimum needs no branch.
-        int least = Operator.ONE;
-        for (float[] column : columns) {
-          least = Math.min(least, Float.floatToRawIntBits(column[row] * terms[at++]));
+      for (int at = 0; at < count * columns.length; at += columns.length) {
+        int least = Math.min(bits(columns[1][row] * terms[at]), bits(columns[last][row] * terms[at + last - 1]));
+        for (int column = 2; column < last; column++) {
+          least = Math.min(least, bits(columns[column][row] * terms[at + column - 1]));
         }
-        sum += Float.intBitsToFloat(least) * terms[at++];
+        sum += Float.intBitsToFloat(Math.min(least, Operator.ONE)) * terms[at + last];
       }
-      into[row] = sum;
+      columns[0][row] = sum;
+    }
+  }
+
+  private static int bits(float value) {
+    return Float.floatToRawIntBits(value);
+  }
+
+  @Override
+  public void layer(float[][] inputs, float[] weights, int at, float[] starts, float[][] units, int rows) {
+    for (int unit = 0; unit < units.length; unit++) {
+      float[] sums = units[unit];
+      Arrays.fill(sums, 0, rows, starts[unit]);
+      for (int input = 0; input < inputs.length; input++) {
+        float[] x = inputs[input];
+        float weight = weights[at + input * units.length + unit];
+        for (int row = 0; row < rows; row++) {
+          sums[row] += x[row] * weight;
+        }
+      }
+      for (int row = 0; row < rows; row++) {
+        sums[row] = twiceRelu(sums[row]) * 0.5f;
+      }
     }
   }
 
   @Override
-  public void layer(
-      float[][] inputs, float[] weights, int at, float[] starts, float[][] units, int rows) {
-    for (int unit = 0; unit < units.length; unit += UNITS) {
-      for (int row = 0; row < rows; row++) {
+  public void lastLayer(float[][] inputs, float[] weights, int at, float[] starts, int width, int outputsAt, float[] scores, int rows) {
+    for (int row = 0; row < rows; row++) {
+      float sum = 0;
+      for (int unit = 0; unit < width; unit += UNITS) {
         float a = starts[unit];
         float b = starts[unit + 1];
         float c = starts[unit + 2];
@@ -48,8 +59,9 @@ final class PlainLanes implements Lanes {
         float f = starts[unit + 5];
         float g = starts[unit + 6];
         float h = starts[unit + 7];
-        for (int input = 0, w = at + unit; input < inputs.length; input++, w += units.length) {
+        for (int input = 0, w = at + unit; input < inputs.length; input++, w += width) {
           float x = inputs[input][row];
+          h += x * weights[w + 7];
           a += x * weights[w];
           b += x * weights[w + 1];
           c += x * weights[w + 2];
@@ -57,41 +69,21 @@ final class PlainLanes implements Lanes {
           e += x * weights[w + 4];
           f += x * weights[w + 5];
           g += x * weights[w + 6];
-          h += x * weights[w + 7];
         }
-        units[unit][row] = relu(a);
-        units[unit + 1][row] = relu(b);
-        units[unit + 2][row] = relu(c);
-        units[unit + 3][row] = relu(d);
-        units[unit + 4][row] = relu(e);
-        units[unit + 5][row] = relu(f);
-        units[unit + 6][row] = relu(g);
-        units[unit + 7][row] = relu(h);
+        int out = outputsAt + unit;
+        sum += (twiceRelu(a) * weights[out] + twiceRelu(b) * weights[out + 1])
+        + (twiceRelu(c) * weights[out + 2] + twiceRelu(d) * weights[out + 3])
+        + (twiceRelu(e) * weights[out + 4] + twiceRelu(f) * weights[out + 5])
+        + (twiceRelu(g) * weights[out + 6] + twiceRelu(h) * weights[out + 7]);
       }
+      scores[row] = sum * 0.5f;
     }
   }
 
-  private static float relu(float x) {
-    return 0.5f * (x + Math.abs(x));
+  private static float twiceRelu(float x) { return x + Math.abs(x);
   }
 
-  @Override
-  public void weightedSum(float[][] columns, float[] weights, int at, float[] into, int rows) {
-    for (int row = 0; row < rows; row++) {
-      float sum = 0;
-      for (int first = 0; first < columns.length; first += UNITS) {
-        float group = 0;
-        for (int i = first; i < first + UNITS; i += 2) {
-          group += columns[i][row] * weights[at + i] + columns[i + 1][row] * weights[at + i + 1];
-        }
-        sum += group;
-      }
-      into[row] = sum;
-    }
-  }
-
-  @Override
-  public void affine(
+  @Override public void affine(
       float[] vector, float[] weights, int matrixAt, int biasesAt, int width, float[] sums) {
     for (int i = 0; i < width; i++) {
       float sum = weights[biasesAt + i];
@@ -102,16 +94,5 @@ final class PlainLanes implements Lanes {
     }
   }
 
-  @Override
-  public int firstOfMost(float[] values, float sign, int rows) {
-    int first = 0;
-    float most = Float.NEGATIVE_INFINITY;
-    for (int row = 0; row < rows; row++) {
-      if (most < values[row] * sign) {
-        most = values[row] * sign;
-        first = row;
-      }
-    }
-    return first;
-  }
+  
 }

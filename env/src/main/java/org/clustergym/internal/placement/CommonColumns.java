@@ -87,6 +87,11 @@ final class CommonColumns implements ColumnWriter {
   private final MachineColumns ofMachine;
   private final ClusterColumns ofCluster;
 
+  /** The sum of each capacity column, which holds while {@link #summed} is set. */
+  private final float[] capacities;
+
+  private boolean summed;
+  private float[] written = {};
   private long lowestPriority;
   private double perPriority;
   private double perMicro;
@@ -103,7 +108,8 @@ final class CommonColumns implements ColumnWriter {
     queue = simulator.queue();
     rowsChangeMachine = simulator.roles().scheduler.candidates().isPresent();
     perAmount = Arrays.stream(units).mapToDouble(unit -> 1.0 / (double) unit).toArray();
-    perMachine = 1.0 / workload.machines();
+    capacities = new float[units.length];
+ perMachine = 1.0 / workload.machines();
     prioritiesSoFar = maxPriority == PlacementSource.PRIORITIES_SO_FAR;
     perPriority = 1.0 / Math.max(1, maxPriority);
     taskGrid = layout.row("task", ColumnTable.Use.REQUIRED);
@@ -119,7 +125,8 @@ final class CommonColumns implements ColumnWriter {
 
   @Override
   public void write(float[] values, boolean everything) {
-    MachineList changed = cluster.changed();
+    written = values;
+ MachineList changed = cluster.changed();
     if (everything || rowsChangeMachine) {
       for (int row = 0; row < machineOfRow.length; row++) {
         writeMachine(values, row, machineOfRow[row]);
@@ -216,11 +223,14 @@ final class CommonColumns implements ColumnWriter {
     int at = machineGrid.rewrite(row);
     if (machine == Scheduler.EMPTY) {
       machineGrid.clear(row, row + 1);
+ summed = false;
       return;
     }
     for (int resource = 0; resource < perAmount.length; resource++) {
       long capacity = cluster.capacity(machine, resource);
-      values[at + ofMachine.capacity + resource] = shown((double) capacity, resource);
+      float shown = shown((double) capacity, resource);
+ summed &= values[at + ofMachine.capacity + resource] == shown;
+ values[at + ofMachine.capacity + resource] = shown;
       values[at + ofMachine.allocated + resource] =
           shown((double) (capacity - cluster.free(machine, resource)), resource);
       values[at + ofMachine.recent + resource] =
@@ -228,6 +238,18 @@ final class CommonColumns implements ColumnWriter {
     }
     values[at + ofMachine.running] = cluster.running(machine);
     values[at + ofMachine.up] = 1;
+  }
+
+  /** It is above 0, so that it can be divided by. */
+  float shownCapacity(int resource) {
+    for (int each = 0; !summed && each < capacities.length; each++) {
+      capacities[each] = 1e-9f;
+      for (int row = 0; row < machineOfRow.length; row++) {
+        capacities[each] += written[machineGrid.start(row) + ofMachine.capacity + each];
+      }
+    }
+    summed = true;
+    return capacities[resource];
   }
 
   private void writeCluster(float[] values, int at) {

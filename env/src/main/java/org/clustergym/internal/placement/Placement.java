@@ -1,5 +1,7 @@
 package org.clustergym.internal.placement;
 
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,7 +43,8 @@ public final class Placement
     final PlacementSource source;
     final WorkloadSampler sampler;
     final Columns columns;
-    ColumnWriter[] writers = {};
+    @Nullable CommonColumns common;
+ ColumnWriter[] writers = {};
     OptionalLong drawnSeed = OptionalLong.empty();
 
     Setup(PlacementSource source, WorkloadSampler sampler, Columns columns) {
@@ -88,11 +91,10 @@ public final class Placement
           new EnergyBound.Line(workload, source.power(), roles.scheduler instanceof QueueOrder));
     }
     columns.resources(workload.resourceNames());
-    ColumnWriter common =
-        new CommonColumns(columns, simulator, units, source.maxPriority(), machineOfRow);
+    setup.common = new CommonColumns(columns, simulator, units, source.maxPriority(), machineOfRow);
     setup.writers =
         Stream.concat(
-                Stream.of(common),
+                Stream.of(setup.common),
                 roles.playing(SimulatorPlugin.Observer.class).stream()
                     .map(part -> part.declare(columns)))
             .filter(writer -> !writer.equals(ColumnWriter.NOTHING))
@@ -263,13 +265,13 @@ public final class Placement
   }
 
   @Override
-  public int backlogTasks(int kind) {
-    return simulator.queue().backlog(units).tasks(kind);
+  public float[] backlog() {
+    return simulator.queue().backlog(units).summary();
   }
 
   @Override
-  public double backlogRequest(int kind, int resource) {
-    return simulator.queue().backlog(units).request(kind, resource);
+  public float shownCapacity(int resource) {
+    return requireNonNull(setup.common).shownCapacity(resource);
   }
 
   @Override

@@ -69,10 +69,7 @@ final class BacklogFeatures {
     float prices = 0;
     float least = 1;
     for (int r = 0; r < resources; r++) {
-      float capacity = TINY;
-      for (int machine = 0; machine < machines; machine++) {
-        capacity += fields.capacity().of(seen, machine, r);
-      }
+      float capacity = seen.machines().shownCapacity(r);
       float queued = fields.queued().of(seen, fields.wholeQueueRow(), r);
       float spare = 20 * (1 - fields.load().of(seen, 0, r) - queued * machines / capacity);
       float left = spare / (1 + Math.abs(spare));
@@ -89,19 +86,18 @@ final class BacklogFeatures {
       perMix[r].set(1 / mix[r].get());
     }
     leastSlack.set(least);
-    readLarge(seen.machines(), demand * machines);
+    readLarge(seen.machines().backlog(), demand * machines);
   }
 
-  private void readLarge(Machines view, float demand) {
+  private void readLarge(float[] backlog, float demand) {
     large.clear();
     float sum = 0;
-    for (int kind = 0; kind < Machines.BACKLOG_KINDS; kind++) {
-      int tasks = view.backlogTasks(kind);
+    for (int at = 0; at < backlog.length; at += 1 + resources) { float tasks = backlog[at];
       if (tasks > 0) {
         large.addKind();
         float size = 0;
         for (int r = 0; r < resources; r++) {
-          float request = (float) (view.backlogRequest(kind, r) / (double) view.unit(r));
+          float request = backlog[at + 1 + r];
           large.setRequest(r, request);
           size += request;
         }

@@ -20,12 +20,19 @@ final class ExpCache {
     shift = Integer.numberOfLeadingZeros(arguments.length) + 1;
   }
 
+  /** The float that StrictMath gives on every machine. Math is quicker, and at most an ulp away. */
+  static float exp(double exponent) {
+    double bounded = exponent > MAX_EXPONENT ? MAX_EXPONENT : exponent < -MAX_EXPONENT ? -MAX_EXPONENT : exponent;
+    double near = Math.exp(bounded);
+    float rounded = (float) (near * (1 + 1e-15));
+    return rounded == (float) (near * (1 - 1e-15)) ? rounded : (float) StrictMath.exp(bounded);
+  }
+
   float of(float x) {
     int slot = (Float.floatToRawIntBits(x) * 0x9E3779B9) >>> shift;
     if (arguments[slot] != x) {
       arguments[slot] = x;
-      results[slot] =
-          (float) StrictMath.exp(Math.max(-MAX_EXPONENT, Math.min(MAX_EXPONENT, factor * x)));
+      results[slot] = exp(factor * x);
     }
     return results[slot];
   }

@@ -27,8 +27,7 @@ final class FitProbability {
   /** The weighted sum of the chances, from each machine's factor for each resource. */
   Expression of(List<Expression> freeExps) {
     return Expression.computed(
-        (columns, into, rows) -> Lanes.BEST.sumOfLeast(columns, terms, kinds, into, rows),
-        freeExps);
+        (columns, rows) -> Lanes.BEST.sumOfLeast(columns, terms, kinds, rows), freeExps);
   }
 
   float factorOf(float request) {

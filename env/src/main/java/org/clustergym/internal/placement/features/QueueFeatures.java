@@ -73,8 +73,8 @@ public final class QueueFeatures extends Features {
     final List<Expression> free = each(r -> freeOf(capacity.get(r), r));
     final List<Expression> left = each(r -> free.get(r).excessOver(request.get(r)));
     final List<Expression> shareLeft = each(r -> left.get(r).over(capacity.get(r).plus(TINY)));
-    final ExpCache exp = new ExpCache(8 * spec.rows() * names.size(), FitProbability.SHARPNESS);
-    final List<Expression> freeExp = each(r -> free.get(r).map(x -> exp.of((float) x)));
+    
+    final List<Expression> freeExp = each(r -> free.get(r).map(x -> ExpCache.exp(FitProbability.SHARPNESS * x)));
     final List<Expression> leftExp = each(r -> freeExp.get(r).times(offeredExp[r]));
 
     // A machine's hole is its least free resource.

@@ -14,16 +14,18 @@ public final class Backlog {
   private final long[] units;
   private final int[] counts = new int[Machines.BACKLOG_KINDS];
   private final Totals requests;
+ private final float[] summary;
 
   Backlog(Workload workload, long[] units) {
     this.workload = workload;
     this.units = units;
     requests = new Totals(counts.length * units.length);
+ summary = new float[counts.length * (1 + units.length)];
   }
 
   void clear() {
     Arrays.fill(counts, 0);
-    requests.clear();
+    requests.clear(); Arrays.fill(summary, 0);
   }
 
   /** Adds a task, or with a sign of -1 takes it away. */
@@ -41,19 +43,20 @@ public final class Backlog {
       if (largest >= SIZES[size]) {
         int kind = 2 * size + shape;
         counts[kind] += sign;
+        int at = kind * (1 + units.length);
+        summary[at] = counts[kind];
         for (int resource = 0; resource < units.length; resource++) {
           requests.add(kind * units.length + resource, workload.request(task, resource), sign);
+          double mean = requests.get(kind * units.length + resource) / Math.max(1, counts[kind]);
+          summary[at + 1 + resource] = (float) (mean / (double) units[resource]);
         }
         return;
       }
     }
   }
 
-  public int tasks(int kind) {
-    return counts[kind];
-  }
-
-  public double request(int kind, int resource) {
-    return requests.get(kind * units.length + resource) / Math.max(1, counts[kind]);
+  /** As {@link Machines#backlog} gives it. */
+  public float[] summary() {
+    return summary;
   }
 }

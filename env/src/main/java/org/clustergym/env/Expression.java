@@ -215,8 +215,7 @@ public class Expression {
 
   private Expression extreme(float sign) {
     Step find =
-        (choices, slots) ->
-            slots[0][0] = values[Lanes.firstOfMost(values, sign, choices.count)];
+        (choices, slots) -> slots[0][0] = values[Lanes.firstOfMost(values, sign, choices.count)];
     return shared ? this : new Expression(true, this).by(find);
   }
 

@@ -23,7 +23,9 @@ final class RememberedFunction implements Expression.Step {
       Arrays.fill(last, Float.NaN);
     }
     // The loop that copies has no call in it, so that the JIT keeps it tight.
-    for (int choice = copyKnown(choices, slots, 0); choice < choices.count; choice = copyKnown(choices, slots, choice + 1)) {
+    for (int choice = copyKnown(choices, slots, 0);
+        choice < choices.count;
+        choice = copyKnown(choices, slots, choice + 1)) {
       int at = 2 * choices.rows[choice];
       last[at] = slots[1][choice];
       last[at + 1] = (float) function.applyAsDouble(last[at]);

@@ -63,7 +63,15 @@ public interface Lanes {
    * The same layer, whose {@code width} units are summed by the weights from {@code outputsAt} on.
    * Each group of {@link #UNITS} is summed in pairs.
    */
-  void lastLayer(float[][] inputs, float[] weights, int at, float[] starts, int width, int outputsAt, float[] scores, int rows);
+  void lastLayer(
+      float[][] inputs,
+      float[] weights,
+      int at,
+      float[] starts,
+      int width,
+      int outputsAt,
+      float[] scores,
+      int rows);
 
   /**
    * Sets each of {@code width} sums to its bias plus a vector times a matrix. Here the sums are the

@@ -1,6 +1,7 @@
 package org.clustergym.internal.lanes;
 
 import java.util.Arrays;
+
 /** The operations on columns, a row at a time. */
 final class PlainLanes implements Lanes {
   @Override
@@ -14,7 +15,9 @@ final class PlainLanes implements Lanes {
     for (int row = 0; row < rows; row++) {
       float sum = 0;
       for (int at = 0; at < count * columns.length; at += columns.length) {
-        int least = Math.min(bits(columns[1][row] * terms[at]), bits(columns[last][row] * terms[at + last - 1]));
+        int least =
+            Math.min(
+                bits(columns[1][row] * terms[at]), bits(columns[last][row] * terms[at + last - 1]));
         for (int column = 2; column < last; column++) {
           least = Math.min(least, bits(columns[column][row] * terms[at + column - 1]));
         }
@@ -29,7 +32,8 @@ final class PlainLanes implements Lanes {
   }
 
   @Override
-  public void layer(float[][] inputs, float[] weights, int at, float[] starts, float[][] units, int rows) {
+  public void layer(
+      float[][] inputs, float[] weights, int at, float[] starts, float[][] units, int rows) {
     for (int unit = 0; unit < units.length; unit++) {
       float[] sums = units[unit];
       Arrays.fill(sums, 0, rows, starts[unit]);
@@ -47,7 +51,15 @@ final class PlainLanes implements Lanes {
   }
 
   @Override
-  public void lastLayer(float[][] inputs, float[] weights, int at, float[] starts, int width, int outputsAt, float[] scores, int rows) {
+  public void lastLayer(
+      float[][] inputs,
+      float[] weights,
+      int at,
+      float[] starts,
+      int width,
+      int outputsAt,
+      float[] scores,
+      int rows) {
     for (int row = 0; row < rows; row++) {
       float sum = 0;
       for (int unit = 0; unit < width; unit += UNITS) {
@@ -71,19 +83,22 @@ final class PlainLanes implements Lanes {
           g += x * weights[w + 6];
         }
         int out = outputsAt + unit;
-        sum += (twiceRelu(a) * weights[out] + twiceRelu(b) * weights[out + 1])
-        + (twiceRelu(c) * weights[out + 2] + twiceRelu(d) * weights[out + 3])
-        + (twiceRelu(e) * weights[out + 4] + twiceRelu(f) * weights[out + 5])
-        + (twiceRelu(g) * weights[out + 6] + twiceRelu(h) * weights[out + 7]);
+        sum +=
+            (twiceRelu(a) * weights[out] + twiceRelu(b) * weights[out + 1])
+                + (twiceRelu(c) * weights[out + 2] + twiceRelu(d) * weights[out + 3])
+                + (twiceRelu(e) * weights[out + 4] + twiceRelu(f) * weights[out + 5])
+                + (twiceRelu(g) * weights[out + 6] + twiceRelu(h) * weights[out + 7]);
       }
       scores[row] = sum * 0.5f;
     }
   }
 
-  private static float twiceRelu(float x) { return x + Math.abs(x);
+  private static float twiceRelu(float x) {
+    return x + Math.abs(x);
   }
 
-  @Override public void affine(
+  @Override
+  public void affine(
       float[] vector, float[] weights, int matrixAt, int biasesAt, int width, float[] sums) {
     for (int i = 0; i < width; i++) {
       float sum = weights[biasesAt + i];
@@ -93,6 +108,4 @@ final class PlainLanes implements Lanes {
       sums[i] = sum;
     }
   }
-
-  
 }

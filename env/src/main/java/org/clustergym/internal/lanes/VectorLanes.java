@@ -1,9 +1,7 @@
 package org.clustergym.internal.lanes;
 
-import jdk.incubator.vector.IntVector;
 import jdk.incubator.vector.FloatVector;
-import jdk.incubator.vector.VectorMask;
-import jdk.incubator.vector.VectorOperators;
+import jdk.incubator.vector.IntVector;
 import jdk.incubator.vector.VectorSpecies;
 
 /**
@@ -15,8 +13,6 @@ final class VectorLanes implements Lanes {
       FloatVector.SPECIES_PREFERRED.length() > PADDING
           ? FloatVector.SPECIES_512
           : FloatVector.SPECIES_PREFERRED;
-
-  
 
   /** Not a constant, or the JIT would unroll loops that mostly run once or twice. */
   private final int lanes = SPECIES.length();
@@ -43,10 +39,17 @@ final class VectorLanes implements Lanes {
       FloatVector b = at(columns[last], row);
       FloatVector sum = all(0);
       for (int at = 0; at < count * columns.length; at += columns.length) {
-        IntVector least = a.mul(terms[at]).reinterpretAsInts().min(b.mul(terms[at + last - 1]).reinterpretAsInts());
+        IntVector least =
+            a.mul(terms[at])
+                .reinterpretAsInts()
+                .min(b.mul(terms[at + last - 1]).reinterpretAsInts());
         // With up to two resources, as most clusters have, this loop is never entered.
         for (int column = 2; column < last; column++) {
-          least = least.min(FloatVector.fromArray(SPECIES, columns[column], row).mul(terms[at + column - 1]).reinterpretAsInts());
+          least =
+              least.min(
+                  FloatVector.fromArray(SPECIES, columns[column], row)
+                      .mul(terms[at + column - 1])
+                      .reinterpretAsInts());
         }
         sum = sum.add(least.min(Operator.ONE).reinterpretAsFloats().mul(terms[at + last]));
       }
@@ -55,7 +58,8 @@ final class VectorLanes implements Lanes {
   }
 
   @Override
-  public void layer(float[][] inputs, float[] weights, int at, float[] starts, float[][] units, int rows) {
+  public void layer(
+      float[][] inputs, float[] weights, int at, float[] starts, float[][] units, int rows) {
     for (int row = 0; row < rows; row += lanes) {
       for (int unit = 0; unit < units.length; unit += 4) {
         FloatVector a = all(starts[unit]);
@@ -78,7 +82,15 @@ final class VectorLanes implements Lanes {
   }
 
   @Override
-  public void lastLayer(float[][] inputs, float[] weights, int at, float[] starts, int width, int outputsAt, float[] scores, int rows) {
+  public void lastLayer(
+      float[][] inputs,
+      float[] weights,
+      int at,
+      float[] starts,
+      int width,
+      int outputsAt,
+      float[] scores,
+      int rows) {
     for (int row = 0; row < rows; row += lanes) {
       FloatVector sum = all(0);
       for (int unit = 0; unit < width; unit += UNITS) {
@@ -114,7 +126,8 @@ final class VectorLanes implements Lanes {
     }
   }
 
-  @Override public void affine(
+  @Override
+  public void affine(
       float[] vector, float[] weights, int matrixAt, int biasesAt, int width, float[] sums) {
     for (int i = 0; i < width; i += lanes) {
       FloatVector sum = at(weights, biasesAt + i);
@@ -124,6 +137,4 @@ final class VectorLanes implements Lanes {
       sum.intoArray(sums, i);
     }
   }
-
-  
 }

@@ -109,7 +109,7 @@ final class CommonColumns implements ColumnWriter {
     rowsChangeMachine = simulator.roles().scheduler.candidates().isPresent();
     perAmount = Arrays.stream(units).mapToDouble(unit -> 1.0 / (double) unit).toArray();
     capacities = new float[units.length];
- perMachine = 1.0 / workload.machines();
+    perMachine = 1.0 / workload.machines();
     prioritiesSoFar = maxPriority == PlacementSource.PRIORITIES_SO_FAR;
     perPriority = 1.0 / Math.max(1, maxPriority);
     taskGrid = layout.row("task", ColumnTable.Use.REQUIRED);
@@ -126,7 +126,7 @@ final class CommonColumns implements ColumnWriter {
   @Override
   public void write(float[] values, boolean everything) {
     written = values;
- MachineList changed = cluster.changed();
+    MachineList changed = cluster.changed();
     if (everything || rowsChangeMachine) {
       for (int row = 0; row < machineOfRow.length; row++) {
         writeMachine(values, row, machineOfRow[row]);
@@ -223,14 +223,14 @@ final class CommonColumns implements ColumnWriter {
     int at = machineGrid.rewrite(row);
     if (machine == Scheduler.EMPTY) {
       machineGrid.clear(row, row + 1);
- summed = false;
+      summed = false;
       return;
     }
     for (int resource = 0; resource < perAmount.length; resource++) {
       long capacity = cluster.capacity(machine, resource);
       float shown = shown((double) capacity, resource);
- summed &= values[at + ofMachine.capacity + resource] == shown;
- values[at + ofMachine.capacity + resource] = shown;
+      summed &= values[at + ofMachine.capacity + resource] == shown;
+      values[at + ofMachine.capacity + resource] = shown;
       values[at + ofMachine.allocated + resource] =
           shown((double) (capacity - cluster.free(machine, resource)), resource);
       values[at + ofMachine.recent + resource] =

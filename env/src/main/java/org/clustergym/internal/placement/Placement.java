@@ -1,7 +1,7 @@
 package org.clustergym.internal.placement;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
+
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,6 +34,7 @@ import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
 import org.clustergym.scenario.JobRecord;
 import org.clustergym.scenario.StateCopy;
+import org.jspecify.annotations.Nullable;
 
 /** The {@link Simulator} as an environment's dynamics: a row is a machine. */
 public final class Placement
@@ -44,7 +45,7 @@ public final class Placement
     final WorkloadSampler sampler;
     final Columns columns;
     @Nullable CommonColumns common;
- ColumnWriter[] writers = {};
+    ColumnWriter[] writers = {};
     OptionalLong drawnSeed = OptionalLong.empty();
 
     Setup(PlacementSource source, WorkloadSampler sampler, Columns columns) {

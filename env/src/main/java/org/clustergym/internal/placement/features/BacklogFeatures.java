@@ -92,7 +92,8 @@ final class BacklogFeatures {
   private void readLarge(float[] backlog, float demand) {
     large.clear();
     float sum = 0;
-    for (int at = 0; at < backlog.length; at += 1 + resources) { float tasks = backlog[at];
+    for (int at = 0; at < backlog.length; at += 1 + resources) {
+      float tasks = backlog[at];
       if (tasks > 0) {
         large.addKind();
         float size = 0;

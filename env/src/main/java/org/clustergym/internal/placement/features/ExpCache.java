@@ -22,7 +22,10 @@ final class ExpCache {
 
   /** The float that StrictMath gives on every machine. Math is quicker, and at most an ulp away. */
   static float exp(double exponent) {
-    double bounded = exponent > MAX_EXPONENT ? MAX_EXPONENT : exponent < -MAX_EXPONENT ? -MAX_EXPONENT : exponent;
+    double bounded =
+        exponent > MAX_EXPONENT
+            ? MAX_EXPONENT
+            : exponent < -MAX_EXPONENT ? -MAX_EXPONENT : exponent;
     double near = Math.exp(bounded);
     float rounded = (float) (near * (1 + 1e-15));
     return rounded == (float) (near * (1 - 1e-15)) ? rounded : (float) StrictMath.exp(bounded);

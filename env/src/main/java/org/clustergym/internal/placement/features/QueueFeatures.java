@@ -73,8 +73,9 @@ public final class QueueFeatures extends Features {
     final List<Expression> free = each(r -> freeOf(capacity.get(r), r));
     final List<Expression> left = each(r -> free.get(r).excessOver(request.get(r)));
     final List<Expression> shareLeft = each(r -> left.get(r).over(capacity.get(r).plus(TINY)));
-    
-    final List<Expression> freeExp = each(r -> free.get(r).map(x -> ExpCache.exp(FitProbability.SHARPNESS * x)));
+
+    final List<Expression> freeExp =
+        each(r -> free.get(r).map(x -> ExpCache.exp(FitProbability.SHARPNESS * x)));
     final List<Expression> leftExp = each(r -> freeExp.get(r).times(offeredExp[r]));
 
     // A machine's hole is its least free resource.

@@ -14,18 +14,19 @@ public final class Backlog {
   private final long[] units;
   private final int[] counts = new int[Machines.BACKLOG_KINDS];
   private final Totals requests;
- private final float[] summary;
+  private final float[] summary;
 
   Backlog(Workload workload, long[] units) {
     this.workload = workload;
     this.units = units;
     requests = new Totals(counts.length * units.length);
- summary = new float[counts.length * (1 + units.length)];
+    summary = new float[counts.length * (1 + units.length)];
   }
 
   void clear() {
     Arrays.fill(counts, 0);
-    requests.clear(); Arrays.fill(summary, 0);
+    requests.clear();
+    Arrays.fill(summary, 0);
   }
 
   /** Adds a task, or with a sign of -1 takes it away. */

@@ -89,7 +89,9 @@ def h100_steps(profiles: Path) -> pd.DataFrame:
 def fit(table: pd.DataFrame, out: Path, blocks: int, running: int) -> Path:
     # A step that the replica could never make says nothing of those that it does.
     context = table.prefill_context + table.prefill_tokens + table.decodes * table.decode_context
-    table[(context <= 16 * blocks) & (table.decodes <= running)].to_csv(work / "steps.csv", index=False)
+    table[(context <= 16 * blocks) & (table.decodes <= running)].to_csv(
+        work / "steps.csv", index=False
+    )
     limits = [f"--set=replica.kv_blocks={blocks}", f"--set=replica.max_running={running}"]
     print(out.stem, run("fit", work / "steps.csv", "--out", out, *limits))
     return out
@@ -111,7 +113,9 @@ def replay(gpu: str, profile: object) -> None:
         "mean TTFT": (details["mean_ttft_s"], (real.first_token_ts - real.queued_ts).mean()),
         "mean TPOT": (details["mean_tpot_s"], tpot.mean()),
     }
-    errors = (f"{name} {ours / true - 1:+.1%} of {true:.3f} s" for name, (ours, true) in pairs.items())
+    errors = (
+        f"{name} {ours / true - 1:+.1%} of {true:.3f} s" for name, (ours, true) in pairs.items()
+    )
     print(gpu, Path(str(profile)).stem, *errors, sep=", ")
 
 

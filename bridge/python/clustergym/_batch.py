@@ -9,14 +9,19 @@ from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
 from gymnasium import spaces
-from gymnasium.error import ClosedEnvironmentError, ResetNeeded
+from gymnasium.error import (
+    AlreadyPendingCallError,
+    ClosedEnvironmentError,
+    NoAsyncCallError,
+    ResetNeeded,
+)
 from numpy.typing import NDArray
 
 from clustergym import _jvm
 from clustergym._errors import InputError, JavaError
 from clustergym._jvm import Remote
 from clustergym._line import Line, mapped, shared_file
-from clustergym._request import MAX_EPISODE, MAX_SEED, policy_name, whole_number
+from clustergym._request import MAX_EPISODE, MAX_SEED, policy_name, whole_number, whole_numbers
 
 Observation = dict[str, NDArray[Any]]
 
@@ -69,6 +74,9 @@ class Batch:
         names = [*(part["name"] for part in self._shown), "action_mask"]
         self._parts = [(name, self.arrays[name]) for name in names]
         self._first_rows = [(name, rows[0]) for name, rows in self._parts]
+        # Java writes only what has changed, so a caller's own writes would last.
+        for _, rows in self._parts:
+            rows.flags.writeable = False
         # A memoryview reads or writes one number in a fraction of an array's time.
         views: dict[str, Any] = {name: rows.data for name, rows in self.arrays.items()}
         self._action, self.reward = views["action"], views["reward"]
@@ -82,7 +90,8 @@ class Batch:
         self._watch: bool = layout["spare_core"]
         self.ended: dict[int, dict[str, Any]] = {}
         self._tasks: dict[str, list[list[list[Any]]]] = {}
-        self._interrupted: list[Line] = []
+        self._busy: list[Line] = []
+        self._sent = False
         self._seeded = np.full(self.size, started)
         self.started = started
 
@@ -114,7 +123,7 @@ class Batch:
         return int(first + machine * self.spec["devices"] + device)
 
     def require_started(self) -> None:
-        if not self.started or self._interrupted or self.remote.jvm.inherited:
+        if not self.started or self._busy or self.remote.jvm.inherited:
             self._require_open()
             if not self.started or self.remote.jvm.inherited:
                 raise ResetNeeded("call reset first, as you must after a copy or a fork too")
@@ -122,10 +131,12 @@ class Batch:
     def _require_open(self) -> None:
         if not self._finalizer.alive:
             raise ClosedEnvironmentError("the environment is closed. Make a new one")
+        if self._sent and not self.remote.jvm.inherited:
+            raise AlreadyPendingCallError("a step has been sent. Call recv first", "send")
         # A step that Ctrl-C cut off goes on in Java, and may still be writing to the arrays.
-        while self._interrupted and not self.remote.jvm.inherited:
-            self._interrupted[-1].await_end()
-            self._interrupted.pop()
+        while self._busy and not self.remote.jvm.inherited:
+            self._busy[-1].await_end()
+            self._busy.pop()
 
     def reset(
         self,
@@ -158,25 +169,36 @@ class Batch:
         if self.terminated[0] or self.truncated[0]:
             raise ResetNeeded("the episode is over. Call reset")
         self._action[0] = whole_number("the action", action, 0, self.actions - 1)
-        self._advance()
+        self._keep(self.run(self._step))
 
     def step(self, actions: Any) -> None:
         self.require_started()
-        given = np.asarray(actions)
-        if given.shape != (self.size,) or given.dtype.kind not in "iu":
-            raise InputError(
-                f"expected {self.size} whole numbers as actions, not {given.dtype} {given.shape}"
-            )
-        self._actions[:] = given
-        self._advance()
+        self._actions[:] = whole_numbers(actions, self.size)
+        self._keep(self.run(self._step))
+
+    def send(self, actions: Any) -> None:
+        """Starts a step. Nothing may read the arrays until `receive`."""
+        self.require_started()
+        self._actions[:] = whole_numbers(actions, self.size)
+        self.remote.jvm.send(self._step, self._watch, self._busy)
+        self._sent = True
+
+    def receive(self) -> None:
+        if not self._sent or self.remote.jvm.inherited:
+            self.require_started()
+            raise NoAsyncCallError("no step has been sent. Call send first", "send")
+        self._sent = False
+        self._keep(self.remote.jvm.receive(self._busy))
 
     def run(self, command: int) -> str:
-        return self.remote.jvm.run(command, self._watch, self._interrupted)
+        jvm = self.remote.jvm
+        jvm.send(command, self._watch, self._busy)
+        return jvm.receive(self._busy)
 
-    def _advance(self) -> None:
-        """Steps, and keeps in `ended` the outcome of each episode that this ends."""
+    def _keep(self, answer: str) -> None:
+        """Keeps in `ended` the outcome of each episode that a step has ended."""
         self.ended, self._tasks = {}, {}
-        if answer := self.remote.jvm.run(self._step, self._watch, self._interrupted):
+        if answer:
             news = json.loads(answer)
             self.ended = {int(index): end for index, end in news["outcomes"].items()}
             self._tasks = news["tasks"]
@@ -192,33 +214,34 @@ class Batch:
         started, ended = self._tasks.get(str(index), ((), ()))
         return {"started": tuple(map(Task._make, started)), "ended": tuple(map(Task._make, ended))}
 
-    def observations(self) -> Observation:
-        return {name: rows.copy() for name, rows in self._parts}
+    def observations(self, copy: bool = True) -> Observation:
+        return {name: rows.copy() for name, rows in self._parts} if copy else dict(self._parts)
 
     def observation(self, index: int = 0) -> Observation:
         if index == 0:
             return {name: row.copy() for name, row in self._first_rows}
         return {name: rows[index].copy() for name, rows in self._parts}
 
-    def view(self) -> Observation:
-        """The first observation, with each table cut to its fixed shape or to the rows it holds."""
+    def view(self, envs: int | slice | NDArray[np.intp] = 0) -> Observation:
+        """Observations, with each table cut to its fixed shape or to the most rows held."""
         if "rows_in_view" not in self.arrays:
-            return self.observation()
-        names = (part["name"] for part in self.spec["parts"])
-        counts = dict(zip(names, self.arrays["rows_in_view"][0].tolist(), strict=True))
+            return {name: np.array(rows[envs]) for name, rows in self._parts}
+        names = [part["name"] for part in self.spec["parts"]]
+        most = self.arrays["rows_in_view"][envs].reshape(-1, len(names)).max(axis=0)
+        counts = dict(zip(names, most.tolist(), strict=True))
         rows, room = counts[self.spec["choices"]], self.spec["machines"]
+        axis = 0 if isinstance(envs, int) else 1
         return {
-            name: np.concatenate([part[:rows], part[room:]])
+            name: np.concatenate([part[envs, :rows], part[envs, room:]], axis)
             if name in ("features", "action_mask")
-            else (part[: counts[name]] if part.ndim == 2 else part).copy()
-            for name, part in self._first_rows
+            else np.array(part[envs, : counts[name]] if part.ndim == 3 else part[envs])
+            for name, part in self._parts
         }
 
-    def step_in_view(self, action: SupportsIndex, actions: int) -> None:
-        """Takes one of a view's actions, of which those that are no row come last."""
-        number = whole_number("the action", action, 0, actions - 1)
-        rows = actions - (self.actions - self.spec["machines"])
-        self.step_one(number if number < rows else number + self.actions - actions)
+    def from_view(self, actions: Any, count: int) -> Any:
+        """Translates from a view's `count` actions, of which those that are no row come last."""
+        rows = count - (self.actions - self.spec["machines"])
+        return actions + (actions >= rows) * (self.actions - count)
 
     def done(self, index: int = 0) -> bool:
         return bool(self.terminated[index] or self.truncated[index])
@@ -243,8 +266,10 @@ class Batch:
         self._seeded[:] = self.started = True
 
     def close(self) -> None:
-        self.started = False
+        self.started = self._sent = False
         self._finalizer()
+        while self._busy:
+            self._busy.pop().close()
         # The shared memory goes with the last view of it.
         self.arrays, self._parts, self._first_rows = {}, [], []
         self._action = self._actions = self._illegal = self._now = self._hidden = _NOTHING

@@ -87,10 +87,10 @@ class Jvm:
             raise JavaError(str(error)) from None
         return Remote(self, answer) if isinstance(answer, JavaObject) else answer
 
-    def run(self, command: int, watch: bool, interrupted: list[Line]) -> str:
-        """Runs a batch's command, on a line that no other thread is using.
+    def send(self, command: int, watch: bool, busy: list[Line]) -> None:
+        """Starts a batch's command, on a line that no other is using.
 
-        After Ctrl-C the command may still be running, and its line is added to `interrupted`.
+        The line is in `busy` until `receive` has its answer. So after Ctrl-C it stays there.
         """
         try:
             line = self._idle_lines.pop()
@@ -98,18 +98,23 @@ class Jvm:
             self._require_own()
             line = Line(lambda folder: self.bridge.call("openLine", folder))
             self._lines.add(line)
+        busy.append(line)
         try:
-            answer = line.run(command, watch)
+            line.send(command, watch)
+        except BrokenPipeError:
+            busy.pop().close()
+            raise self._lost() from None
+
+    def receive(self, busy: list[Line]) -> str:
+        try:
+            answer = busy[-1].receive()
         except (InputError, JavaError):
-            self._idle_lines.append(line)
+            self._idle_lines.append(busy.pop())
             raise
-        except BaseException as error:
-            line.close()  # After Ctrl-C, its reply would answer the wrong command.
-            if isinstance(error, BrokenPipeError):
-                raise self._lost() from None
-            interrupted.append(line)
-            raise
-        self._idle_lines.append(line)
+        except BrokenPipeError:
+            busy.pop().close()
+            raise self._lost() from None
+        self._idle_lines.append(busy.pop())
         return answer
 
     def _require_own(self) -> None:

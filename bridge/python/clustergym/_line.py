@@ -11,12 +11,19 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-_STATE, _KNOCKED, _WATCHING, _TEXT_BYTES = range(4)
+_STATE, _KNOCKED, _WATCHING, _TEXT_BYTES, _WORK_MICROS = range(5)
 _TEXT, _MEMORY_BYTES = 64, 1 << 17
 _DONE, _HAS_TEXT, _ASK_FOR_ANSWER, _RUNNING = 0, -1, -2, -3
 _TELL_WHEN_DONE = 0
 # A core that goes idle is slow to wake.
 _WATCH_SECONDS = 0.0005
+# An answer that comes within these few microseconds needs no call to the kernel.
+_POLLS = range(100)
+# Watching saves about this much over the pipe. Beside busy processes it loses whole time slices.
+_SAVED_SECONDS = 20e-6
+# Once it has lost more than it saved, the pipe is used for this many times the loss.
+_PAUSE_FACTOR, _LONGEST_PAUSE_SECONDS = 50, 5.0
+_FIRST_CREDIT_SECONDS, _MOST_CREDIT_SECONDS = 0.0003, 0.01
 # Other processors may show one core's writes to another out of order, unless a pipe comes between.
 _WRITES_STAY_IN_ORDER = platform.machine() == "x86_64"
 
@@ -53,22 +60,37 @@ class Line:
             self._memory = mapped(file)
             self._remote = open_in_java(str(file.parent))
         self._words = memoryview(self._memory).cast("i")
+        self._posted = _DONE
+        self._knocked = False
+        self._credit_seconds = _FIRST_CREDIT_SECONDS
+        self._quick_answers = 0
+        self._paused_until = 0.0
 
-    def run(self, command: int, watch: bool) -> str:
-        """Without `watch` it sleeps while Java works, which leaves Java this core."""
+    def send(self, command: int, watch: bool) -> None:
+        """Without `watch`, `receive` sleeps while Java works, which leaves Java this core."""
         words = self._words
-        if not watch:
+        if self._paused_until and time.perf_counter() > self._paused_until:
+            self._paused_until = 0.0
+        if not watch or self._paused_until:
+            self._posted = _DONE
             self._knock(-command)
-            self._await_reply()
         elif words[_WATCHING] and _WRITES_STAY_IN_ORDER:
-            words[_STATE] = command
-            if not self._changes_soon(command):
-                self._knock(_TELL_WHEN_DONE)
-                self._await_reply()
+            words[_STATE] = self._posted = command
         else:
-            words[_STATE] = _RUNNING
+            words[_STATE] = self._posted = _RUNNING
             self._knock(command)
-            self._changes_soon(_RUNNING)
+
+    def receive(self) -> str:
+        """Waits for the answer to the command that was sent."""
+        words, posted = self._words, self._posted
+        if posted != _DONE:
+            for _ in _POLLS:
+                if words[_STATE] != posted:
+                    self._quick_answers += 1
+                    break
+            else:
+                self._watch()
+        if self._knocked:
             self._await_reply()
         outcome = words[_STATE]
         if outcome == _DONE:
@@ -77,26 +99,42 @@ class Line:
             return self._memory[_TEXT : _TEXT + words[_TEXT_BYTES]].decode()
         return str(self._remote.call("answer"))
 
-    def _changes_soon(self, state: int) -> bool:
-        words, deadline = self._words, time.perf_counter() + _WATCH_SECONDS
-        while words[_STATE] == state:
-            if time.perf_counter() > deadline:
-                return False
+    def _watch(self) -> None:
+        words, began = self._words, time.perf_counter()
+        while words[_STATE] == self._posted:
+            if time.perf_counter() - began > _WATCH_SECONDS:
+                if not self._knocked:
+                    self._knock(_TELL_WHEN_DONE)
+                self._await_reply()
+                break
             os.sched_yield()
-        return True
+        self._account(time.perf_counter() - began - 1e-6 * words[_WORK_MICROS])
+
+    def _account(self, lost_seconds: float) -> None:
+        """Pauses the watching once its waits, beyond Java's own work, outweigh what it saved."""
+        earned = self._credit_seconds + _SAVED_SECONDS * (1 + self._quick_answers)
+        self._credit_seconds = min(earned, _MOST_CREDIT_SECONDS) - max(lost_seconds, 0)
+        self._quick_answers = 0
+        if self._credit_seconds < 0:
+            lost_seconds = _FIRST_CREDIT_SECONDS - self._credit_seconds
+            pause = min(_PAUSE_FACTOR * lost_seconds, _LONGEST_PAUSE_SECONDS)
+            self._paused_until = time.perf_counter() + pause
+            self._credit_seconds = _FIRST_CREDIT_SECONDS
 
     def _knock(self, message: int) -> None:
-        self._words[_KNOCKED] = 1
+        self._words[_KNOCKED] = self._knocked = True
         self._knocks.write(message.to_bytes(4, "big", signed=True))
 
     def _await_reply(self) -> None:
         if not self._replies.read(1):
             raise BrokenPipeError
+        self._knocked = False
 
     def close(self) -> None:
         self._knocks.close()
         self._replies.close()
 
     def await_end(self) -> None:
-        """After `close`, waits until Java has finished the last command."""
+        """Closes the line, and waits until Java has finished the last command."""
+        self.close()
         self._remote.call("awaitEnd")

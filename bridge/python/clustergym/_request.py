@@ -7,6 +7,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, SupportsIndex
 
+import numpy as np
+from numpy.typing import NDArray
+
 from clustergym._errors import InputError
 
 MAX_SEED = 2**64 - 1
@@ -55,6 +58,15 @@ def whole_number(name: str, value: SupportsIndex, low: int, high: int) -> int:
     except TypeError:
         pass
     raise InputError(f"{name} must be a whole number from {low} to {high}, not {value!r}")
+
+
+def whole_numbers(actions: Any, count: int) -> NDArray[np.integer[Any]]:
+    given = np.asarray(actions)
+    if given.shape != (count,) or given.dtype.kind not in "iu":
+        raise InputError(
+            f"expected {count} whole numbers as actions, not {given.dtype} {given.shape}"
+        )
+    return given
 
 
 def known_options(options: Mapping[str, Any] | None, *known: str) -> Mapping[str, Any]:

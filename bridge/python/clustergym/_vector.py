@@ -24,7 +24,8 @@ class ClusterVectorEnv(VectorEnv[Observation, Any, Any]):
     It takes the arguments of `ClusterEnv` but `render_policy`, and `threads`, which changes no
     result. The default is a thread for every 32 environments, up to the number of cores.
     `max_episode_steps` is the setting `episode.max_steps`. `autoreset_mode` is any of Gymnasium's
-    three, and by default `NEXT_STEP`.
+    three, and by default `NEXT_STEP`. With `copy=False` an observation's arrays are read-only
+    views of shared memory, which the next step, `send` or reset overwrites.
     """
 
     metadata = ClusterEnv.metadata | {"autoreset_mode": AutoresetMode.NEXT_STEP}
@@ -39,8 +40,10 @@ class ClusterVectorEnv(VectorEnv[Observation, Any, Any]):
         details: bool = False,
         max_episode_steps: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        copy: bool = True,
         **settings: Any,
     ) -> None:
+        self.copy = copy
         self.autoreset_mode = _mode(autoreset_mode)
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         if max_episode_steps not in (None, -1):  # Gymnasium's two ways to ask for no limit.
@@ -89,7 +92,7 @@ class ClusterVectorEnv(VectorEnv[Observation, Any, Any]):
         infos: dict[str, Any] = {}
         for index in np.flatnonzero(chosen).tolist():
             infos = self._add_info(infos, batch.info(index), index)
-        return batch.observations(), infos
+        return batch.observations(self.copy), infos
 
     def step(self, actions: Any) -> tuple[Observation, Any, Any, Any, dict[str, Any]]:
         """Takes an action for each environment.
@@ -98,10 +101,24 @@ class ClusterVectorEnv(VectorEnv[Observation, Any, Any]):
         resets in its last step, and `info` has its `final_obs` and `final_info`. With `DISABLED`
         you reset it, through `reset_mask`.
         """
-        batch = self._handle.batch
         if self.autoreset_mode is AutoresetMode.DISABLED:
             self._require_none_ended()
-        batch.step(actions)
+        self._handle.batch.step(actions)
+        return self._outcome()
+
+    def send(self, actions: Any) -> None:
+        """Starts a step and returns at once, so that Python can work while Java does."""
+        if self.autoreset_mode is AutoresetMode.DISABLED:
+            self._require_none_ended()
+        self._handle.batch.send(actions)
+
+    def recv(self) -> tuple[Observation, Any, Any, Any, dict[str, Any]]:
+        """Waits for the step that `send` started, and returns what `step` would have."""
+        self._handle.batch.receive()
+        return self._outcome()
+
+    def _outcome(self) -> tuple[Observation, Any, Any, Any, dict[str, Any]]:
+        batch = self._handle.batch
         arrays = batch.arrays
         rewards = arrays["reward"].copy()
         terminated, truncated = arrays["terminated"].copy(), arrays["truncated"].copy()
@@ -119,7 +136,7 @@ class ClusterVectorEnv(VectorEnv[Observation, Any, Any]):
             batch.reset([None] * batch.size, [None] * batch.size, terminated | truncated)
         for name in self._numbers:
             infos[name], infos[f"_{name}"] = arrays[name].copy(), self._everywhere.copy()
-        return batch.observations(), rewards, terminated, truncated, infos
+        return batch.observations(self.copy), rewards, terminated, truncated, infos
 
     def _require_none_ended(self) -> None:
         batch = self._handle.batch

@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import gymnasium as gym
 import numpy as np
@@ -38,7 +39,13 @@ def test_listed_episodes_may_differ_in_size(tmp_path, monkeypatch):
         clustergym.evaluate(policy, "BorgRepack-v0", episodes_from="list.csv")["episodes"]
         for policy in (first_fit, "first-fit")
     )
-    assert python == java
+    batched = clustergym.evaluate(
+        lambda seen: seen["action_mask"].argmax(axis=1),
+        "BorgRepack-v0",
+        episodes_from="list.csv",
+        num_envs=2,
+    )
+    assert python == java == batched["episodes"]
     assert len(python) == 2
 
 
@@ -175,3 +182,46 @@ def test_a_gymnasium_environment_counts_the_rows_that_it_hides():
         users |= {task.user for task in info["started"]}
     assert info["details"]["hidden_rows"] == hidden > 0
     assert len(users) > 1
+
+
+def by_features(observation):
+    """Takes one observation or many. It depends on every feature, and on where the rows end."""
+    scores = np.abs(observation["features"].astype(float)).sum(axis=-1)
+    assert not scores[observation["action_mask"] == 0].any()
+    return np.where(observation["action_mask"], -scores, -np.inf).argmax(axis=-1)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "settings"),
+    [
+        ("BorgSynth-v1", {"cluster.machines": 4}),
+        ("Batch-v0", {"episode.jobs": 300, "workload.load": 10, "actions.defer": True}),
+    ],
+)
+def test_a_batched_function_gives_the_episodes_of_a_plain_one(scenario, settings):
+    shapes = set()
+
+    def batched(observations):
+        shapes.add(observations["action_mask"].shape)
+        return by_features(observations)
+
+    play = partial(clustergym.evaluate, scenario=scenario, episodes=5, features=True, **settings)
+    result = play(batched, num_envs=3)
+    assert result["episodes"] == play(by_features)["episodes"]
+    assert "num_envs=3" in result["command"]
+    assert max(shapes)[0] == 3 > min(shapes)[0]
+    assert (len({width for _, width in shapes}) > 1) == (scenario == "Batch-v0")
+
+
+@pytest.mark.parametrize(
+    ("policy", "message"),
+    [
+        (lambda seen: 0, "expected 2 whole numbers"),
+        (lambda seen: seen["action_mask"].argmin(axis=1), "is illegal"),
+        (lambda seen: [-1, 0], "outside the action space"),
+        ("best-fit", "for a Python function"),
+    ],
+)
+def test_a_batched_function_is_checked(policy, message):
+    with pytest.raises(clustergym.InputError, match=message):
+        clustergym.evaluate(policy, "BorgSynth-v1", episodes=2, num_envs=8)

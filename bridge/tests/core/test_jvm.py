@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+import types
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -174,6 +175,23 @@ def test_steps_take_no_py4j_call_and_need_no_ordered_memory(monkeypatch):
     monkeypatch.setattr(_line, "_WRITES_STAY_IN_ORDER", False)
     assert rewards() == expected
     monkeypatch.undo()
+
+
+def test_watching_pauses_once_it_has_lost_more_than_it_saved(monkeypatch):
+    clock = types.SimpleNamespace(perf_counter=lambda: 100.0)
+    monkeypatch.setattr(_line, "time", clock)
+    line = _line.Line(lambda folder: _jvm.bridge().call("openLine", folder))
+    sent = []
+    monkeypatch.setattr(line, "_knock", sent.append)
+    line._quick_answers = 1000
+    line._account(lost_seconds=0.004)
+    line.send(7, watch=True)
+    line._account(lost_seconds=0.02)
+    line.send(7, watch=True)
+    clock.perf_counter = lambda: 110.0
+    line.send(7, watch=True)
+    assert sent == [7, -7, 7]  # A negative command asks Java not to watch.
+    line.close()
 
 
 @pytest.mark.parametrize("context", ["fork", "spawn"])

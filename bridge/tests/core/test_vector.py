@@ -5,7 +5,7 @@ from pathlib import Path
 import gymnasium as gym
 import numpy as np
 import pytest
-from gymnasium.error import ResetNeeded
+from gymnasium.error import AlreadyPendingCallError, NoAsyncCallError, ResetNeeded
 from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode
 
@@ -75,3 +75,50 @@ def test_close_gives_the_shared_memory_back():
     before = mapped()
     envs.close()
     assert np.less(mapped(), before).all()
+
+
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+def test_groups_that_are_sent_in_turn_without_copies_equal_plain_steps(mode):
+    def make(**more):
+        return gym.make_vec(NAME, 3, autoreset_mode=mode, features=True, **SHORT, **more)
+
+    groups = [(make(copy=False), make()) for _ in range(2)]
+    for seed, (own, plain) in enumerate(groups):
+        assert data_equivalence(own.reset(seed=seed), plain.reset(seed=seed), exact=True)
+    for _ in range(30):
+        for own, _ in groups:
+            own.send(own.action_masks().argmax(axis=1))
+        for own, plain in groups:
+            expected = plain.step(plain.action_masks().argmax(axis=1))
+            assert data_equivalence(own.recv(), expected, exact=True)
+
+
+def test_a_view_follows_the_steps_refuses_writes_and_outlasts_close():
+    envs = gym.make_vec(NAME, 2, copy=False, **SHORT)
+    view = envs.reset(seed=0)[0]["cluster"]
+    first = view.copy()
+    for _ in range(5):
+        envs.step([0, 0])
+    assert not np.array_equal(view, first)
+    with pytest.raises(ValueError, match="read-only"):
+        view[:] = 0
+    last = view.copy()
+    envs.close()
+    assert np.array_equal(view, last)
+
+
+def test_send_and_recv_must_alternate():
+    envs = gym.make_vec(NAME, 2, **SHORT)
+    envs.reset(seed=0)
+    with pytest.raises(NoAsyncCallError, match="Call send"):
+        envs.recv()
+    envs.send([0, 10**6])
+    for call in lambda: envs.send([0, 0]), envs.reset, envs.action_masks:
+        with pytest.raises(AlreadyPendingCallError, match="Call recv"):
+            call()
+    with pytest.raises(clustergym.InputError, match="outside the action space"):
+        envs.recv()
+    envs.step([0, 0])
+    envs.send([0, 0])
+    envs.close()
+    gym.make(NAME).reset()

@@ -85,7 +85,6 @@ public final class Observation implements StateCopy.Fixed {
   /** Catches up with the dynamics. {@code everything} is for when they have jumped. */
   @Internal
   public void update(boolean everything) {
-    int staleRows = rows.rowsInView();
     rows.beginUpdate();
     layout.setJumped(everything);
     dynamics.observe();
@@ -119,7 +118,7 @@ public final class Observation implements StateCopy.Fixed {
       }
     }
     if (features != null) {
-      features.write(this, staleRows, done);
+      features.write(this, done);
     }
   }
 

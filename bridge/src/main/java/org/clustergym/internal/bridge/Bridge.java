@@ -23,7 +23,6 @@ import org.clustergym.staging.StagingCluster;
 
 /** What Python calls first. Requests are JSON, so each is one call. */
 public final class Bridge {
-  private static final int ENVS_PER_THREAD = 32;
   private static final String FEATURES = "observation.features";
 
   private final Commands commands = new Commands();
@@ -45,12 +44,16 @@ public final class Bridge {
 
   /** With 0 threads, takes as many as are worth their hand-over. */
   public SharedVectorEnv open(String request, int envs, int threads, boolean details) {
-    int cores = Runtime.getRuntime().availableProcessors();
-    int used = threads > 0 ? threads : Math.max(1, Math.min(cores, envs / ENVS_PER_THREAD));
+    int used = threads > 0 ? threads : SharedVectorEnv.threadsFor(envs);
     Request parsed = parse(request);
     Scenario scenario = load(parsed).withFixedShape();
     return new SharedVectorEnv(
-        commands, scenario, () -> scenario.newEnv(parsed.split()), envs, used, details);
+        commands,
+        scenario,
+        () -> scenario.newEnv(parsed.split()),
+        envs,
+        used,
+        details ? SharedVectorEnv.Use.DETAILS : SharedVectorEnv.Use.PLAIN);
   }
 
   public SharedMemoryChannel openLine(String folder) throws IOException {

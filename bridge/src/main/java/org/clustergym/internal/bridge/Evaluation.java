@@ -1,8 +1,10 @@
 package org.clustergym.internal.bridge;
 
 import java.nio.file.Path;
+import java.util.Iterator;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.clustergym.env.Env;
 import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.Evaluator;
@@ -41,10 +43,18 @@ public final class Evaluation {
     return episodes.scenario().source().fingerprint();
   }
 
-  /** A batch of one environment, at the start of this episode. Close it before the next. */
-  public SharedVectorEnv open(int index) {
-    Env env = cursor.apply(index);
-    return new SharedVectorEnv(commands, episodes.scenario(), () -> env, 1, 1, false);
+  /**
+   * A batch at the start of the episodes from this one on. An environment whose episode has ended
+   * rests until it is reset. Close the batch before the next.
+   */
+  public SharedVectorEnv open(int first, int envs, int mostThreads) {
+    Iterator<Env> opened =
+        IntStream.range(0, envs)
+            .mapToObj(i -> (i == 0 ? cursor : episodes.newCursor()).apply(first + i))
+            .iterator();
+    int threads = Math.min(mostThreads, SharedVectorEnv.threadsFor(envs));
+    return new SharedVectorEnv(
+        commands, episodes.scenario(), opened::next, envs, threads, SharedVectorEnv.Use.EVALUATION);
   }
 
   /** Plays a Java policy over some of the episodes. */

@@ -14,8 +14,6 @@ import javax.net.ServerSocketFactory;
  * call within microseconds, and waking a core that has gone idle takes longer than the call.
  */
 final class PollingSockets extends ServerSocketFactory {
-  private static final long POLL_NANOS = 300_000;
-
   /** Py4J makes its socket this way, and binds it itself. */
   @Override
   public ServerSocket createServerSocket() throws IOException {
@@ -52,13 +50,14 @@ final class PollingSockets extends ServerSocketFactory {
     @Override
     public InputStream getInputStream() throws IOException {
       return new FilterInputStream(super.getInputStream()) {
+        private final SpinWait wait = new SpinWait();
+
         @Override
-        @SuppressWarnings("ThreadPriorityCheck")
         public int read(byte[] bytes, int offset, int length) throws IOException {
           long since = System.nanoTime();
-          while (in.available() == 0 && System.nanoTime() - since < POLL_NANOS) {
-            // On a busy machine this gives the core to whoever has work.
-            Thread.yield();
+          boolean polls = true;
+          while (polls && in.available() == 0) {
+            polls = wait.spin(since);
           }
           return in.read(bytes, offset, length);
         }

@@ -24,6 +24,9 @@ import java.util.function.Supplier;
  * writes a command's number there, and this side overwrites it with the outcome. A side that has
  * waited long sleeps on a pipe instead. Python then knocks on it, and each knock gets one byte in
  * reply, so no wake-up can be lost, and the end of either process wakes the other.
+ *
+ * <p>Python also takes the pipe for a while when watching has lost more time than it saved, as it
+ * does beside busy processes. To tell, it is given the time that each command took.
  */
 public final class SharedMemoryChannel {
   private static final VarHandle WORD =
@@ -34,6 +37,7 @@ public final class SharedMemoryChannel {
   private static final int KNOCKED = 4;
   private static final int WATCHING = 8;
   private static final int TEXT_BYTES = 12;
+  private static final int WORK_MICROS = 16;
   private static final int TEXT = 64;
 
   // The states, other than the number of a command that is to be run.
@@ -45,10 +49,8 @@ public final class SharedMemoryChannel {
   // from a caller whose next one will also come with a knock.
   private static final int TELL_WHEN_DONE = 0;
 
-  /** Waking a core that has gone idle takes longer than a whole batch of steps. */
-  private static final long WATCH_NANOS = 300_000;
-
   private final Commands commands;
+  private final SpinWait wait = new SpinWait();
   private final ByteBuffer memory;
   private final DataInputStream knocks;
   private final OutputStream replies;
@@ -102,16 +104,15 @@ public final class SharedMemoryChannel {
     }
   }
 
-  @SuppressWarnings("ThreadPriorityCheck") // On a busy machine, yields to whoever has work.
   private void watch() {
     long since = System.nanoTime();
-    while (read(KNOCKED) == 0 && System.nanoTime() - since < WATCH_NANOS) {
+    while (read(KNOCKED) == 0) {
       int command = read(STATE);
       if (command > 0) {
         run(command);
         since = System.nanoTime();
-      } else {
-        Thread.yield();
+      } else if (!wait.spin(since)) {
+        break;
       }
     }
     WORD.setVolatile(memory, WATCHING, 0);
@@ -122,6 +123,7 @@ public final class SharedMemoryChannel {
   }
 
   private void run(int command) {
+    long began = System.nanoTime();
     int outcome = ASK_FOR_ANSWER;
     try {
       String text = commands.run(command);
@@ -132,6 +134,8 @@ public final class SharedMemoryChannel {
             throw thrown;
           };
     }
+    memory.putInt(
+        WORK_MICROS, (int) Math.min(Integer.MAX_VALUE, (System.nanoTime() - began) / 1000));
     WORD.setVolatile(memory, STATE, outcome);
   }
 

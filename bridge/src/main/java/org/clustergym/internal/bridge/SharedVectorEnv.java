@@ -34,6 +34,15 @@ public final class SharedVectorEnv {
   private static final byte SAME_SEED = 1;
   private static final byte NEW_SEED = 2;
   private static final long NEXT_EPISODE = -1;
+  private static final int ENVS_PER_THREAD = 32;
+
+  enum Use {
+    PLAIN,
+    /** Each step tells of the tasks that started and ended. */
+    DETAILS,
+    /** An environment whose episode has ended rests until it is reset. */
+    EVALUATION
+  }
 
   private final Scenario scenario;
   private final VectorEnv vector;
@@ -49,7 +58,7 @@ public final class SharedVectorEnv {
   private final int episodeAt;
   private final int adviceAt;
   private final int[] actions;
-  private final boolean details;
+  private final Use use;
   private final VectorEnv.Listener stepped = new Stepped();
   private final News news = new News(new ConcurrentSkipListMap<>(), new ConcurrentSkipListMap<>());
 
@@ -61,21 +70,15 @@ public final class SharedVectorEnv {
   /** What a step has to tell that has no fixed size, by the index of the environment. */
   record News(Map<Integer, Result.Episode> outcomes, Map<Integer, List<List<List<?>>>> tasks) {}
 
-  /** With {@code details}, each step tells of the tasks that started and ended. */
   SharedVectorEnv(
-      Commands commands,
-      Scenario scenario,
-      Supplier<Env> factory,
-      int envs,
-      int threads,
-      boolean details) {
+      Commands commands, Scenario scenario, Supplier<Env> factory, int envs, int threads, Use use) {
     this.commands = commands;
     this.scenario = scenario;
-    this.details = details;
+    this.use = use;
     Supplier<Env> made =
         () -> {
           Env env = factory.get();
-          if (details) {
+          if (use == Use.DETAILS) {
             env.keepSteps();
           }
           return env;
@@ -94,6 +97,12 @@ public final class SharedVectorEnv {
     seedAt = layout.add("seed", "uint64", Long.BYTES, List.of());
     episodeAt = layout.add("episode", "int64", Long.BYTES, List.of());
     adviceAt = layout.add("advice", "int64", Long.BYTES, List.of());
+  }
+
+  /** As many as are worth their hand-over. */
+  static int threadsFor(int envs) {
+    return Math.max(
+        1, Math.min(Runtime.getRuntime().availableProcessors(), envs / ENVS_PER_THREAD));
   }
 
   /** A user's reward or features may remember earlier episodes, which a spare has not seen. */
@@ -169,7 +178,7 @@ public final class SharedVectorEnv {
       if (env.done()) {
         news.outcomes.put(index, Result.Episode.of(env.result()));
       }
-      if (details) {
+      if (use == Use.DETAILS) {
         env.lastStep()
             .ifPresent(
                 step -> news.tasks.put(index, List.of(rows(step.started()), rows(step.ended()))));
@@ -181,7 +190,7 @@ public final class SharedVectorEnv {
       if (endUntold[index]) {
         endUntold[index] = false;
         stepped(index, env.returnWithoutSteps());
-      } else {
+      } else if (use != Use.EVALUATION) {
         next.advance(index);
         publishFirst(index);
       }

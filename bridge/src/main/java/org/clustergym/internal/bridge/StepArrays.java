@@ -72,29 +72,27 @@ final class StepArrays {
     Observation observation = env.observation();
     float[] values = observation.values();
     ColumnTable rows = observation.choiceRows();
+    int choices = 0;
     for (int position = 0; position < parts.length; position++) {
       Part part = parts[position];
-      int inView = observation.grid(position).rowsInView();
-      if (ofWork) {
-        memory.putInt(rowsAt + (index * parts.length + position) * Integer.BYTES, inView);
-      }
+      int count = rowsToWrite(index, position, observation.grid(position).rowsInView());
       int to = part.to + index * part.size;
-      if (part.choices && rows.rewrittenCount() < inView) {
+      choices = part.choices ? count : choices;
+      if (part.choices && !ofWork && rows.rewrittenCount() < count) {
         for (int i = 0; i < rows.rewrittenCount(); i++) {
           int row = rows.rewritten(i) * part.width;
           floats.put(to + row, values, part.from + row, part.width);
         }
       } else if (part.features) {
-        writeFeatures(index, observation, part, 0, rows.rowsInView());
+        // The features come after the choices.
+        writeFeatures(index, observation, part, 0, choices);
         writeFeatures(index, observation, part, machines, actions);
       } else {
-        // Rows that have just left the view were cleared, and may come into it again.
-        int count = part.choices ? Math.max(inView, rows.rewrittenCount()) : inView;
         floats.put(to, values, part.from, count * part.width);
       }
     }
     byte[] mask = observation.actionMask();
-    memory.put(maskAt + index * actions, mask, 0, rows.rowsInView());
+    memory.put(maskAt + index * actions, mask, 0, choices);
     memory.put(maskAt + index * actions + machines, mask, machines, actions - machines);
     if (ofWork) {
       memory.putLong(hiddenAt + index * Long.BYTES, observation.hiddenRows());
@@ -107,6 +105,17 @@ final class StepArrays {
     if (memory.getLong(illegalAt + index * Long.BYTES) != env.illegalActions()) {
       memory.putLong(illegalAt + index * Long.BYTES, env.illegalActions());
     }
+  }
+
+  /** Rows that have just left the view are written too, as zeros: a batch may still show them. */
+  private int rowsToWrite(int index, int position, int inView) {
+    if (!ofWork) {
+      return inView;
+    }
+    int at = rowsAt + (index * parts.length + position) * Integer.BYTES;
+    int before = memory.getInt(at);
+    memory.putInt(at, inView);
+    return Math.max(before, inView);
   }
 
   /** An illegal action's row is zeros, so it is left if the mask that Python has is 0 there too. */

@@ -1,6 +1,5 @@
 """PyTorch networks, and their way to and from the JVM. Needs the `torch` extra."""
 
-import hashlib
 import json
 import os
 import tempfile
@@ -133,11 +132,9 @@ def load(
     module = RowScorer(found["inputs"], body["hidden"], body["layers"], body["name"] == "pooled")
     rows = torch.tensor(found["weights"]).reshape(-1, body["hidden"])
     with torch.no_grad():
-        for name, weights in module.named_parameters():
-            piece = weights[None] if weights.dim() == 1 else weights
-            piece = piece.T if name.endswith("weight") and name != "output.weight" else piece
-            piece.copy_(rows[: len(piece)])
-            rows = rows[len(piece) :]
+        pieces = _pieces(module)
+        for piece, values in zip(pieces, rows.split([len(piece) for piece in pieces]), strict=True):
+            piece.copy_(values)
     return module
 
 
@@ -156,27 +153,22 @@ def save(module: nn.Module, env: Any, folder: str | os.PathLike[str]) -> None:
         raise InputError("the module has weights that are NaN or infinite, so it is not saved")
     with tempfile.TemporaryDirectory() as scratch:
         described, model = Path(scratch, "network.json"), Path(scratch, "model.onnx")
-        network: dict[str, Any] = {
-            "inputs": inputs,
-            "hidden": 0,
-            "weights": [],
-            "onnx_sha256": "",
-            "reads_other_rows": False,
-        }
+        body, rows, flags = {"name": "onnx", "hidden": 0, "layers": 1}, torch.empty(0), []
         if _is_plain(module):
-            layers = [module.hidden.weight.T, module.hidden.bias[None], module.output.weight]
-            rows = torch.cat(layers).detach().float()
-            network |= {"hidden": rows.shape[1], "weights": rows.flatten().tolist()}
+            rows = torch.cat(_pieces(module)).detach().float()
+            name = "rows" if module.pool is None else "pooled"
+            body = {"name": name, "hidden": rows.shape[1], "layers": 1 + len(module.further)}
         else:
-            content, network["reads_other_rows"] = _onnx.of_rows(module, len(inputs), trained.rows)
+            content, reads_other_rows = _onnx.of_rows(module, len(inputs), trained.rows)
             model.write_bytes(content)
-            network["onnx_sha256"] = hashlib.sha256(content).hexdigest()
+            flags = [f"--onnx={model}", *(["--reads-other-rows"] if reads_other_rows else [])]
+        network = {"inputs": inputs, "body": body, "weights": rows.flatten().tolist()}
         described.write_text(json.dumps(network))
         _command.run(
             "save-network",
             f"--out={os.fspath(folder)}",
             f"--split={trained.split}",
-            *([f"--onnx={model}"] if model.exists() else []),
+            *flags,
             *_command.settings(trained.settings),
             "--",
             _command.scenario(trained.scenario),
@@ -184,15 +176,25 @@ def save(module: nn.Module, env: Any, folder: str | os.PathLike[str]) -> None:
         )
 
 
+def _pieces(module: RowScorer) -> list[Tensor]:
+    """Views of its parameters, whose rows together are the weights as Java lays them out."""
+    pieces = []
+    for layer in module.hidden, *module.further:
+        assert isinstance(layer, nn.Linear)
+        pieces += [layer.weight.T, layer.bias[None]]
+    return [*pieces, *([] if module.pool is None else [module.pool.weight.T]), module.output.weight]
+
+
 def _is_plain(module: nn.Module) -> TypeGuard[RowScorer]:
     """False for a subclass, or a RowScorer with other layers, which may compute something else."""
-    return (
-        type(module) is RowScorer
-        and type(module.hidden) is type(module.output) is nn.Linear
-        and module.hidden.in_features == len(module.inputs)
-        and module.hidden.bias is not None
-        and module.output.bias is None
-        and not module.further
+    if type(module) is not RowScorer or type(module.hidden) is not nn.Linear:
+        return False
+    hidden, layers = module.hidden.out_features, 1 + len(module.further)
+    with torch.device("meta"):
+        plain = RowScorer(module.inputs, hidden, layers, module.pool is not None)
+    # The text of a module names the type, the shape and the bias of each layer.
+    return repr(module) == repr(plain) and list(map(type, module.modules())) == list(
+        map(type, plain.modules())
     )
 
 

@@ -94,8 +94,12 @@ def test_a_loaded_agent_gives_the_jvms_scores(scenario, java_scores):
         seen = env.step(action)[0]
 
 
-def test_an_agent_is_fine_tuned_in_python_then_in_java_and_comes_back(tmp_path, cli, root):
+@pytest.mark.parametrize("shape", [None, {"layers": 3}, {"pooled": True}])
+def test_an_agent_is_fine_tuned_in_python_then_in_java_and_comes_back(shape, tmp_path, cli, root):
     module, env = load("pretrained", SYNTH), make()
+    if shape:
+        torch.manual_seed(0)
+        module = RowScorer(module.inputs, hidden=8, **shape)
     optimiser = torch.optim.SGD(module.parameters(), lr=0.1)
     module(torch.as_tensor(env.reset(seed=0)[0]["features"])).logsumexp(dim=0).backward()
     optimiser.step()

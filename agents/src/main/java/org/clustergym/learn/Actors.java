@@ -5,6 +5,7 @@ import ai.djl.ndarray.NDArrays;
 import ai.djl.ndarray.NDList;
 import ai.djl.ndarray.NDManager;
 import ai.djl.ndarray.types.Shape;
+import ai.djl.training.GradientCollector;
 import java.nio.FloatBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -19,13 +20,20 @@ import org.clustergym.env.Scenario;
 import org.clustergym.internal.djl.Djl;
 import org.clustergym.internal.djl.Network;
 import org.clustergym.internal.evaluation.Objective;
+import org.clustergym.internal.network.Backpropagation;
+import org.clustergym.internal.network.NetworkShape;
 import org.clustergym.internal.util.Workers;
+import org.clustergym.network.Decision;
+import org.clustergym.network.Loss;
 import org.clustergym.network.Scorer;
 import org.clustergym.scenario.Settings;
 
 /** What a learner works with: on each thread, an environment and a copy of the network. */
 public final class Actors {
   private static final float MASKED = -1e9f;
+
+  /** How many decisions a thread takes at a time, for a gradient. */
+  private static final int SHARD = 256;
 
   private final Workers workers;
   private final Network network;
@@ -153,6 +161,48 @@ public final class Actors {
         .gather(manager.create(rowOfCell), 0)
         .add(manager.create(mask))
         .reshape(decisions.size(), width);
+  }
+
+  /**
+   * The gradient of a loss by the weights. It is the same on any number of threads, and for the
+   * default network many times faster than a backward pass through {@link #scores}.
+   */
+  public float[] gradient(float[] weights, List<Decision> decisions, Loss loss) {
+    NetworkShape shape = network.architecture().body();
+    if (!shape.equals(NetworkShape.plain(shape.hidden()))) {
+      return gradientByDjl(weights, decisions, loss);
+    }
+    Backpropagation[] shards = new Backpropagation[(decisions.size() + SHARD - 1) / SHARD];
+    workers.forEach(
+        shards.length,
+        (worker, shard) -> {
+          check.run();
+          shards[shard] = new Backpropagation(weights, shape.hidden());
+          for (int i = shard * SHARD; i < Math.min(decisions.size(), (shard + 1) * SHARD); i++) {
+            shards[shard].add(decisions.get(i), i, loss);
+          }
+        });
+    float[] gradient = new float[weights.length];
+    Arrays.stream(shards).forEach(shard -> shard.addTo(gradient));
+    return gradient;
+  }
+
+  private float[] gradientByDjl(float[] weights, List<Decision> decisions, Loss loss) {
+    try (NDManager manager = newManager();
+        GradientCollector collector = manager.getEngine().newGradientCollector()) {
+      NDArray variables = manager.create(weights);
+      variables.setRequiresGradient(true);
+      NDArray scores = scores(variables, decisions.stream().map(Decision::wholeRows).toList());
+      float[] all = scores.toFloatArray();
+      int width = all.length / decisions.size();
+      for (int i = 0; i < decisions.size(); i++) {
+        float[] byScore = new float[width];
+        loss.derive(i, Arrays.copyOfRange(all, i * width, (i + 1) * width), byScore);
+        System.arraycopy(byScore, 0, all, i * width, width);
+      }
+      collector.backward(scores.mul(manager.create(all, scores.getShape())).sum());
+      return variables.getGradient().toFloatArray();
+    }
   }
 
   /** From each row, the entry at its index. */

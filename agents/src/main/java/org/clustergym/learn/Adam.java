@@ -5,6 +5,7 @@ import ai.djl.ndarray.NDManager;
 import java.util.Collections;
 import java.util.List;
 import org.clustergym.InputException;
+import org.clustergym.internal.djl.Djl;
 import org.clustergym.internal.network.Floats;
 
 /** The weights and their Adam optimiser. DJL's own Adam cannot save its moments for a resume. */
@@ -51,6 +52,13 @@ public final class Adam {
   /** An update replaces this array, and never writes to it. */
   public float[] weights() {
     return weights;
+  }
+
+  /** Takes one step against a gradient from {@link Actors#gradient}. */
+  public void descend(float[] gradient, double learningRate) {
+    try (NDManager manager = Djl.newManager()) {
+      descend(manager.create(gradient), learningRate);
+    }
   }
 
   /** Takes one step against the gradient of a loss. */

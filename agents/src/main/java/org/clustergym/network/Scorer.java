@@ -27,5 +27,10 @@ public interface Scorer extends Policy {
   int choiceOf(int action);
 
   /** A copy of the inputs behind the last {@link #score}, a whole row for each choice. */
-  float[] inputs();
+  default float[] inputs() {
+    return decision().wholeRows();
+  }
+
+  /** The same, in less room. */
+  Decision decision();
 }

@@ -10,12 +10,15 @@ import org.clustergym.Internal;
  */
 @FunctionalInterface
 public interface AgentInputs {
+  /** The value of {@code network.inputs} in runs from release 0.1.0, which may still be resumed. */
+  @Internal String ORIGINAL = "original";
+
   /** The inputs of a new agent. */
   InputSet inputs();
 
   /** Those and any others that a network may take here, by the values of {@code network.inputs}. */
   @Internal
   default Map<String, InputSet> inputSets() {
-    return new TreeMap<>(Map.of("latest", inputs(), "original", inputs().original()));
+    return new TreeMap<>(Map.of("latest", inputs(), ORIGINAL, inputs()));
   }
 }

@@ -16,8 +16,7 @@ public record InputSet(
     String key,
     List<String> parts,
     Function<Spec, List<String>> extraColumns,
-    BiFunction<Spec, List<String>, Features> factory,
-    List<InputSet> earlier)
+    BiFunction<Spec, List<String>, Features> factory)
     implements FeatureProvider.ByColumn {
 
   /**
@@ -25,28 +24,14 @@ public record InputSet(
    */
   public static final String LIVE = "live";
 
-  /** One that no earlier set led to. */
-  public InputSet(
-      String key,
-      List<String> parts,
-      Function<Spec, List<String>> extraColumns,
-      BiFunction<Spec, List<String>, Features> factory) {
-    this(key, parts, extraColumns, factory, List.of());
-  }
-
   /** For inputs that are the same under all of a scenario's settings. */
   public static InputSet of(String key, List<String> parts, Function<Spec, Features> factory) {
     return new InputSet(key, parts, spec -> List.of(), (spec, none) -> factory.apply(spec));
   }
 
-  /** This set, with the one that earlier policies took. It must have all of that one's inputs. */
-  public InputSet succeeding(InputSet other) {
-    return new InputSet(key, parts, extraColumns, factory, List.of(other));
-  }
-
-  /** The first of the sets that led to this one. */
-  public InputSet original() {
-    return earlier.isEmpty() ? this : earlier.get(0).original();
+  /** Those of its {@link #parts} that environments of this shape show. */
+  public List<String> partsShownIn(Spec spec) {
+    return parts.stream().filter(part -> !spec.hidden().contains(part)).toList();
   }
 
   @Override

@@ -12,8 +12,7 @@ import org.clustergym.env.Catalog;
 import org.clustergym.env.Scenario;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.network.Checkpoint;
-import org.clustergym.internal.network.NamedWeights;
-import org.clustergym.internal.network.PythonPolicy;
+import org.clustergym.internal.network.PythonOrigin;
 import org.clustergym.internal.network.RunDescription;
 import org.clustergym.internal.onnx.OnnxFiles;
 import org.clustergym.internal.policy.PolicyNames;
@@ -30,7 +29,7 @@ public record Provenance(String weightsSha256, List<String> differsFromRun) {
 
   public static Provenance of(String policy, Episodes episodes) {
     if (policy.equals(PolicyNames.PRETRAINED)) {
-      return new Provenance(sha256(Checkpoint.pretrained(episodes.scenario().id())), List.of());
+      return new Provenance(Checkpoint.pretrained(episodes.scenario().id()).sha256(), List.of());
     }
     if (!PolicyNames.isFile(policy)) {
       return NONE;
@@ -46,21 +45,17 @@ public record Provenance(String weightsSha256, List<String> differsFromRun) {
         throw Disk.failure("read", path, e);
       }
     }
-    PythonPolicy saved = PythonPolicy.read(path).orElse(null);
-    if (saved != null) {
-      return new Provenance(
-          saved.sha256(),
-          differences(saved.scenario(), saved.traceFingerprint(), saved.config(), episodes));
-    }
+    Checkpoint saved = Checkpoint.read(path);
+    PythonOrigin origin = saved.python();
     return new Provenance(
-        sha256(Checkpoint.read(path)),
-        RunDescription.of(path)
-            .map(run -> differences(run.scenario(), run.traceFingerprint(), run.config(), episodes))
-            .orElse(List.of()));
-  }
-
-  private static String sha256(Checkpoint checkpoint) {
-    return NamedWeights.sha256(checkpoint.weights());
+        saved.sha256(),
+        origin != null
+            ? differences(saved.scenario(), origin.traceFingerprint(), origin.config(), episodes)
+            : RunDescription.of(path)
+                .map(
+                    run ->
+                        differences(run.scenario(), run.traceFingerprint(), run.config(), episodes))
+                .orElse(List.of()));
   }
 
   private static List<String> differences(

@@ -1,8 +1,5 @@
 package org.clustergym.internal.learn;
 
-import ai.djl.ndarray.NDArray;
-import ai.djl.ndarray.NDManager;
-import ai.djl.training.GradientCollector;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -10,14 +7,14 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.clustergym.env.Env;
-import org.clustergym.internal.network.Floats;
+import org.clustergym.internal.lanes.Lanes;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.learn.Actors;
 import org.clustergym.learn.Adam;
 import org.clustergym.learn.Learner;
+import org.clustergym.network.Decision;
 import org.clustergym.network.Scorer;
 import org.clustergym.scenario.Settings;
 
@@ -32,7 +29,6 @@ import org.clustergym.scenario.Settings;
  * <p>The replay memory and the target network last one iteration, so that a run resumes exactly.
  */
 final class Dqn implements Learner {
-  private static final int[] ROWS = {1};
 
   private final Actors actors;
   private final int episodes;
@@ -44,7 +40,7 @@ final class Dqn implements Learner {
   private final double gamma;
   private final int nStep;
   private final double epsilon;
-  private final double temperature;
+  private final Softmax softmax;
   private final double actionGap;
   private final double valueRate;
   private final double costOffset;
@@ -60,17 +56,26 @@ final class Dqn implements Learner {
     gamma = config.number("dqn.gamma", 0, 1);
     nStep = config.integer("dqn.n_step", 1, 1000);
     epsilon = config.number("dqn.epsilon", 0, 1);
-    temperature = config.number("dqn.temperature", 1e-6, 1e6);
+    softmax = new Softmax(config.number("dqn.temperature", 1e-6, 1e6));
     actionGap = config.number("dqn.action_gap", 0, 1);
     valueRate = config.number("dqn.value_rate", 0, 1);
     costOffset = config.number("dqn.cost_offset", 1e-9, 1e12);
   }
 
+  /**
+   * A decision as a rollout met it.
+   *
+   * @param values of its choices, by the target network
+   * @param chances with which the rollout took each
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  record State(Decision decision, float[] values, float[] chances) {}
+
   /** A choice, the discounted rewards that followed, and the state to bootstrap from. */
   static final class Transition {
-    final float[] inputs;
+    final State state;
     final int chosen;
-    float[] nextInputs;
+    State next;
     double reward;
 
     /**
@@ -78,10 +83,10 @@ final class Dqn implements Learner {
      */
     double discount = 1;
 
-    Transition(float[] inputs, int chosen) {
-      this.inputs = inputs;
+    Transition(State state, int chosen) {
+      this.state = state;
       this.chosen = chosen;
-      nextInputs = inputs;
+      next = state;
     }
   }
 
@@ -120,7 +125,7 @@ final class Dqn implements Learner {
           Stream.generate(() -> memory.get(rng.nextInt(memory.size())))
               .limit(minibatchSize)
               .toList();
-      loss += update(adam, target, batch, rateScale) / updates;
+      loss += update(adam, batch, rateScale) / updates;
     }
     List<ReturnByTime> all =
         Arrays.stream(groups).flatMap(Arrays::stream).map(Rollout::earnings).toList();
@@ -134,19 +139,17 @@ final class Dqn implements Learner {
     Reservoir<Transition> kept = new Reservoir<>(samples, rng);
     Deque<Transition> open = new ArrayDeque<>();
     ReturnByTime earnings = new ReturnByTime();
-    Softmax softmax = new Softmax(temperature, env.spec().actions());
+
     while (!env.terminated()) {
-      int drawn = softmax.draw(policy.score(env.observation()), policy.choices(), rng);
-      float[] inputs = policy.inputs();
+      State state = look(env, policy, explore);
       while (open.size() == nStep || (env.truncated() && !open.isEmpty())) {
-        open.remove().nextInputs = inputs;
+        open.remove().next = state;
       }
       if (env.truncated()) {
         break;
       }
       Transition transition =
-          new Transition(
-              inputs, rng.nextDouble() < explore ? rng.nextInt(policy.choices()) : drawn);
+          new Transition(state, Softmax.draw(state.chances, policy.choices(), rng));
       open.add(transition);
       kept.offer(() -> transition);
       float from = (float) env.nowMicros();
@@ -168,56 +171,54 @@ final class Dqn implements Learner {
     return new Rollout(kept.items(), earnings);
   }
 
-  /** The online network picks the next action, and the target network values it. */
-  private double update(Adam adam, float[] target, List<Transition> batch, double rateScale) {
-    List<float[]> inputs = batch.stream().map(each -> each.inputs).toList();
-    List<float[]> next = batch.stream().map(each -> each.nextInputs).toList();
-    try (NDManager manager = actors.newManager()) {
-      NDArray weights = manager.create(adam.weights());
-      NDArray nextValue =
-          Actors.pick(
-              actors.scores(manager.create(target), next), actors.scores(weights, next).argMax(1));
-      NDArray chosen = manager.create(batch.stream().mapToLong(each -> each.chosen).toArray());
-      NDArray before = actors.scores(manager.create(target), inputs);
-      NDArray chances = chances(before, epsilon * rateScale);
-      NDArray gap = Actors.pick(before, chosen).sub(before.mul(chances).sum(ROWS));
-      NDArray goal =
-          column(manager, batch, each -> each.reward)
-              .add(gap.mul(manager.create((float) actionGap)))
-              .add(column(manager, batch, each -> each.discount).mul(nextValue));
-      weights.setRequiresGradient(true);
-      NDArray huber;
-      try (GradientCollector collector = manager.getEngine().newGradientCollector()) {
-        NDArray values = actors.scores(weights, inputs);
-        // This is zero, but its gradient slows the learning of the state's value. That shares its
-        // weights with the ranking, which its far larger errors would otherwise shake.
-        NDArray value = values.mul(chances).sum(ROWS);
-        NDArray brake =
-            value.sub(value.stopGradient()).mul(manager.create((float) (1 - valueRate)));
-        NDArray error = Actors.pick(values, chosen).sub(goal).sub(brake).abs();
-        NDArray within = error.clip(0, 1);
-        huber = within.mul(error.sub(within.div(manager.create(2)))).mean();
-        collector.backward(huber);
-      }
-      adam.descend(weights.getGradient(), learningRate * rateScale);
-      return huber.getFloat();
+  private State look(Env env, Scorer policy, double explore) {
+    float[] values = Arrays.copyOf(policy.score(env.observation()), policy.choices());
+    float[] chances = new float[values.length];
+    softmax.chances(values, values.length, chances);
+    for (int choice = 0; choice < chances.length; choice++) {
+      chances[choice] = (float) ((1 - explore) * chances[choice] + explore / chances.length);
     }
+    return new State(policy.decision(), values, chances);
   }
 
-  /** With which a rollout takes each choice. */
-  private NDArray chances(NDArray values, double explore) {
-    NDManager manager = values.getManager();
-    NDArray uniform = values.clip(-1e9f, -1e8f).softmax(1);
-    return values
-        .div(manager.create((float) temperature))
-        .softmax(1)
-        .mul(manager.create((float) (1 - explore)))
-        .add(uniform.mul(manager.create((float) explore)));
-  }
-
-  private static NDArray column(
-      NDManager manager, List<Transition> batch, ToDoubleFunction<Transition> field) {
-    return manager.create(
-        Floats.toArray(batch.stream().map(each -> (float) field.applyAsDouble(each)).toList()));
+  /** One step on the Huber loss, which it returns. */
+  private double update(Adam adam, List<Transition> batch, double rateScale) {
+    double[] goals = new double[batch.size()];
+    // The online network picks the next action, and the target network values it.
+    var unused =
+        actors.gradient(
+            adam.weights(),
+            batch.stream().map(each -> each.next.decision).toList(),
+            (position, values, none) -> {
+              Transition taken = batch.get(position);
+              State state = taken.state;
+              double gap = state.values[taken.chosen];
+              for (int choice = 0; choice < state.values.length; choice++) {
+                gap -= state.chances[choice] * state.values[choice];
+              }
+              int best = Lanes.firstOfMost(values, 1, taken.next.values.length);
+              goals[position] =
+                  taken.reward + actionGap * gap + taken.discount * taken.next.values[best];
+            });
+    double[] losses = new double[batch.size()];
+    float[] gradient =
+        actors.gradient(
+            adam.weights(),
+            batch.stream().map(each -> each.state.decision).toList(),
+            (position, values, into) -> {
+              Transition taken = batch.get(position);
+              double error = values[taken.chosen] - goals[position];
+              double slope = Math.max(-1, Math.min(1, error));
+              losses[position] = slope * (error - slope / 2);
+              // Slows the learning of the state's value. That shares its weights with the ranking,
+              // which its far larger errors would otherwise shake.
+              for (int choice = 0; choice < taken.state.chances.length; choice++) {
+                into[choice] =
+                    (float) (slope * (valueRate - 1) * taken.state.chances[choice] / batch.size());
+              }
+              into[taken.chosen] += (float) (slope / batch.size());
+            });
+    adam.descend(gradient, learningRate * rateScale);
+    return Arrays.stream(losses).average().orElseThrow();
   }
 }

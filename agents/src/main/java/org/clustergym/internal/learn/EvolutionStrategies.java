@@ -8,7 +8,6 @@ import java.util.TreeMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 import org.clustergym.env.Env;
-import org.clustergym.env.EpisodeResult;
 import org.clustergym.env.Policy;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.learn.Actors;
@@ -31,8 +30,6 @@ final class EvolutionStrategies implements Learner {
   private final double weightDecay;
   private final double costOffset;
   private final double clip;
-  private final double tailWeight;
-  private final double sizeWeight;
 
   EvolutionStrategies(Settings config, Actors actors) {
     this.actors = actors;
@@ -43,8 +40,6 @@ final class EvolutionStrategies implements Learner {
     weightDecay = config.number("es.weight_decay", 0, 100);
     costOffset = config.number("es.cost_offset", 1e-9, 1e12);
     clip = config.number("es.clip", 1e-9, 1e9);
-    tailWeight = config.number("es.p99_weight", 0, 1e9);
-    sizeWeight = config.number("es.size_weight", 0, 1e9);
   }
 
   @Override
@@ -110,12 +105,7 @@ final class EvolutionStrategies implements Learner {
       total += actors.step(env, policy.act(env.observation()));
     }
     totalSteps.add(steps);
-    double cost = actors.cost(total);
-    if (tailWeight > 0 || sizeWeight > 0) {
-      EpisodeResult result = env.result();
-      cost += tailWeight * result.p99WaitSeconds() + sizeWeight * result.sizeWeightedWaitSeconds();
-    }
-    return new Rollout(total, cost);
+    return new Rollout(total, actors.cost(total));
   }
 
   private static float[] gaussian(long seed, int length) {

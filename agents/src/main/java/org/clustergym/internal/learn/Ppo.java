@@ -1,22 +1,20 @@
 package org.clustergym.internal.learn;
 
-import ai.djl.ndarray.NDArray;
-import ai.djl.ndarray.NDManager;
-import ai.djl.training.GradientCollector;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 import org.clustergym.env.Env;
 import org.clustergym.env.Observation;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.learn.Actors;
 import org.clustergym.learn.Adam;
 import org.clustergym.learn.Learner;
+import org.clustergym.network.Decision;
 import org.clustergym.network.Scorer;
 import org.clustergym.scenario.Settings;
 
@@ -38,7 +36,7 @@ final class Ppo implements Learner {
   private final double learningRate;
   private final double clipCoef;
   private final double entropyCoef;
-  private final double temperature;
+  private final Softmax softmax;
   private final float creditMicros;
   private final double costOffset;
 
@@ -52,93 +50,104 @@ final class Ppo implements Learner {
     learningRate = config.number("ppo.learning_rate", 0, 100);
     clipCoef = config.number("ppo.clip_coef", 0, 1);
     entropyCoef = config.number("ppo.entropy_coef", 0, 100);
-    temperature = config.number("ppo.temperature", 1e-6, 1e6);
+    softmax = new Softmax(config.number("ppo.temperature", 1e-6, 1e6));
     double creditSeconds = config.number("ppo.credit_s", 0, 1e12);
     creditMicros = creditSeconds == 0 ? Float.MAX_VALUE : (float) (1e6 * creditSeconds);
     costOffset = config.number("ppo.cost_offset", 1e-9, 1e12);
   }
 
-  /**
-   * A decision kept for the update: the network's inputs for each legal machine, and the choice.
-   */
-  private static final class Sample {
-    final float[] inputs;
+  /** A decision that is kept for the update. */
+  static final class Sample {
+    final Decision decision;
     final int chosen;
-    final double logProbability;
+    final double logChance;
     final float time;
     final double rewardBefore;
     double advantage;
 
-    Sample(float[] inputs, int chosen, double logProbability, float time, double rewardBefore) {
-      this.inputs = inputs;
+    // As of its last update.
+    double entropy;
+    double divergence;
+
+    Sample(Decision decision, int chosen, double logChance, float time, double rewardBefore) {
+      this.decision = decision;
       this.chosen = chosen;
-      this.logProbability = logProbability;
+      this.logChance = logChance;
       this.time = time;
       this.rewardBefore = rewardBefore;
     }
   }
 
-  private record Rollout(List<Sample> samples, ReturnByTime earnings) {}
+  record Rollout(List<Sample> samples, ReturnByTime earnings) {}
 
   @Override
   public Iteration iterate(Adam adam, long seed, double rateScale) {
-    Rollout[][] groups = new Rollout[episodes][rollouts];
+    Rollout[] all = new Rollout[episodes * rollouts];
+    // One thread plays all rollouts of an episode, and so draws it once.
     actors.forEach(
         episodes,
-        rollouts,
-        (index, env, policy) -> {
-          env.reset(seed, index / rollouts);
-          groups[index / rollouts][index % rollouts] =
-              play(env, policy.load(adam.weights()), new Rng(Rng.derive(seed, index)));
+        1,
+        (episode, env, policy) -> {
+          policy.load(adam.weights());
+          for (int i = episode * rollouts; i < (episode + 1) * rollouts; i++) {
+            env.reset(seed, episode);
+            all[i] = play(env, policy, new Rng(Rng.derive(seed, i)));
+          }
+          setAdvantages(Arrays.asList(all).subList(episode * rollouts, (episode + 1) * rollouts));
         });
-    Arrays.stream(groups).forEach(this::setAdvantages);
-    List<Rollout> all = Arrays.stream(groups).flatMap(Arrays::stream).toList();
     List<Sample> samples = new ArrayList<>();
-    all.forEach(rollout -> samples.addAll(rollout.samples));
-    double scale =
-        Math.sqrt(samples.stream().mapToDouble(s -> s.advantage * s.advantage).average().orElse(0));
-    samples.forEach(sample -> sample.advantage /= scale + 1e-12);
+    Arrays.stream(all).forEach(rollout -> samples.addAll(rollout.samples));
+    double scale = Math.sqrt(mean(samples, each -> each.advantage * each.advantage)) + 1e-12;
 
-    SortedMap<String, Double> extras = new TreeMap<>(Map.of("entropy", 0.0, "approx_kl", 0.0));
     int minibatches = (samples.size() + minibatchSize - 1) / minibatchSize;
     Random shuffler = new Random(seed);
     for (int epoch = 0; epoch < epochs; epoch++) {
-      Collections.shuffle(samples, shuffler);
-      for (int i = 0; i < minibatches; i++) {
-        List<Sample> batch =
-            samples.subList(
-                (int) ((long) samples.size() * i / minibatches),
-                (int) ((long) samples.size() * (i + 1) / minibatches));
-        update(adam, batch, learningRate * rateScale)
-            .forEach(
-                (name, value) -> extras.merge(name, value / (epochs * minibatches), Double::sum));
+      // Each minibatch keeps the samples' own order, in which they lie in memory.
+      List<List<Sample>> batches =
+          Stream.<List<Sample>>generate(ArrayList::new).limit(minibatches).toList();
+      samples.forEach(sample -> batches.get(shuffler.nextInt(minibatches)).add(sample));
+      for (List<Sample> batch : batches) {
+        if (!batch.isEmpty()) {
+          adam.descend(gradient(adam.weights(), batch, scale), learningRate * rateScale);
+        }
       }
     }
     return new Iteration(
-        all.stream().mapToLong(r -> r.earnings.steps()).sum(),
-        all.stream().mapToDouble(r -> r.earnings.total()).average().orElseThrow(),
-        extras);
+        Arrays.stream(all).mapToLong(rollout -> rollout.earnings.steps()).sum(),
+        mean(Arrays.asList(all), rollout -> rollout.earnings.total()),
+        new TreeMap<>(
+            Map.of(
+                "entropy",
+                mean(samples, each -> each.entropy),
+                "approx_kl",
+                mean(samples, each -> each.divergence))));
+  }
+
+  private static <T> double mean(List<T> items, ToDoubleFunction<T> value) {
+    double sum = 0;
+    for (T item : items) {
+      sum += value.applyAsDouble(item);
+    }
+    return sum / Math.max(1, items.size());
   }
 
   private Rollout play(Env env, Scorer policy, Rng rng) {
     Observation observation = env.observation();
-    Softmax softmax = new Softmax(temperature, env.spec().actions());
+    float[] chances = {};
     Rollout rollout = new Rollout(new ArrayList<>(), new ReturnByTime());
     while (!env.done()) {
       float time = (float) env.nowMicros();
-
       int action = observation.nextLegal(0);
       if (policy.hasChoice(observation)) {
-        int chosen = softmax.draw(policy.score(observation), policy.choices(), rng);
+        float[] scores = policy.score(observation);
+        chances = chances.length < scores.length ? new float[scores.length] : chances;
+        double logSum = softmax.chances(scores, policy.choices(), chances);
+        int chosen = Softmax.draw(chances, policy.choices(), rng);
         action = policy.action(chosen);
         if (rng.nextDouble() < keepFraction) {
+          double logChance = softmax.logChance(scores[chosen], logSum);
           rollout.samples.add(
-              new Sample(
-                  policy.inputs(),
-                  chosen,
-                  softmax.logProbability(chosen),
-                  time,
-                  rollout.earnings.total()));
+              new Sample(policy.decision(), chosen, logChance, time, rollout.earnings.total()));
         }
       }
       rollout.earnings.add(actors.step(env, action), time, (float) env.nowMicros());
@@ -149,14 +158,8 @@ final class Ppo implements Learner {
   /**
    * Advantages are relative to the episode's cost, so overloaded episodes do not drown the rest.
    */
-  private void setAdvantages(Rollout[] group) {
-    double cost =
-        Math.abs(
-            actors.cost(
-                Arrays.stream(group)
-                    .mapToDouble(rollout -> rollout.earnings.total())
-                    .average()
-                    .orElseThrow()));
+  void setAdvantages(List<Rollout> group) {
+    double cost = Math.abs(actors.cost(mean(group, rollout -> rollout.earnings.total())));
     for (Rollout rollout : group) {
       for (Sample sample : rollout.samples) {
         float end = sample.time + creditMicros;
@@ -165,7 +168,7 @@ final class Ppo implements Learner {
         for (Rollout other : group) {
           if (other.earnings != rollout.earnings) {
             advantage -=
-                (other.earnings.from(sample.time) - other.earnings.from(end)) / (rollouts - 1);
+                (other.earnings.from(sample.time) - other.earnings.from(end)) / (group.size() - 1);
           }
         }
         sample.advantage = advantage / (cost + costOffset);
@@ -173,49 +176,31 @@ final class Ppo implements Learner {
     }
   }
 
-  /** One gradient step on the clipped objective. */
-  private Map<String, Double> update(Adam adam, List<Sample> batch, double rate) {
-    int size = batch.size();
-    float[] oldLogProbability = new float[size];
-    float[] advantages = new float[size];
-    long[] chosen = new long[size];
-    for (int i = 0; i < size; i++) {
-      oldLogProbability[i] = (float) batch.get(i).logProbability;
-      advantages[i] = (float) batch.get(i).advantage;
-      chosen[i] = batch.get(i).chosen;
-    }
-    try (NDManager manager = actors.newManager()) {
-      NDArray weights = manager.create(adam.weights());
-      weights.setRequiresGradient(true);
-      Map<String, Double> measured;
-      try (GradientCollector collector = manager.getEngine().newGradientCollector()) {
-        NDArray logProbabilities =
-            actors
-                .scores(weights, batch.stream().map(sample -> sample.inputs).toList())
-                .div(manager.create(temperature))
-                .logSoftmax(1);
-        NDArray logRatio =
-            Actors.pick(logProbabilities, manager.create(chosen))
-                .sub(manager.create(oldLogProbability));
-        NDArray ratio = logRatio.exp();
-        NDArray advantage = manager.create(advantages);
-        NDArray objective =
-            ratio
-                .mul(advantage)
-                .minimum(ratio.clip(1 - clipCoef, 1 + clipCoef).mul(advantage))
-                .mean();
-        NDArray entropy =
-            logProbabilities.exp().mul(logProbabilities).sum().div(manager.create(-size));
-        collector.backward(objective.add(entropy.mul(manager.create(entropyCoef))).neg());
-        measured =
-            Map.of(
-                "entropy",
-                (double) entropy.getFloat(),
-                "approx_kl",
-                (double) ratio.sub(manager.create(1)).sub(logRatio).mean().getFloat());
-      }
-      adam.descend(weights.getGradient(), rate);
-      return measured;
-    }
+  /** Of the mean over a batch of minus the clipped objective, less the entropy bonus. */
+  float[] gradient(float[] weights, List<Sample> batch, double advantageScale) {
+    double share = 1 / (softmax.temperature() * batch.size());
+    return actors.gradient(
+        weights,
+        batch.stream().map(sample -> sample.decision).toList(),
+        (position, scores, into) -> {
+          Sample sample = batch.get(position);
+          int choices = sample.decision.choices();
+          double logSum = softmax.chances(scores, choices, into);
+          double logRatio = softmax.logChance(scores[sample.chosen], logSum) - sample.logChance;
+          double ratio = Math.exp(logRatio);
+          boolean clipped = sample.advantage > 0 ? ratio > 1 + clipCoef : ratio < 1 - clipCoef;
+          double gain = clipped ? 0 : ratio * sample.advantage / advantageScale;
+          double entropy = 0;
+          for (int choice = 0; choice < choices; choice++) {
+            entropy -= into[choice] * softmax.logChance(scores[choice], logSum);
+          }
+          for (int choice = 0; choice < choices; choice++) {
+            double surprise = softmax.logChance(scores[choice], logSum) + entropy;
+            into[choice] *= (float) (share * (gain + entropyCoef * surprise));
+          }
+          into[sample.chosen] -= (float) (share * gain);
+          sample.entropy = entropy;
+          sample.divergence = ratio - 1 - logRatio;
+        });
   }
 }

@@ -1,15 +1,19 @@
 package org.clustergym.internal.learn;
 
-import java.util.Map;
-import java.util.TreeMap;
+import java.util.Arrays;
 
 /**
  * The reward that one rollout collected, by simulated time. It is a baseline for the other rollouts
- * of its episode, which meet the same arrivals.
+ * of its episode, which meet the same arrivals. For one thread.
  */
 final class ReturnByTime {
-  /** Up to each moment at which the clock stopped. */
-  private final TreeMap<Float, Double> byMicros = new TreeMap<>(Map.of(0f, 0.0));
+  // The moments at which the clock stopped, and the reward up to each.
+  private float[] micros = new float[64];
+  private double[] totals = new double[micros.length];
+  private int moments = 1;
+
+  /** The moment of the last look-up. The next is mostly just after it. */
+  private int cursor;
 
   private double total;
   private long steps;
@@ -19,7 +23,12 @@ final class ReturnByTime {
     total += reward;
     steps++;
     if (toMicros > fromMicros) {
-      byMicros.put(toMicros, total);
+      if (moments == micros.length) {
+        micros = Arrays.copyOf(micros, 4 * moments);
+        totals = Arrays.copyOf(totals, micros.length);
+      }
+      micros[moments] = toMicros;
+      totals[moments++] = total;
     }
   }
 
@@ -31,14 +40,18 @@ final class ReturnByTime {
     return steps;
   }
 
-  /** What it collected from this time on. */
-  double from(float micros) {
-    Map.Entry<Float, Double> before = byMicros.floorEntry(micros);
-    Map.Entry<Float, Double> after = byMicros.higherEntry(micros);
-    if (after == null) {
-      return micros > before.getKey() ? 0 : total - before.getValue();
+  /** What it collected from this time on. Between two moments, reward accrues evenly. */
+  double from(float time) {
+    if (time >= micros[moments - 1]) {
+      return time > micros[moments - 1] ? 0 : total - totals[moments - 1];
     }
-    double share = (micros - before.getKey()) / (after.getKey() - before.getKey());
-    return total - (before.getValue() + share * (after.getValue() - before.getValue()));
+    while (micros[cursor] > time) {
+      cursor--;
+    }
+    while (micros[cursor + 1] <= time) {
+      cursor++;
+    }
+    double share = (time - micros[cursor]) / (micros[cursor + 1] - micros[cursor]);
+    return total - (totals[cursor] + share * (totals[cursor + 1] - totals[cursor]));
   }
 }

@@ -1,37 +1,34 @@
 package org.clustergym.internal.learn;
 
+import org.clustergym.internal.lanes.Lanes;
 import org.clustergym.internal.util.Rng;
 
-/** Draws a choice with a chance that grows exponentially with its score. For one thread. */
-final class Softmax {
-  private final double temperature;
-  private final double[] odds;
-  private double sum;
-
-  Softmax(double temperature, int mostChoices) {
-    this.temperature = temperature;
-    odds = new double[mostChoices];
+/** Chances that grow exponentially with the scores. */
+record Softmax(double temperature) {
+  /** Writes each choice's chance. Returns what {@link #logChance} takes as {@code logSum}. */
+  double chances(float[] scores, int choices, float[] into) {
+    float best = scores[Lanes.firstOfMost(scores, 1, choices)];
+    double sum = 0;
+    for (int choice = 0; choice < choices; choice++) {
+      into[choice] = (float) Math.exp((scores[choice] - best) / temperature);
+      sum += into[choice];
+    }
+    float perSum = (float) (1 / sum);
+    for (int choice = 0; choice < choices; choice++) {
+      into[choice] *= perSum;
+    }
+    return best / temperature + Math.log(sum);
   }
 
-  int draw(float[] scores, int choices, Rng rng) {
-    float best = scores[0];
-    for (int row = 1; row < choices; row++) {
-      best = Math.max(best, scores[row]);
-    }
-    sum = 0;
-    for (int row = 0; row < choices; row++) {
-      odds[row] = Math.exp((scores[row] - best) / temperature);
-      sum += odds[row];
-    }
+  double logChance(float score, double logSum) {
+    return score / temperature - logSum;
+  }
+
+  static int draw(float[] chances, int choices, Rng rng) {
     int chosen = 0;
-    for (double rest = rng.nextDouble() * sum - odds[0]; rest >= 0 && chosen < choices - 1; ) {
-      rest -= odds[++chosen];
+    for (double rest = rng.nextDouble() - chances[0]; rest >= 0 && chosen < choices - 1; ) {
+      rest -= chances[++chosen];
     }
     return chosen;
-  }
-
-  /** Of a choice in the last draw. */
-  double logProbability(int choice) {
-    return Math.log(odds[choice] / sum);
   }
 }

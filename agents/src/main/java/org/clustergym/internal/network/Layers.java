@@ -71,7 +71,7 @@ final class Layers implements Forward {
     int biasesAt = inputs.length * hidden;
     int matrixAt = shared.length * hidden;
     float[][] below = columns;
-    Lanes.BEST.affine(shared, weights, 0, biasesAt, hidden, starts);
+    begin(biasesAt, shared, 0);
     for (float[][] layer : units) {
       Lanes.BEST.layer(below, weights, matrixAt, starts, layer, rows);
       matrixAt = biasesAt + hidden;
@@ -80,7 +80,7 @@ final class Layers implements Forward {
         for (int unit = 0; unit < hidden; unit++) {
           pooled[unit] = layer[unit][Lanes.firstOfMost(layer[unit], 1, rows)];
         }
-        Lanes.BEST.affine(pooled, weights, outputsAt - hidden * hidden, biasesAt, hidden, starts);
+        begin(biasesAt, pooled, outputsAt - hidden * hidden);
       } else {
         System.arraycopy(weights, biasesAt, starts, 0, hidden);
       }
@@ -88,6 +88,12 @@ final class Layers implements Forward {
     }
     Lanes.BEST.lastLayer(below, weights, matrixAt, starts, hidden, outputsAt, scores, rows);
     return scores;
+  }
+
+  /** Begins a layer's sums with its biases, and the inputs that all rows share. */
+  private void begin(int biasesAt, float[] common, int matrixAt) {
+    System.arraycopy(weights, biasesAt, starts, 0, hidden);
+    Lanes.BEST.addProduct(common, 0, 0, 1, common.length, weights, matrixAt, hidden, starts, 0, 1);
   }
 
   /** The features' columns are replaced when a decision outgrows them. */

@@ -64,28 +64,41 @@ public record NamedWeights(List<String> inputs, NetworkShape body, List<Float> w
    * {@code spare}, so that they can learn, but add nothing yet.
    */
   public float[] in(Architecture architecture, float[] spare) {
-    int hidden = body.hidden();
-    if (body.equals(architecture.body())) {
-      return Floats.toArray(over(architecture.columnNames()).weights);
-    }
-    if (body.layers() > 1
-        || !architecture.body().equals(NetworkShape.plain(architecture.hidden()))) {
+    NetworkShape shape = architecture.body();
+    if (!shape.name().equals(body.name()) || shape.layers() != body.layers()) {
       throw new InputException(
           "this policy is the network '%s' with %d layers of %d units. Leave the settings under network to it"
-              .formatted(body.name(), body.layers(), hidden));
+              .formatted(body.name(), body.layers(), body.hidden()));
     }
-    if (hidden > architecture.hidden()) {
+    if (body.hidden() > shape.hidden()) {
       throw new InputException(
           "this policy has %d hidden units, more than network.hidden. Set that to %d"
-              .formatted(hidden, hiddenInJava()));
+              .formatted(body.hidden(), hiddenInJava()));
     }
-    float[] own = Floats.toArray(over(architecture.columnNames()).weights);
+    return over(architecture.columnNames()).widened(shape, spare);
+  }
+
+  float[] widened(NetworkShape shape, float[] spare) {
+    float[] own = Floats.toArray(weights);
     float[] wide = spare.clone();
-    Arrays.fill(wide, architecture.outputsAt(), wide.length, 0);
-    // The biases and the output weights are two more rows of the matrix.
-    for (int row = 0; row < architecture.inputs() + 2; row++) {
-      System.arraycopy(own, row * hidden, wide, row * architecture.hidden(), hidden);
+    int narrow = body.hidden();
+    int width = shape.hidden();
+    int to = 0;
+    for (int row = 0; row < own.length / narrow; row++, to += width) {
+      System.arraycopy(own, row * narrow, wide, to, narrow);
+      // After a square matrix come the rows of the further units, which feed none of the old ones.
+      int inLayer = row - inputs.size();
+      for (int unit = narrow;
+          inLayer > 0
+              && inLayer % (narrow + 1) == narrow
+              && row < own.length / narrow - 1
+              && unit < width;
+          unit++) {
+        to += width;
+        Arrays.fill(wide, to, to + narrow, 0);
+      }
     }
+    Arrays.fill(wide, wide.length - width + narrow, wide.length, 0);
     return wide;
   }
 }

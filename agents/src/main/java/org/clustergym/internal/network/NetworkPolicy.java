@@ -1,9 +1,13 @@
 package org.clustergym.internal.network;
 
+import java.util.Arrays;
+import org.clustergym.env.Expression;
 import org.clustergym.env.FeatureTable;
+import org.clustergym.env.Features;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.lanes.Lanes;
+import org.clustergym.network.Decision;
 import org.clustergym.network.Scorer;
 
 /** Takes the choice that a network scores highest. */
@@ -12,6 +16,11 @@ public final class NetworkPolicy implements Scorer {
 
   private final FeatureTable features;
   private final Forward forward;
+
+  /** In a network that learns, the shared ones come first. */
+  private final Expression[] inputs;
+
+  private final int shared;
 
   /** For a built-in network. */
   public NetworkPolicy(Spec spec, Architecture architecture) {
@@ -26,6 +35,8 @@ public final class NetworkPolicy implements Scorer {
     this.spec = spec;
     this.features = features;
     this.forward = forward;
+    inputs = features.inputs().stream().map(Features.Input::value).toArray(Expression[]::new);
+    shared = (int) Arrays.stream(inputs).filter(Expression::isShared).count();
   }
 
   @Override
@@ -57,8 +68,16 @@ public final class NetworkPolicy implements Scorer {
   }
 
   @Override
-  public float[] inputs() {
-    return features.wholeRows();
+  public Decision decision() {
+    int choices = choices();
+    float[] values = new float[shared + choices * (inputs.length - shared)];
+    for (int input = 0; input < shared; input++) {
+      values[input] = inputs[input].value();
+    }
+    for (int input = shared, at = shared; input < inputs.length; input++, at += choices) {
+      System.arraycopy(inputs[input].values(), 0, values, at, choices);
+    }
+    return new Decision(choices, shared, values);
   }
 
   @Override

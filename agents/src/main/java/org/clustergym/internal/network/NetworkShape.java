@@ -16,6 +16,9 @@ public record NetworkShape(String name, int hidden, int layers) {
    */
   public static final String POOLED = "pooled";
 
+  /** A model in a file beside the policy's own. */
+  public static final String ONNX = "onnx";
+
   public static NetworkShape of(Settings config) {
     String name = config.text("network.name");
     return new NetworkShape(

@@ -5,7 +5,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.StringJoiner;
+import java.util.TreeMap;
 import org.clustergym.InputException;
 import org.clustergym.env.Scenario;
 import org.clustergym.internal.core.Unplaceable;
@@ -21,7 +22,22 @@ public record RunDescription(
               run -> {
                 Unplaceable.migrate(run.withObjectProperty("config"));
                 run.withObjectProperty("config").put("network.inputs", "original");
-              });
+              })
+          .next(run -> movePenalties(run.withObjectProperty("config")));
+
+  /** Up to version 2, only the learner "es" had them, as two settings of its own. */
+  private static void movePenalties(ObjectNode config) {
+    StringJoiner terms = new StringJoiner(" ");
+    new TreeMap<>(Map.of("es.p99_weight", "p99_wait_s", "es.size_weight", "size_weighted_wait_s"))
+        .forEach(
+            (key, measure) -> {
+              if (config.path(key).asDouble() > 0) {
+                terms.add(measure + "=" + config.path(key).asText());
+              }
+              config.remove(key);
+            });
+    config.put("train.penalties", terms.toString());
+  }
 
   /** The run that a policy came from, given as its folder or as the {@code policy.json} in it. */
   public static Optional<RunDescription> of(Path policy) {
@@ -35,26 +51,6 @@ public record RunDescription(
   /** Whether the scenario has the data that this run had. */
   public boolean hasDataOf(Scenario now) {
     return now.source().matches(traceFingerprint);
-  }
-
-  /** A validation's figures, with {@link Checkpoint#UNNAMED} named for what it was in this run. */
-  public Map<String, Double> named(Map<String, Double> validation) {
-    Double number = validation.get(Checkpoint.UNNAMED);
-    if (number == null) {
-      return validation;
-    }
-    // These two are the rules of the release that wrote such numbers, so they never change.
-    boolean higherIsBetter =
-        scenario.startsWith("Gpu") && !config.path("episode.timed").asBoolean();
-    boolean defaultReward =
-        config.path("reward.custom").asText().isEmpty()
-            && config.path("reward.score").asDouble(1) == 1
-            && Stream.of("waiting_size", "busy_machines", "placements")
-                .allMatch(term -> config.path("reward." + term).asDouble() == 0);
-    double total = higherIsBetter ? number : 0 - number;
-    return defaultReward
-        ? Map.of(Checkpoint.SCORE, number, Checkpoint.RETURN, total)
-        : Map.of(Checkpoint.RETURN, total);
   }
 
   /** Whether a file says that it describes a run. One that does may still be damaged. */

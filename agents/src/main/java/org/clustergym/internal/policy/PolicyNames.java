@@ -22,7 +22,7 @@ import org.clustergym.internal.djl.Network;
 import org.clustergym.internal.djl.TorchScript;
 import org.clustergym.internal.network.Checkpoint;
 import org.clustergym.internal.network.Floats;
-import org.clustergym.internal.network.PythonPolicy;
+import org.clustergym.internal.network.PythonOrigin;
 import org.clustergym.internal.onnx.Onnx;
 import org.clustergym.internal.util.Names;
 import org.clustergym.internal.util.Providers;
@@ -138,11 +138,10 @@ public final class PolicyNames {
           name,
           Stream.concat(names().stream(), Stream.of(POOLED, RECORDED, ENERGY_BOUND)).toList());
     }
-    Optional<PythonPolicy> saved = SavedPolicies.fromPython(name);
-    if (saved.isPresent()) {
-      return SavedPolicies.factory(saved.get(), Path.of(name), scenario);
-    }
     Checkpoint checkpoint = checkpoint(name, scenario);
+    if (checkpoint.usesOnnx()) {
+      return SavedPolicies.ofOnnx(checkpoint, Path.of(name), scenario);
+    }
     if (!checkpoint.body().builtIn()) {
       requireDjl(name);
       return spec ->
@@ -205,7 +204,7 @@ public final class PolicyNames {
     PolicyProvider provider = providers().get(name);
     boolean namesDevices =
         provider == null
-            ? SavedPolicies.fromPython(name).map(PythonPolicy::namesDevices).orElse(!isModel(name))
+            ? SavedPolicies.fromPython(name).map(PythonOrigin::namesDevices).orElse(!isModel(name))
             : provider instanceof Heuristic;
     return namesDevices ? forBuiltIns(scenario) : scenario;
   }

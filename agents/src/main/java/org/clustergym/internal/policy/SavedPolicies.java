@@ -1,5 +1,7 @@
 package org.clustergym.internal.policy;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,7 +15,7 @@ import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.network.Checkpoint;
 import org.clustergym.internal.network.NamedWeights;
-import org.clustergym.internal.network.PythonPolicy;
+import org.clustergym.internal.network.PythonOrigin;
 import org.clustergym.internal.network.RunDescription;
 import org.clustergym.internal.onnx.Onnx;
 import org.jspecify.annotations.Nullable;
@@ -31,31 +33,25 @@ public final class SavedPolicies {
     }
     Spec spec = scenario.newEnv(scenario.splits().get(0)).spec();
     var unused = PolicyNames.factory(name, scenario).apply(spec);
-    return fromPython(name)
-        .map(PythonPolicy::weights)
-        .orElseGet(() -> PolicyNames.checkpoint(name, scenario).weights(scenario, spec));
+    return PolicyNames.checkpoint(name, scenario).weights(scenario, spec);
   }
 
-  /** The policy, if the name is that of one that Python saved. */
-  public static Optional<PythonPolicy> fromPython(String name) {
-    return PolicyNames.isFile(name) && !PolicyNames.isModel(name) && Files.exists(Path.of(name))
-        ? PythonPolicy.read(Path.of(name))
+  /** How the policy was trained, if the name is that of one that Python saved. */
+  public static Optional<PythonOrigin> fromPython(String name) {
+    return PolicyNames.isTrained(name) && !PolicyNames.isModel(name)
+        ? Optional.ofNullable(Checkpoint.read(Path.of(name)).python())
         : Optional.empty();
   }
 
-  static Function<Spec, Policy> factory(PythonPolicy policy, Path path, Scenario scenario) {
-    if (!policy.usesOnnx()) {
-      return spec -> policy.newPolicy(scenario, spec);
-    }
-    Path file = Checkpoint.fileOf(path).resolveSibling(PythonPolicy.ONNX_FILE);
+  static Function<Spec, Policy> ofOnnx(Checkpoint policy, Path path, Scenario scenario) {
+    Path file = Checkpoint.fileOf(path).resolveSibling(Checkpoint.ONNX_FILE);
     Onnx model = Onnx.load(file);
     if (!model.sha256().equals(policy.sha256())) {
       throw new InputException(
           file + " is damaged: it fails its checksum. Restore it or make it again");
     }
-    return spec ->
-        model.newRowPolicy(
-            spec, policy.newFeatures(scenario, spec), policy.network().readsOtherRows());
+    boolean everyRow = requireNonNull(policy.python()).readsOtherRows();
+    return spec -> model.newRowPolicy(spec, policy.newFeatures(scenario, spec), everyRow);
   }
 
   /**
@@ -63,15 +59,16 @@ public final class SavedPolicies {
    *
    * @param model the file to copy in, if the policy is an ONNX model
    */
-  public static void save(PythonPolicy policy, @Nullable Path model, Path folder) {
+  public static void save(Checkpoint policy, @Nullable Path model, Path folder) {
     Path file = folder.resolve(Checkpoint.FILE);
-    Path onnx = folder.resolve(PythonPolicy.ONNX_FILE);
+    Path onnx = folder.resolve(Checkpoint.ONNX_FILE);
     if (RunDescription.isIn(folder.resolve(RunDescription.FILE))) {
       throw new InputException(
           folder + " holds a training run, which is not replaced. Choose another folder");
     }
-    PythonPolicy.FORMAT.requireReplaceable(file);
-    boolean ownsModel = ownsModel(file);
+    Optional<Checkpoint> earlier = readable(file).filter(saved -> saved.python() != null);
+    Disk.requireReplaceable(file, "a policy that Python saved", text -> earlier.isPresent());
+    boolean ownsModel = earlier.filter(Checkpoint::usesOnnx).isPresent();
     if (model != null && !ownsModel) {
       Disk.requireReplaceable(onnx, "the model of a saved policy", text -> false);
     }
@@ -81,7 +78,7 @@ public final class SavedPolicies {
       if (bytes == null && ownsModel) {
         Files.deleteIfExists(onnx);
       }
-      PythonPolicy.FORMAT.write(file, policy);
+      Json.write(file, Checkpoint.FORMAT.toJson(policy));
       if (bytes != null) {
         Disk.replace(onnx, bytes);
       }
@@ -90,11 +87,11 @@ public final class SavedPolicies {
     }
   }
 
-  private static boolean ownsModel(Path file) {
+  private static Optional<Checkpoint> readable(Path file) {
     try {
-      return !Json.read(file).at("/network/onnx_sha256").asText().isEmpty();
+      return Optional.of(Checkpoint.read(file));
     } catch (InputException missingOrDamaged) {
-      return false;
+      return Optional.empty();
     }
   }
 }

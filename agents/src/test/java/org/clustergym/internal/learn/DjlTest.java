@@ -22,6 +22,7 @@ import org.clustergym.internal.djl.Djl;
 import org.clustergym.internal.djl.Network;
 import org.clustergym.internal.network.Architecture;
 import org.clustergym.internal.network.Floats;
+import org.clustergym.internal.network.NamedWeights;
 import org.clustergym.internal.network.NetworkPolicy;
 import org.clustergym.internal.network.NetworkShape;
 import org.clustergym.internal.util.Workers;
@@ -62,6 +63,23 @@ class DjlTest {
       }
       env.step(policy.act(seen));
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"rows,1", "rows,3", "pooled,2", "pooled,3"})
+  void aWiderNetworkStartsWithTheSameScores(String name, int layers) {
+    Env env = SYNTH.newEnv("train");
+    Observation seen = env.reset(0);
+    Architecture narrow =
+        Architecture.of(SYNTH, env.spec(), SYNTH.inputs(), new NetworkShape(name, 8, layers));
+    Architecture wide =
+        Architecture.of(SYNTH, env.spec(), SYNTH.inputs(), new NetworkShape(name, 24, layers));
+    float[] weights = narrow.randomWeights(1);
+    float[] widened =
+        new NamedWeights(narrow.columnNames(), narrow.body(), Floats.toList(weights))
+            .in(wide, wide.randomWeights(2));
+    assertThat(new NetworkPolicy(env.spec(), wide).load(widened).scores(seen))
+        .isEqualTo(new NetworkPolicy(env.spec(), narrow).load(weights).scores(seen));
   }
 
   @Test

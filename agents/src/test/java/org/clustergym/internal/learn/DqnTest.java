@@ -49,14 +49,15 @@ class DqnTest {
     List<Dqn.Transition> transitions = play(0, List.of());
     assertThat(transitions).extracting(each -> each.discount).containsExactly(0.25, 0.0, 0.0);
     assertThat(transitions.get(0).reward).isCloseTo(-(20 + 0.5 * 10) / 3 / (10 + 10), within(1e-9));
-    assertThat(transitions.get(0).nextInputs).isEqualTo(transitions.get(2).inputs);
+    assertThat(transitions.get(0).next).isSameAs(transitions.get(2).state);
   }
 
   @Test
   void truncationBootstrapsIt() {
     List<Dqn.Transition> transitions = play(2, List.of());
     assertThat(transitions).extracting(each -> each.discount).containsExactly(0.25, 0.5);
-    assertThat(transitions.get(1).nextInputs).isEqualTo(play(0, List.of()).get(2).inputs);
+    assertThat(transitions.get(1).next.decision().values())
+        .isEqualTo(play(0, List.of()).get(2).state.decision().values());
   }
 
   @Test

@@ -74,10 +74,22 @@ public interface Lanes {
       int rows);
 
   /**
-   * Sets each of {@code width} sums to its bias plus a vector times a matrix. Here the sums are the
-   * lanes, so they and the weights must be padded.
+   * Adds the product of two matrices to some rows of sums. The second matrix and the sums lie row
+   * by row. Here a row's {@code width} sums are the lanes, so it must be padded unless it is the
+   * only one, and then the arrays must.
    */
-  void affine(float[] vector, float[] weights, int matrixAt, int biasesAt, int width, float[] sums);
+  void addProduct(
+      float[] a,
+      int aAt,
+      int rowStride,
+      int termStride,
+      int terms,
+      float[] b,
+      int bAt,
+      int width,
+      float[] sums,
+      int sumsAt,
+      int rows);
 
   /** The first row with the greatest value, or with a sign of -1 the least. */
   static int firstOfMost(float[] values, float sign, int rows) {

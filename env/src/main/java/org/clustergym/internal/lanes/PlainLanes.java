@@ -98,14 +98,26 @@ final class PlainLanes implements Lanes {
   }
 
   @Override
-  public void affine(
-      float[] vector, float[] weights, int matrixAt, int biasesAt, int width, float[] sums) {
-    for (int i = 0; i < width; i++) {
-      float sum = weights[biasesAt + i];
-      for (int input = 0; input < vector.length; input++) {
-        sum += weights[matrixAt + input * width + i] * vector[input];
+  public void addProduct(
+      float[] a,
+      int aAt,
+      int rowStride,
+      int termStride,
+      int terms,
+      float[] b,
+      int bAt,
+      int width,
+      float[] sums,
+      int sumsAt,
+      int rows) {
+    for (int row = 0; row < rows; row++) {
+      for (int i = 0; i < width; i++) {
+        float sum = sums[sumsAt + row * width + i];
+        for (int term = 0, at = aAt + row * rowStride; term < terms; term++, at += termStride) {
+          sum += b[bAt + term * width + i] * a[at];
+        }
+        sums[sumsAt + row * width + i] = sum;
       }
-      sums[i] = sum;
     }
   }
 }

@@ -127,14 +127,29 @@ final class VectorLanes implements Lanes {
   }
 
   @Override
-  public void affine(
-      float[] vector, float[] weights, int matrixAt, int biasesAt, int width, float[] sums) {
+  public void addProduct(
+      float[] a,
+      int aAt,
+      int rowStride,
+      int termStride,
+      int terms,
+      float[] b,
+      int bAt,
+      int width,
+      float[] sums,
+      int sumsAt,
+      int rows) {
     for (int i = 0; i < width; i += lanes) {
-      FloatVector sum = at(weights, biasesAt + i);
-      for (int input = 0; input < vector.length; input++) {
-        sum = sum.add(at(weights, matrixAt + input * width + i).mul(vector[input]));
+      for (int row = 0; row < rows; row++) {
+        FloatVector sum = at(sums, sumsAt + row * width + i);
+        int from = aAt + row * rowStride;
+        for (int at = bAt + i, end = at + terms * width;
+            at < end;
+            at += width, from += termStride) {
+          sum = sum.add(at(b, at).mul(a[from]));
+        }
+        sum.intoArray(sums, sumsAt + row * width + i);
       }
-      sum.intoArray(sums, i);
     }
   }
 }

@@ -43,6 +43,9 @@ public interface PlacementSource extends EpisodeSource, AgentInputs {
   @Override
   default Map<String, InputSet> inputSets() {
     Map<String, InputSet> sets = AgentInputs.super.inputSets();
+    if (inputs().equals(QueueFeatures.SET)) {
+      sets.put(ORIGINAL, QueueFeatures.FIRST_SET);
+    }
     sets.put(InputSet.LIVE, LiveFeatures.SET);
     return sets;
   }

@@ -87,8 +87,10 @@ class LanesTest {
             lanes.layer(inputs, weights, 3, starts, units, rows);
           });
       assertSameBits(
-          width,
-          (lanes, into) -> lanes.affine(Arrays.copyOf(starts, 7), weights, 1, 200, width, into));
+          LENGTH,
+          (lanes, into) ->
+              lanes.addProduct(
+                  starts, 1, 7, 2, inputs.length, weights, 5, 16, into, 0, 1 + rows % 3));
 
       float[][] columns = new float[1 + inputs.length][];
       Arrays.setAll(columns, i -> positive(draw(LENGTH)));

@@ -30,7 +30,6 @@ import org.clustergym.internal.placement.features.LiveFeatures;
 import org.clustergym.internal.placement.loop.SimulatorPlugin;
 import org.clustergym.internal.placement.state.Resource;
 import org.clustergym.internal.policy.PolicyNames;
-import org.clustergym.internal.policy.SavedPolicies;
 import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
 import org.clustergym.scenario.Settings;
@@ -113,13 +112,9 @@ final class Chooser {
   private void requireLiveInputs(Spec spec) {
     if (PolicyNames.isFile(policy) && Files.exists(Path.of(policy))) {
       List<String> inputs =
-          SavedPolicies.fromPython(policy)
-              .map(saved -> saved.network().inputs())
-              .orElseGet(
-                  () ->
-                      Optional.of(Checkpoint.read(Path.of(policy)).inputs())
-                          .filter(names -> !names.isEmpty())
-                          .orElse(List.of("time")));
+          Optional.of(Checkpoint.read(Path.of(policy)).inputs())
+              .filter(names -> !names.isEmpty())
+              .orElse(List.of("time"));
       List<String> lacking = new ArrayList<>(inputs);
       lacking.removeAll(LiveFeatures.SET.columns(spec));
       if (!lacking.isEmpty()) {

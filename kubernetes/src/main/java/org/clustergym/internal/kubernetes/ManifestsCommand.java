@@ -22,9 +22,7 @@ import org.clustergym.cli.Subcommand;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.network.Checkpoint;
-import org.clustergym.internal.network.PythonPolicy;
 import org.clustergym.internal.policy.PolicyNames;
-import org.clustergym.internal.policy.SavedPolicies;
 import org.clustergym.internal.util.Names;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -148,8 +146,8 @@ public final class ManifestsCommand implements Subcommand {
   private Map<String, String> policyFiles() {
     Path description = Checkpoint.fileOf(Path.of(policy));
     Map<String, Path> sources = new TreeMap<>(Map.of(Checkpoint.FILE, description));
-    if (SavedPolicies.fromPython(policy).filter(PythonPolicy::usesOnnx).isPresent()) {
-      sources.put(PythonPolicy.ONNX_FILE, description.resolveSibling(PythonPolicy.ONNX_FILE));
+    if (Checkpoint.read(description).usesOnnx()) {
+      sources.put(Checkpoint.ONNX_FILE, description.resolveSibling(Checkpoint.ONNX_FILE));
     }
     if (sources.values().stream().mapToLong(file -> file.toFile().length()).sum()
         > MAX_POLICY_BYTES) {

@@ -16,7 +16,6 @@ import org.clustergym.internal.evaluation.Result;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.network.Checkpoint;
-import org.clustergym.internal.network.PythonPolicy;
 import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.internal.util.Progress;
 import org.clustergym.internal.util.Workers;
@@ -138,8 +137,7 @@ public final class Contest {
     return PolicyNames.isFile(source)
         && Files.isRegularFile(Path.of(source))
         && !PolicyNames.isModel(source)
-        && PythonPolicy.read(Path.of(source)).isEmpty()
-        && !Checkpoint.FORMAT.describes(Json.read(Path.of(source)));
+        && !Checkpoint.describes(Json.read(Path.of(source)));
   }
 
   private void enter(Ranking table, String name, String policy) {

@@ -22,8 +22,8 @@ import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.io.Format;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.network.Checkpoint;
-import org.clustergym.internal.network.PythonPolicy;
 import org.clustergym.internal.policy.PolicyNames;
+import org.clustergym.internal.policy.SavedPolicies;
 import org.clustergym.internal.run.Metrics;
 import org.clustergym.internal.util.Progress;
 import org.clustergym.internal.util.Workers;
@@ -117,7 +117,7 @@ record Player(Workers workers, Path cache) {
     Path metrics = Path.of(policy, Metrics.FILE);
     if (PolicyNames.names().contains(policy)
         || !Files.exists(metrics)
-        || PythonPolicy.read(Path.of(policy)).isPresent()) {
+        || SavedPolicies.fromPython(policy).isPresent()) {
       return List.of();
     }
     List<Board.Point> points =

@@ -1,13 +1,11 @@
 package org.clustergym.internal.cli;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.clustergym.cli.Subcommand;
 import org.clustergym.env.Catalog;
@@ -17,8 +15,6 @@ import org.clustergym.env.ScenarioFile;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.network.Checkpoint;
-import org.clustergym.internal.network.PythonPolicy;
-import org.clustergym.internal.network.RunDescription;
 import org.clustergym.internal.store.Home;
 import org.clustergym.internal.util.Names;
 import picocli.CommandLine.Command;
@@ -65,44 +61,30 @@ final class DescribeCommand implements Subcommand {
   }
 
   private void describe(Path path) {
-    PythonPolicy saved = PythonPolicy.read(path).orElse(null);
-    if (saved != null) {
-      ObjectNode json = PythonPolicy.FORMAT.toJson(saved).remove(List.of("checksum"));
-      json.withObjectProperty("network").remove("weights");
-      output.print(
-          json,
-          "%s: trained in Python on %s; %s over %d feature columns"
-              .formatted(
-                  name,
-                  saved.scenario(),
-                  saved.usesOnnx() ? "an ONNX model" : "a RowScorer",
-                  saved.network().inputs().size()));
-      return;
-    }
     Checkpoint policy = Checkpoint.read(path);
-    Map<String, Double> figures =
-        RunDescription.of(path)
-            .map(run -> run.named(policy.validation()))
-            .orElse(policy.validation());
-    ObjectNode json =
-        Checkpoint.FORMAT.toJson(policy).remove(List.of("weights", "checksum", Checkpoint.UNNAMED));
-    new TreeMap<>(figures).forEach(json::put);
     output.print(
-        json,
-        "%s: trained on %s for %,d iterations; %s"
-            .formatted(name, policy.scenario(), policy.iteration(), validation(figures)));
+        Checkpoint.FORMAT.toJson(policy).remove(List.of("weights", "checksum")),
+        policy.python() == null
+            ? "%s: trained on %s for %,d iterations; %s"
+                .formatted(
+                    name, policy.scenario(), policy.iteration(), validation(policy.validation()))
+            : "%s: trained in Python on %s; %s over %d feature columns"
+                .formatted(
+                    name,
+                    policy.scenario(),
+                    policy.usesOnnx() ? "an ONNX model" : "a RowScorer",
+                    policy.inputs().size()));
   }
 
   /** A policy's validation in words. The return is given where it says more than the score. */
   static String validation(Map<String, Double> figures) {
     Double score = figures.get(Checkpoint.SCORE);
     Double total = figures.get(Checkpoint.RETURN);
-    if (figures.containsKey(Checkpoint.UNNAMED)) {
-      return "%.2f on validation, which is a score only if its run had the default reward"
-          .formatted(figures.get(Checkpoint.UNNAMED));
-    }
     if (total == null) {
-      return "not validated yet";
+      return figures.entrySet().stream()
+          .map(figure -> "%s %.2f".formatted(figure.getKey().replace('_', ' '), figure.getValue()))
+          .findFirst()
+          .orElse("not validated yet");
     }
     if (score == null) {
       return "validation return %.2f".formatted(total);

@@ -8,9 +8,11 @@ import org.clustergym.env.FeatureTable;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.io.Json;
+import org.clustergym.internal.network.Checkpoint;
 import org.clustergym.internal.network.NamedWeights;
-import org.clustergym.internal.network.PythonPolicy;
+import org.clustergym.internal.network.PythonOrigin;
 import org.clustergym.internal.network.RunDescription;
+import org.clustergym.internal.onnx.OnnxFiles;
 import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.internal.policy.SavedPolicies;
 import org.jspecify.annotations.Nullable;
@@ -54,7 +56,7 @@ final class NetworkCommands {
     /** Those that the policy trained with. A run always has the agent's own inputs. */
     private String providers() {
       return SavedPolicies.fromPython(policy)
-          .map(PythonPolicy::providers)
+          .map(PythonOrigin::providers)
           .orElseGet(
               () ->
                   Optional.of(policy)
@@ -82,6 +84,9 @@ final class NetworkCommands {
     @Option(names = "--onnx")
     private @Nullable Path model;
 
+    @Option(names = "--reads-other-rows")
+    private boolean readsOtherRows;
+
     @Option(names = "--out", required = true)
     private Path out;
 
@@ -91,11 +96,15 @@ final class NetworkCommands {
     public void run() {
       Scenario scenario = Scenario.load(scenarioId, settings.values);
       Spec spec = scenario.newEnv(split).spec();
-      PythonPolicy policy =
-          PythonPolicy.of(
+      PythonOrigin origin =
+          PythonOrigin.of(
+              scenario, spec, model == null ? "" : OnnxFiles.sha256(model), readsOtherRows);
+      Checkpoint policy =
+          Checkpoint.of(
               scenario,
               spec,
-              Json.MAPPER.convertValue(Json.read(network), PythonPolicy.Network.class));
+              Json.MAPPER.convertValue(Json.read(network), NamedWeights.class),
+              origin);
       // Refuses inputs that the scenario lacks now, and not when the policy is played.
       var unused = policy.newFeatures(scenario, spec);
       SavedPolicies.save(policy, model, out);

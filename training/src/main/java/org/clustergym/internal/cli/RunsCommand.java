@@ -161,9 +161,7 @@ final class RunsCommand implements Subcommand {
         folder,
         run,
         settings,
-        Files.exists(Checkpoint.fileOf(folder))
-            ? run.named(Checkpoint.read(folder).validation())
-            : Map.of());
+        Files.exists(Checkpoint.fileOf(folder)) ? Checkpoint.read(folder).validation() : Map.of());
   }
 
   private static Group group(List<String> differing, List<Run> runs) {

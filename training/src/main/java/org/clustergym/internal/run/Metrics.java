@@ -19,6 +19,7 @@ import org.apache.commons.lang3.math.NumberUtils;
 import org.clustergym.InputException;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.network.Checkpoint;
+import org.clustergym.internal.network.EarlierPolicies;
 import org.clustergym.internal.network.RunDescription;
 
 /** A run's {@code metrics.csv}, whose columns depend on its learner. */
@@ -60,8 +61,7 @@ public final class Metrics {
     String number = row.put(Checkpoint.SCORE, "");
     row.put(Checkpoint.RETURN, "");
     if (NumberUtils.isCreatable(number) && run.isPresent()) {
-      run.get()
-          .named(Map.of(Checkpoint.UNNAMED, NumberUtils.toDouble(number)))
+      EarlierPolicies.named(NumberUtils.toDouble(number), run.get())
           .forEach((name, value) -> row.put(name, value.toString()));
     }
   }

@@ -192,7 +192,7 @@ final class RunFolder {
 
   /** What is known of the best policy's validation. */
   Map<String, Double> bestValidation() {
-    return best.map(policy -> run.named(policy.validation())).orElse(Map.of());
+    return best.map(Checkpoint::validation).orElse(Map.of());
   }
 
   void saveBest(Checkpoint checkpoint) throws IOException {

@@ -17,6 +17,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
+import org.clustergym.env.AgentInputs;
 import org.clustergym.env.InputSet;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Scenario;
@@ -79,6 +80,10 @@ public final class TrainingRun {
     threads = workers.threads();
     spec = scenario.newEnv("validation").spec();
     Map<String, InputSet> sets = scenario.inputSets();
+    if (RunDescription.of(out).isEmpty()
+        && !scenario.inputs().equals(sets.get(AgentInputs.ORIGINAL))) {
+      sets.remove(AgentInputs.ORIGINAL);
+    }
     architecture =
         Architecture.of(
             scenario,
@@ -374,15 +379,14 @@ public final class TrainingRun {
               architecture.set().key(),
               architecture.extraColumns(),
               architecture.inputNames(),
-              architecture.set().parts().stream()
-                  .filter(part -> !spec.hidden().contains(part))
-                  .toList(),
+              architecture.set().partsShownIn(spec),
               architecture.body().name(),
               architecture.hidden(),
               architecture.body().layers(),
               done,
               figures,
-              Floats.toList(adam.weights())));
+              Floats.toList(adam.weights()),
+              null));
       network.save(adam.weights(), out);
     }
 

@@ -14,6 +14,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.clustergym.InputException;
 import org.clustergym.env.Measure;
 import org.clustergym.env.Policy;
@@ -52,6 +53,7 @@ final class Validator {
   private final Goal goal;
   private final boolean byReturn;
   private final double margin;
+  private final Map<Measure, Double> penalties = new LinkedHashMap<>();
 
   /**
    * For each split, the baseline's cost by each watched measure. Empty where there are no limits.
@@ -85,6 +87,16 @@ final class Validator {
             config.text("train.goal"),
             config.text("train.limits"));
     margin = config.number("train.limit_margin", -10, 1);
+    for (String term : StringUtils.split(config.text("train.penalties"), ", ")) {
+      double weight = NumberUtils.toDouble(StringUtils.substringAfter(term, '='), -1);
+      if (!(weight >= 0 && weight <= 1e9)) {
+        throw new InputException(
+            "train.penalties has '%s'. Give each measure a weight from 0 to 1e9, as in p99_wait_s=0.1"
+                .formatted(term));
+      }
+      penalties.merge(
+          goal.measures().named(StringUtils.substringBefore(term, '=')), weight, Double::sum);
+    }
   }
 
   List<Double> firstWeights() {
@@ -125,6 +137,7 @@ final class Validator {
   Objective objective(List<Double> limitWeights) {
     Map<Measure, Double> weights =
         new LinkedHashMap<>(byReturn ? Map.of() : Map.of(goal.measure(), 1.0));
+    penalties.forEach((measure, weight) -> weights.merge(measure, weight, Double::sum));
     for (int i = 0; i < limitWeights.size(); i++) {
       Measure limit = goal.limits().get(i);
       weights.merge(

@@ -1,7 +1,6 @@
 package org.clustergym.internal.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -29,7 +28,6 @@ import org.clustergym.internal.io.Json;
 import org.clustergym.internal.network.Checkpoint;
 import org.clustergym.internal.network.NamedWeights;
 import org.clustergym.internal.network.NetworkShape;
-import org.clustergym.internal.network.PythonPolicy;
 import org.clustergym.internal.network.RunDescription;
 import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.testing.GpuFolder;
@@ -85,29 +83,22 @@ class TravelTest {
         run("load-network --json " + id, small(id), policy).json(), NamedWeights.class);
   }
 
-  private Cli save(
-      PythonPolicy.Network network, String id, Map<String, String> settings, Path out) {
+  private Cli save(NamedWeights network, String id, Map<String, String> settings, Path out) {
     Path file = folder.resolve("network.json");
     Json.write(file, network);
     String model = "--onnx=" + MODELS.resolve("first-column.onnx");
-    return network.hidden() > 0
+    return network.body().builtIn()
         ? run("save-network --split=train " + id, settings, file, "--out", out)
         : run("save-network --split=train " + id, settings, file, "--out", out, model);
   }
 
-  private static PythonPolicy.Network own(NamedWeights named) {
-    return new PythonPolicy.Network(
-        named.inputs(), named.body().hidden(), named.weights(), "", false);
-  }
-
   /** One hidden unit, whose score rises with this column. */
-  private static PythonPolicy.Network highest(String column) {
-    return own(new NamedWeights(List.of(column), NetworkShape.plain(1), List.of(1f, 16f, 1f)));
+  private static NamedWeights highest(String column) {
+    return new NamedWeights(List.of(column), NetworkShape.plain(1), List.of(1f, 16f, 1f));
   }
 
-  private static PythonPolicy.Network highestInOnnx(String column) throws IOException {
-    String sha256 = DigestUtils.sha256Hex(Files.readAllBytes(MODELS.resolve("first-column.onnx")));
-    return new PythonPolicy.Network(List.of(column), 0, List.of(), sha256, false);
+  private static NamedWeights highestInOnnx(String column) {
+    return new NamedWeights(List.of(column), new NetworkShape(NetworkShape.ONNX, 0, 1), List.of());
   }
 
   private static ObjectNode evaluate(Object policy, String id) {
@@ -160,7 +151,7 @@ class TravelTest {
     NamedWeights network = load(policy, id);
     assertThat(network.inputs()).isEqualTo(env.spec().part("features").columnNames());
     Path out = folder.resolve("saved");
-    assertThat(save(own(network), id, scenario.config().asText(), out).err()).isEmpty();
+    assertThat(save(network, id, scenario.config().asText(), out).err()).isEmpty();
     Policy java = Policies.create(policy, scenario, env.spec());
     Policy saved = Policies.create(out.toString(), scenario, env.spec());
     Observation seen = env.reset(0);
@@ -196,7 +187,7 @@ class TravelTest {
       Files.copy(zip.getPath(name), old);
     }
     Path out = folder.resolve("saved");
-    save(own(load(old, id)), id, SMALL, out);
+    save(load(old, id), id, SMALL, out);
     assertThat(evaluate(out, id).get("episodes")).isEqualTo(evaluate(old, id).get("episodes"));
   }
 
@@ -272,9 +263,14 @@ class TravelTest {
         .contains("not an ONNX model");
     assertThat(Cli.run(line, MODELS.resolve("first-column.onnx")).err()).contains("'features'");
     assertThat(save(highest("mine"), SYNTH, SMALL, out).err()).contains("columns [mine]");
-    assertThatThrownBy(
-            () -> own(new NamedWeights(List.of("a"), NetworkShape.plain(1), List.of(1f))))
-        .hasMessageContaining("do not fit");
+    assertThat(
+            save(
+                    new NamedWeights(List.of("imbalance"), NetworkShape.plain(1), List.of(1f)),
+                    SYNTH,
+                    SMALL,
+                    out)
+                .exit())
+        .isNotZero();
   }
 
   @Test
@@ -336,7 +332,7 @@ class TravelTest {
     Path again = folder.resolve("again");
     List<Float> weights = Collections.nCopies(3 * 20, 0.5f);
     save(
-        own(new NamedWeights(List.of("imbalance"), NetworkShape.plain(20), weights)),
+        new NamedWeights(List.of("imbalance"), NetworkShape.plain(20), weights),
         SYNTH,
         SMALL,
         start);

@@ -14,7 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Inputs for packing with a queue: a row for each legal machine. */
 public final class QueueFeatures extends Features {
-  public static final InputSet SET = set("queue-outlook", true).succeeding(set("queue", false));
+  public static final InputSet SET = set("queue-outlook", true);
+
+  /** Only stored policies and runs take this one, which lacks the inputs about the backlog. */
+  public static final InputSet FIRST_SET = set("queue", false);
 
   // However many the observation shows, so that a longer queue part changes no input.
   private static final int NEXT_TASKS = 8;

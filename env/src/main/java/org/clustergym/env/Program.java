@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import org.clustergym.internal.lanes.Kernel;
 import org.clustergym.internal.lanes.KernelWriter;
-import org.clustergym.internal.lanes.Lanes;
+import org.clustergym.internal.lanes.LanesInUse;
 import org.jspecify.annotations.Nullable;
 
 /** Some expressions, as a list of steps. Operators that follow each other share one loop. */
@@ -25,20 +25,30 @@ final class Program {
   /** Those that have an array, since they are needed outside the loop that works them out. */
   private final Set<Expression> stored;
 
-  private final Step[] steps;
+  private final List<List<Expression>> groups;
+  private Step[] steps = {};
   private int length;
+
+  /** Of the form that the steps were made for. */
+  private int lanes;
+
+  /** The rows that {@link LanesInUse} has not been told of. */
+  private int untold;
 
   Program(List<Expression> results) {
     results.forEach(this::phaseOf);
     stored = new HashSet<>(results);
-    List<List<Expression>> groups = groups();
+    groups = groups();
     for (List<Expression> group : groups) {
       group.stream()
           .flatMap(member -> member.operands.stream())
           .filter(operand -> !group.contains(operand))
           .forEach(stored::add);
     }
-    steps = groups.stream().map(Step::new).toArray(Step[]::new);
+    groups.stream()
+        .map(group -> group.get(0))
+        .filter(first -> first.step != null)
+        .forEach(stored::add);
   }
 
   private int phaseOf(Expression expression) {
@@ -83,12 +93,20 @@ final class Program {
   }
 
   void run(Choices choices) {
+    if (lanes != LanesInUse.get().lanes()) {
+      lanes = LanesInUse.get().lanes();
+      steps = groups.stream().map(Step::new).toArray(Step[]::new);
+    }
+    if (lanes == 1 && (untold += choices.count) > 1 << 14) {
+      LanesInUse.count(untold);
+      untold = 0;
+    }
     float[] observed = choices.seen.values();
     for (Step step : steps) {
       if (step.own != null) {
         step.own.run(choices, step.slots);
       } else if (step.kernel != null) {
-        step.kernel.run(step.slots, observed, step.shared ? 1 : choices.count, step.lanes);
+        step.kernel.run(step.slots, observed, step.shared ? 1 : choices.count, lanes);
       }
     }
   }
@@ -98,7 +116,7 @@ final class Program {
     final Expression.@Nullable Step own;
     final @Nullable Kernel kernel;
     final boolean shared;
-    final int lanes = Lanes.BEST.lanes();
+
     final List<Expression> slotted = new ArrayList<>();
     float[][] slots = {};
 
@@ -112,8 +130,8 @@ final class Program {
         kernel = null;
         slotted.add(first);
         slotted.addAll(first.operands);
-        stored.add(first);
       }
+      bind();
     }
 
     private Kernel write(List<Expression> group) {

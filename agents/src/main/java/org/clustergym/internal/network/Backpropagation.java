@@ -2,6 +2,7 @@ package org.clustergym.internal.network;
 
 import java.util.Arrays;
 import org.clustergym.internal.lanes.Lanes;
+import org.clustergym.internal.lanes.LanesInUse;
 import org.clustergym.network.Decision;
 import org.clustergym.network.Loss;
 
@@ -62,22 +63,24 @@ public final class Backpropagation {
   private void forward(Decision decision, int choices) {
     int shared = decision.shared();
     System.arraycopy(weights, inputs * width, starts, 0, width);
-    Lanes.BEST.addProduct(decision.values(), 0, 0, 1, shared, weights, 0, width, starts, 0, 1);
+    LanesInUse.get()
+        .addProduct(decision.values(), 0, 0, 1, shared, weights, 0, width, starts, 0, 1);
     for (int choice = 0; choice < choices; choice++) {
       System.arraycopy(starts, 0, units, choice * width, width);
     }
-    Lanes.BEST.addProduct(
-        decision.values(),
-        shared,
-        1,
-        choices,
-        inputs - shared,
-        weights,
-        shared * width,
-        width,
-        units,
-        0,
-        choices);
+    LanesInUse.get()
+        .addProduct(
+            decision.values(),
+            shared,
+            1,
+            choices,
+            inputs - shared,
+            weights,
+            shared * width,
+            width,
+            units,
+            0,
+            choices);
     for (int choice = 0, outputsAt = (inputs + 1) * width; choice < choices; choice++) {
       float sum = 0;
       for (int unit = 0; unit < hidden; unit++) {
@@ -92,7 +95,7 @@ public final class Backpropagation {
   private void backward(Decision decision, int choices) {
     int shared = decision.shared();
     int outputsAt = (inputs + 1) * width;
-    Lanes.BEST.addProduct(byScore, 0, 0, 1, choices, units, 0, width, gradient, outputsAt, 1);
+    LanesInUse.get().addProduct(byScore, 0, 0, 1, choices, units, 0, width, gradient, outputsAt, 1);
     for (int unit = 0; unit < hidden; unit++) {
       int weight = Float.floatToRawIntBits(weights[outputsAt + unit]);
       float sum = 0;
@@ -107,19 +110,21 @@ public final class Backpropagation {
       gradient[inputs * width + unit] += sum;
     }
 
-    Lanes.BEST.addProduct(decision.values(), 0, 1, 0, 1, starts, 0, width, gradient, 0, shared);
-    Lanes.BEST.addProduct(
-        decision.values(),
-        shared,
-        choices,
-        1,
-        choices,
-        units,
-        0,
-        width,
-        gradient,
-        shared * width,
-        inputs - shared);
+    LanesInUse.get()
+        .addProduct(decision.values(), 0, 1, 0, 1, starts, 0, width, gradient, 0, shared);
+    LanesInUse.get()
+        .addProduct(
+            decision.values(),
+            shared,
+            choices,
+            1,
+            choices,
+            units,
+            0,
+            width,
+            gradient,
+            shared * width,
+            inputs - shared);
   }
 
   /** Adds what it has summed to a gradient that is laid out as the weights are. */

@@ -8,6 +8,7 @@ import org.clustergym.env.Expression;
 import org.clustergym.env.FeatureTable;
 import org.clustergym.env.Features;
 import org.clustergym.internal.lanes.Lanes;
+import org.clustergym.internal.lanes.LanesInUse;
 
 /**
  * The forward pass of a built-in network of any depth, on the column operations. A call into DJL
@@ -73,7 +74,7 @@ final class Layers implements Forward {
     float[][] below = columns;
     begin(biasesAt, shared, 0);
     for (float[][] layer : units) {
-      Lanes.BEST.layer(below, weights, matrixAt, starts, layer, rows);
+      LanesInUse.get().layer(below, weights, matrixAt, starts, layer, rows);
       matrixAt = biasesAt + hidden;
       biasesAt = matrixAt + hidden * hidden;
       if (layer == units[0] && shape.pooled()) {
@@ -86,14 +87,15 @@ final class Layers implements Forward {
       }
       below = layer;
     }
-    Lanes.BEST.lastLayer(below, weights, matrixAt, starts, hidden, outputsAt, scores, rows);
+    LanesInUse.get().lastLayer(below, weights, matrixAt, starts, hidden, outputsAt, scores, rows);
     return scores;
   }
 
   /** Begins a layer's sums with its biases, and the inputs that all rows share. */
   private void begin(int biasesAt, float[] common, int matrixAt) {
     System.arraycopy(weights, biasesAt, starts, 0, hidden);
-    Lanes.BEST.addProduct(common, 0, 0, 1, common.length, weights, matrixAt, hidden, starts, 0, 1);
+    LanesInUse.get()
+        .addProduct(common, 0, 0, 1, common.length, weights, matrixAt, hidden, starts, 0, 1);
   }
 
   /** The features' columns are replaced when a decision outgrows them. */

@@ -1,7 +1,5 @@
 package org.clustergym.internal.lanes;
 
-import org.clustergym.internal.util.VectorModule;
-
 /**
  * The operations on whole columns that features and networks are built from. Each has a plain form
  * and one on the Vector API. The two give the same bits: a row is a lane, and no multiplication is
@@ -15,24 +13,6 @@ public interface Lanes {
 
   /** A layer of a network is worked out for this many units at a time. */
   int UNITS = 8;
-
-  /** The vector form if its module can be had, else the plain one. */
-  Lanes BEST = best();
-
-  private static Lanes best() {
-    if (!VectorModule.load()) {
-      return new PlainLanes();
-    }
-    try {
-      // By name, since only that class is compiled with the module.
-      return Class.forName(Lanes.class.getPackageName() + ".VectorLanes")
-          .asSubclass(Lanes.class)
-          .getDeclaredConstructor()
-          .newInstance();
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException(e);
-    }
-  }
 
   /** The length of a column with room for so many rows. */
   static int padded(int rows) {

@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.Random;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -18,6 +19,11 @@ class LanesTest {
   };
 
   private final Random random = new Random(1);
+
+  @BeforeAll
+  static void useVectors() {
+    LanesInUse.expectLongWork();
+  }
 
   private float[] draw(int length) {
     float[] values = new float[length];
@@ -34,13 +40,13 @@ class LanesTest {
     float[] plain = new float[LENGTH];
     float[] vector = new float[LENGTH];
     work.accept(new PlainLanes(), plain);
-    work.accept(Lanes.BEST, vector);
+    work.accept(LanesInUse.get(), vector);
     assertThat(Arrays.copyOf(vector, rows)).isEqualTo(Arrays.copyOf(plain, rows));
   }
 
   @Test
   void theTestsRunOnVectors() {
-    assertThat(Lanes.BEST.lanes()).isGreaterThan(1);
+    assertThat(LanesInUse.get().lanes()).isGreaterThan(1);
   }
 
   @ParameterizedTest

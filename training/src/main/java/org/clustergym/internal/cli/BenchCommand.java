@@ -8,6 +8,7 @@ import org.clustergym.env.Policy;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.io.Json;
+import org.clustergym.internal.lanes.LanesInUse;
 import org.clustergym.internal.policy.PolicyNames;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -61,6 +62,7 @@ final class BenchCommand implements Subcommand {
     if (!(seconds > 0 && seconds <= 86_400)) {
       throw new InputException("--seconds must be above 0 and at most 86400, not " + seconds);
     }
+    LanesInUse.expectLongWork();
     Scenario scenario = PolicyNames.scenarioFor(policy, Scenario.load(scenarioId, settings.values));
     Function<Spec, Policy> policies = PolicyNames.factory(policy, scenario);
     StepBenchmark.Rate rate =

@@ -24,6 +24,7 @@ import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.djl.Network;
 import org.clustergym.internal.io.Disk;
+import org.clustergym.internal.lanes.LanesInUse;
 import org.clustergym.internal.learn.Learners;
 import org.clustergym.internal.network.Architecture;
 import org.clustergym.internal.network.Checkpoint;
@@ -112,6 +113,7 @@ public final class TrainingRun {
   /** Trains, or resumes, until the planned iterations are done or the time is up. */
   public Summary train(double limitSeconds, Progress progress) {
     long beganNanos = System.nanoTime();
+    LanesInUse.expectLongWork();
     DoubleSupplier clock = () -> (System.nanoTime() - beganNanos) / 1e9;
     // Abandoned work may keep its threads busy for a while, so they are not the caller's.
     try (Workers workers = new Workers(threads);

@@ -2,7 +2,7 @@ package org.clustergym.internal.placement.features;
 
 import java.util.List;
 import org.clustergym.env.Expression;
-import org.clustergym.internal.lanes.Lanes;
+import org.clustergym.internal.lanes.LanesInUse;
 
 /**
  * Some kinds of waiting task, and a machine's chance to take one: exp(-SHARPNESS × its largest
@@ -27,7 +27,7 @@ final class FitProbability {
   /** The weighted sum of the chances, from each machine's factor for each resource. */
   Expression of(List<Expression> freeExps) {
     return Expression.computed(
-        (columns, rows) -> Lanes.BEST.sumOfLeast(columns, terms, kinds, rows), freeExps);
+        (columns, rows) -> LanesInUse.get().sumOfLeast(columns, terms, kinds, rows), freeExps);
   }
 
   float factorOf(float request) {

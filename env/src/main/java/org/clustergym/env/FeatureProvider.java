@@ -27,7 +27,7 @@ public interface FeatureProvider {
 
   /** A new instance for one environment, which works out whole columns. */
   default Features features(Spec spec) {
-    return new ProvidedFeatures(spec, name(), columns(spec), this::meaning, create(spec));
+    return new ProvidedFeatures(spec, this);
   }
 
   /**

@@ -48,28 +48,9 @@ public final class FeatureTable {
    * observation's part.
    */
   public static FeatureTable ofAgent(Spec spec, Features own, List<String> shown) {
-    List<Features> sources = shown.isEmpty() ? List.of(own) : List.of(own, fromPart(spec, shown));
+    List<Features> sources =
+        shown.isEmpty() ? List.of(own) : List.of(own, new ShownFeatures(spec, shown));
     return new FeatureTable(spec, sources, inputsOf(sources), false, own.defers(), false);
-  }
-
-  private static Features fromPart(Spec spec, List<String> names) {
-    if (!spec.hasPart(PART) || !spec.part(PART).columnNames().containsAll(names)) {
-      throw new InputException(
-          "this policy needs the feature columns %s. Name their providers in observation.features"
-              .formatted(names));
-    }
-    Spec.Field[] fields =
-        names.stream().map(name -> spec.field(PART, name)).toArray(Spec.Field[]::new);
-    return new ProvidedFeatures(
-        spec,
-        PART,
-        names,
-        name -> "",
-        (seen, action, columns) -> {
-          for (int i = 0; i < fields.length; i++) {
-            columns[i] = fields[i].of(seen, action);
-          }
-        });
   }
 
   /** A row for each legal action, with the columns of these providers. */

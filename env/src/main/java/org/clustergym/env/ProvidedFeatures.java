@@ -1,8 +1,6 @@
 package org.clustergym.env;
 
 import java.util.Arrays;
-import java.util.List;
-import java.util.function.UnaryOperator;
 import org.clustergym.InputException;
 
 /** The columns of a {@link FeatureProvider.Feature}, which works out one action at a time. */
@@ -12,17 +10,14 @@ final class ProvidedFeatures extends Features {
   private final RowValues[] columns;
   private final float[] written;
 
-  ProvidedFeatures(
-      Spec spec,
-      String name,
-      List<String> names,
-      UnaryOperator<String> meanings,
-      FeatureProvider.Feature feature) {
+  ProvidedFeatures(Spec spec, FeatureProvider provider) {
     super(spec);
-    this.name = name;
-    this.feature = feature;
+    name = provider.name();
+    feature = provider.create(spec);
     columns =
-        names.stream().map(each -> column(each, meanings.apply(each))).toArray(RowValues[]::new);
+        provider.columns(spec).stream()
+            .map(each -> column(each, provider.meaning(each)))
+            .toArray(RowValues[]::new);
     written = new float[columns.length];
   }
 

@@ -1,35 +1,29 @@
 package com.example;
 
-import java.util.List;
+import org.clustergym.env.Expression;
 import org.clustergym.env.FeatureProvider;
+import org.clustergym.env.Features;
 import org.clustergym.env.Spec;
 
-/**
- * A feature column: the share of what a machine has free, of its scarcest resource, that the task
- * would take.
- */
-public final class Bite implements FeatureProvider {
+/** A feature column: how large a bite the task would take of what a machine has free. */
+public final class Bite implements FeatureProvider.ByColumn {
   @Override
   public String name() {
     return "bite";
   }
 
   @Override
-  public List<String> columns(Spec spec) {
-    return List.of("bite");
-  }
-
-  @Override
-  public Feature create(Spec spec) {
-    return (seen, action, columns) -> {
-      int machine = spec.machineOf(action);
-      // The action that defers has no machine.
-      for (int resource = 0;
-          machine < spec.rows() && resource < spec.resources().size();
-          resource++) {
-        float share =
-            (float) seen.request(resource) / (float) Math.max(1, seen.free(machine, resource));
-        columns[0] = Math.max(columns[0], share);
+  public Features features(Spec spec) {
+    return new Features(spec) {
+      {
+        Expression bite = Expression.of(0);
+        for (String resource : spec.resources()) {
+          Expression free =
+              observed("machines", "capacity_" + resource)
+                  .minus(observed("machines", "allocated_" + resource));
+          bite = bite.max(observed("task", "request_" + resource).over(free.max(1e-9f)));
+        }
+        column("bite", "The share that the task would take of its scarcest resource.", bite.min(1));
       }
     };
   }

@@ -22,7 +22,6 @@ import org.clustergym.internal.scenario.staging.Job;
 import org.clustergym.internal.scenario.staging.Staging;
 import org.clustergym.internal.scenario.staging.StagingPlan;
 import org.clustergym.internal.scenario.staging.StagingSource;
-import org.clustergym.internal.scenario.staging.Transfer;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.staging.StagingTrace;
 import org.clustergym.scenario.Columns;
@@ -172,6 +171,7 @@ public final class StagingCluster {
                 : within("dueMicros", request.dueMicros(), 0));
     jobs.add(request.id());
     trace.jobs().add(job);
+    staging.takeInPlan();
     nodeOfJob.add("");
     Workload workload = simulator.workload();
     change(
@@ -212,11 +212,11 @@ public final class StagingCluster {
         id,
         state,
         job.machine() < 0 ? "" : nodeOfJob.get(task),
-        job.transfers().stream()
+        staging.transfers(task).stream()
             .map(
                 each ->
                     new JobStatus.Transfer(
-                        each.file() == Transfer.OUTPUT ? "" : files.names.get(each.file()),
+                        each.file() == Staging.Transfer.OUTPUT ? "" : files.names.get(each.file()),
                         each.bytes(),
                         each.movedBytes(),
                         each.failures()))

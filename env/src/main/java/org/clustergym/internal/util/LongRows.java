@@ -37,4 +37,9 @@ public final class LongRows {
   public void set(int row, int column, long value) {
     cells[row * width + column] = value;
   }
+
+  /** Returns the new value. */
+  public long increase(int row, int column, long by) {
+    return cells[row * width + column] += by;
+  }
 }

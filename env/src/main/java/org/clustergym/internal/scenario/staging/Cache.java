@@ -1,139 +1,101 @@
 package org.clustergym.internal.scenario.staging;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import static org.clustergym.internal.scenario.staging.Copies.BYTES;
+import static org.clustergym.internal.scenario.staging.Copies.NEWER;
+import static org.clustergym.internal.scenario.staging.Copies.OLDER;
+import static org.clustergym.internal.scenario.staging.Copies.PINS;
+
+import org.clustergym.internal.util.LongRows;
 
 /**
  * A node's files. Those that a job needs are pinned, and the least recently used of the rest make
  * room.
  */
 final class Cache {
-  /** A file that is in a cache, or on its way there. */
-  static final class Copy {
-    final int file;
-    final long bytes;
-    final Site site;
-    int pins;
-
-    /** Null once it has arrived. */
-    @Nullable Transfer transfer;
-
-    /** Its neighbours in the ring of idle copies; itself while it is pinned. */
-    private Copy older = this;
-
-    private Copy newer = this;
-
-    Copy(int file, long bytes, Site site) {
-      this.file = file;
-      this.bytes = bytes;
-      this.site = site;
-    }
-  }
-
+  private final int machine;
   private final long capacityBytes;
-
-  /** For each file, its copies on all nodes. Shared by their caches. */
-  private final List<List<Copy>> copies;
-
-  private final Site site;
+  private final Copies copies;
+  private final LongRows rows;
 
   /** No file: the place in the ring between the newest idle copy and the oldest. */
-  private final Copy idle;
+  private final int idle;
 
   private long heldBytes;
-  private long pinnedBytes;
-  private float unpinnedShare;
+  private long unpinnedBytes;
 
-  Cache(Site site, long capacityBytes, List<List<Copy>> copies) {
-    this.site = site;
+  Cache(int machine, long capacityBytes, Copies copies) {
+    this.machine = machine;
     this.capacityBytes = capacityBytes;
     this.copies = copies;
-    idle = new Copy(-1, 0, site);
-    addPinned(0);
+    rows = copies.rows;
+    idle = copies.addRing();
+    unpinnedBytes = capacityBytes;
   }
 
-  @Nullable Copy find(int file) {
-    List<Copy> all = copies.get(file);
-    // From the newest, since the file that has just arrived is the one most asked for.
-    for (int i = all.size() - 1; i >= 0; i--) {
-      if (all.get(i).site.index == site.index) {
-        return all.get(i);
-      }
-    }
-    return null;
-  }
-
-  private long unpinnedBytes() {
-    return capacityBytes - pinnedBytes;
-  }
-
-  /** Kept up to date, since every observation shows it for every node. */
   float unpinnedShare() {
-    return unpinnedShare;
-  }
-
-  private void addPinned(long bytes) {
-    pinnedBytes += bytes;
-    unpinnedShare = (float) unpinnedBytes() / (float) Math.max(1, capacityBytes);
+    return (float) unpinnedBytes / (float) Math.max(1, capacityBytes);
   }
 
   /** Whether all of a job's inputs can be here beside those of the jobs that are. */
   boolean canHold(Job job) {
     long needed = job.inputBytes;
-    for (int i = 0; needed > unpinnedBytes() && i < job.inputs.length; i++) {
-      Copy copy = find(job.inputs[i]);
-      needed -= copy != null && copy.pins > 0 ? copy.bytes : 0;
+    for (int i = 0; needed > unpinnedBytes && i < job.inputs.length; i++) {
+      int copy = copies.find(job.inputs[i], machine);
+      needed -= copy != Network.NONE && rows.get(copy, PINS) > 0 ? rows.get(copy, BYTES) : 0;
     }
-    return needed <= unpinnedBytes();
+    return needed <= unpinnedBytes;
   }
 
-  void pin(Copy copy) {
-    if (copy.pins++ == 0) {
+  void pin(int copy) {
+    if (rows.increase(copy, PINS, 1) == 1) {
       unlink(copy);
-      addPinned(copy.bytes);
+      unpinnedBytes -= rows.get(copy, BYTES);
     }
   }
 
-  /** Makes room for a file, and pins it. */
-  Copy add(int file, long bytes) {
+  /** Makes room for a file, and returns its pinned copy. */
+  int add(int file, long bytes) {
     heldBytes += bytes;
     while (heldBytes > capacityBytes) {
-      drop(idle.newer);
+      drop(oldest());
     }
-    Copy copy = new Copy(file, bytes, site);
-    copies.get(file).add(copy);
-    copy.pins = 1;
-    addPinned(bytes);
+    int copy = copies.add(file, bytes, machine);
+    pin(copy);
     return copy;
   }
 
-  void unpin(Copy copy) {
-    if (--copy.pins == 0) {
-      addPinned(-copy.bytes);
-      copy.older = idle.older;
-      copy.newer = idle;
-      idle.older.newer = copy;
-      idle.older = copy;
+  void unpin(int copy) {
+    if (rows.increase(copy, PINS, -1) == 0) {
+      unpinnedBytes += rows.get(copy, BYTES);
+      link((int) rows.get(idle, OLDER), copy);
+      link(copy, idle);
     }
   }
 
   /** Forgets a file that is not pinned. */
-  void drop(Copy copy) {
+  void drop(int copy) {
     unlink(copy);
-    copies.get(copy.file).remove(copy);
-    heldBytes -= copy.bytes;
+    copies.remove(copy);
+    heldBytes -= rows.get(copy, BYTES);
   }
 
   void clear() {
-    while (!idle.newer.equals(idle)) {
-      drop(idle.newer);
+    while (oldest() != idle) {
+      drop(oldest());
     }
   }
 
-  private static void unlink(Copy copy) {
-    copy.older.newer = copy.newer;
-    copy.newer.older = copy.older;
-    copy.older = copy;
-    copy.newer = copy;
+  private int oldest() {
+    return (int) rows.get(idle, NEWER);
+  }
+
+  private void unlink(int copy) {
+    link((int) rows.get(copy, OLDER), (int) rows.get(copy, NEWER));
+    link(copy, copy);
+  }
+
+  private void link(int older, int newer) {
+    rows.set(older, NEWER, newer);
+    rows.set(newer, OLDER, older);
   }
 }

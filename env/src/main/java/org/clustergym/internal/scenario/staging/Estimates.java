@@ -1,7 +1,8 @@
 package org.clustergym.internal.scenario.staging;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Arrays;
-import java.util.List;
 import org.clustergym.internal.placement.loop.ColumnWriter;
 import org.clustergym.internal.placement.loop.Simulator;
 import org.clustergym.internal.trace.Table;
@@ -15,12 +16,9 @@ import org.jspecify.annotations.Nullable;
  * booked and queued now.
  */
 final class Estimates implements ColumnWriter {
+  private final Staging staging;
   private final Simulator simulator;
-  private final StagingPlan plan;
   private final @Nullable Site[] sites;
-  private final List<Link> sources;
-  private final List<List<Cache.Copy>> copiesOfFile;
-  private final List<Job> jobs;
 
   private record NodeColumns(
       ColumnTable grid,
@@ -68,142 +66,121 @@ final class Estimates implements ColumnWriter {
   private final NodeColumns ofNode;
   private final JobColumns ofJob;
 
-  /** For each machine; the rate is 0 for one that is down. */
+  /** For each machine. */
   private final double[] secondsPerByte;
 
-  private final double[] missingBytes;
+  private final long[] heldBytes;
   private final double[] transferSeconds;
   private final double[] incomingSeconds;
 
-  /** It reads the array and the lists as {@link Staging} changes them. */
-  Estimates(
-      Columns layout,
-      Simulator simulator,
-      StagingPlan plan,
-      @Nullable Site[] sites,
-      List<Link> sources,
-      List<List<Cache.Copy>> copiesOfFile,
-      List<Job> jobs) {
-    this.simulator = simulator;
-    this.plan = plan;
-    this.sites = sites;
-    this.sources = sources;
-    this.copiesOfFile = copiesOfFile;
-    this.jobs = jobs;
+  Estimates(Columns layout, Staging staging) {
+    this.staging = staging;
+    simulator = staging.simulator;
+    sites = staging.sites;
     ofNode = new NodeColumns(layout.choices());
     ofJob = new JobColumns(layout.row("job", ColumnTable.Use.OPTIONAL));
     secondsPerByte = new double[sites.length];
-    missingBytes = new double[sites.length];
+    heldBytes = new long[sites.length];
     transferSeconds = new double[sites.length];
     incomingSeconds = new double[sites.length];
   }
 
   @Override
   public void write(float[] values, boolean everything) {
-    // A node that joins or leaves changes its size, so its row is among those rewritten.
+    // A node whose size or pins change is among the rows that are rewritten anyway.
     for (int i = 0; i < ofNode.grid.rewrittenCount(); i++) {
-      Site site = sites[ofNode.grid.rewritten(i)];
-      secondsPerByte[ofNode.grid.rewritten(i)] =
-          site == null ? 0 : 1.0 / (double) site.link.bytesPerSecond;
+      int machine = ofNode.grid.rewritten(i);
+      int at = ofNode.grid.start(machine);
+      Site site = sites[machine];
+      if (site == null) {
+        Arrays.fill(values, at + ofNode.up, at + ofNode.cacheFree + 1, 0);
+      } else {
+        secondsPerByte[machine] = 1.0 / (double) site.link.bytesPerSecond;
+        values[at + ofNode.cacheFree] = site.cache.unpinnedShare();
+      }
     }
-    Arrays.fill(missingBytes, 0);
+    ofNode.grid.rewriteAll();
+    Arrays.fill(heldBytes, 0);
     Arrays.fill(transferSeconds, 0);
     Arrays.fill(incomingSeconds, 0);
-    ofJob.grid.clear(0, 1);
-    long outputBytes = 0;
-    Link outputTo = Link.NONE;
-    if (!simulator.done()) {
-      Job job = jobs.get(simulator.offered());
-      writeJob(values, ofJob.grid.start(0), job);
-      outputBytes = job.spec.outputBytes();
-      outputTo = outputBytes == 0 ? Link.NONE : sources.get(job.spec.outputTo());
+    if (simulator.done()) {
+      ofJob.grid.clear(0, 1);
+      writeNodes(values, 0, 0, 0);
+      return;
     }
-    double outputSecondsPerByte = sharedSecondsPerByte(outputTo);
-    ofNode.grid.rewriteAll();
-    for (int machine = 0; machine < sites.length; machine++) {
-      writeNode(
-          sites[machine],
-          outputBytes,
-          outputSecondsPerByte,
-          simulator.nowMicros(),
-          values,
-          ofNode.grid.start(machine));
+    Job job = staging.job(simulator.offered());
+    writeJob(values, ofJob.grid.start(0), job);
+    for (int file : job.inputs) {
+      addInput(file);
     }
+    long output = job.spec.outputBytes();
+    writeNodes(
+        values,
+        job.inputBytes,
+        (double) output,
+        output == 0 ? 0 : staging.network.sharedSecondsPerByte(job.spec.outputTo()));
   }
 
   private void writeJob(float[] values, int at, Job job) {
-    for (int file : job.inputs) {
-      StagingTrace.DataFile data = plan.trace().files().get(file);
-      addInput(data.bytes(), sources.get(data.source()), copiesOfFile.get(file));
-    }
+    boolean due = job.spec.dueMicros() != Table.NEVER;
+    long dueInMicros = job.spec.dueMicros() - staging.plan.originMicros() - simulator.nowMicros();
     values[at + ofJob.input] = (float) ((double) job.inputBytes / 1e9);
     values[at + ofJob.output] = (float) ((double) job.spec.outputBytes() / 1e9);
-    if (job.spec.dueMicros() != Table.NEVER) {
-      values[at + ofJob.hasDue] = 1;
-      values[at + ofJob.dueIn] =
-          (float)
-              ((double)
-                      Math.max(
-                          0, job.spec.dueMicros() - plan.originMicros() - simulator.nowMicros())
-                  / 60e6);
-    }
+    values[at + ofJob.hasDue] = due ? 1 : 0;
+    values[at + ofJob.dueIn] = due ? (float) ((double) Math.max(0, dueInMicros) / 60e6) : 0;
   }
 
-  private void addInput(long bytes, Link source, List<Cache.Copy> copies) {
-    double shared = sharedSecondsPerByte(source);
-    for (int machine = 0; machine < missingBytes.length; machine++) {
-      missingBytes[machine] += (double) bytes;
-      transferSeconds[machine] += (double) bytes * larger(shared, secondsPerByte[machine]);
+  private void addInput(int file) {
+    StagingTrace.DataFile data = staging.plan.trace().files().get(file);
+    double bytes = (double) data.bytes();
+    double shared = staging.network.sharedSecondsPerByte(data.source());
+    for (int machine = 0; machine < transferSeconds.length; machine++) {
+      transferSeconds[machine] += bytes * Math.max(shared, secondsPerByte[machine]);
     }
-    for (int i = 0; i < copies.size(); i++) {
-      Site site = copies.get(i).site;
-      Transfer transfer = copies.get(i).transfer;
-      missingBytes[site.index] -= (double) bytes;
-      transferSeconds[site.index] -= (double) bytes * larger(shared, secondsPerByte[site.index]);
-      if (transfer != null) {
-        double seconds =
-            (double) (transfer.markBytes - site.settledBytes) * secondsPerByte[site.index];
-        incomingSeconds[site.index] = larger(incomingSeconds[site.index], seconds);
+    Copies copies = staging.copies;
+    for (int i = 0; i < copies.count(file); i++) {
+      int machine = copies.machineAt(file, i);
+      int transfer = copies.transfer(copies.at(file, i));
+      heldBytes[machine] += data.bytes();
+      transferSeconds[machine] -= bytes * Math.max(shared, secondsPerByte[machine]);
+      if (transfer != Network.NONE) {
+        long ahead =
+            staging.network.transfers.get(transfer, Network.MARK_BYTES)
+                - requireNonNull(sites[machine]).settledBytes;
+        incomingSeconds[machine] =
+            Math.max(incomingSeconds[machine], (double) ahead * secondsPerByte[machine]);
       }
     }
   }
 
-  /** A source takes its transfers in turn, so one more gets an equal part of it. */
-  private static double sharedSecondsPerByte(Link source) {
-    return (source.active + 1.0) / (double) source.bytesPerSecond;
-  }
-
-  /** Quicker than Math.max, which must mind NaN. */
-  private static double larger(double a, double b) {
-    return a > b ? a : b;
+  /** Math.max may compile to a branch, which would be mispredicted at every other node. */
+  private static double atLeastZero(long amount) {
+    return (double) (amount & ~(amount >> 63));
   }
 
   /** The run itself is left out: no policy may know it. */
-  private void writeNode(
-      @Nullable Site site,
-      long outputBytes,
-      double outputSecondsPerByte,
-      long now,
-      float[] values,
-      int at) {
-    if (site == null) {
-      Arrays.fill(values, at + ofNode.up, at + ofNode.cacheFree + 1, 0);
-      return;
+  private void writeNodes(float[] values, long inputBytes, double outputBytes, double shared) {
+    long now = simulator.nowMicros();
+    for (int machine = 0; machine < sites.length; machine++) {
+      Site site = sites[machine];
+      if (site == null) {
+        continue;
+      }
+      double backlog =
+          atLeastZero(site.nextMicros - now) * 1e-6
+              + atLeastZero(site.askedBytes - site.settledBytes - site.segmentBytes)
+                  * secondsPerByte[machine];
+      double output = outputBytes * Math.max(shared, secondsPerByte[machine]);
+      long missing = inputBytes - heldBytes[machine];
+      // 1 or 0, again in place of a branch.
+      double fetches = Long.signum(missing);
+      double transfer = fetches * Math.max(0, transferSeconds[machine]);
+      double ready = fetches * (backlog + transfer) + (1 - fetches) * incomingSeconds[machine];
+      int at = ofNode.grid.start(machine);
+      values[at + ofNode.missing] = (float) ((double) missing * 1e-9);
+      values[at + ofNode.transfer] = (float) ((transfer + output) * (1.0 / 60));
+      values[at + ofNode.backlog] = (float) (backlog * (1.0 / 60));
+      values[at + ofNode.completion] = (float) ((ready + output) * (1.0 / 60));
     }
-    int machine = site.index;
-    double booked = site.nextMicros == Site.IDLE ? 0 : (double) (site.nextMicros - now) * 1e-6;
-    long unbooked =
-        site.askedBytes - site.settledBytes - (site.moving == null ? 0 : site.segmentBytes);
-    double backlog = booked + (double) Math.max(0, unbooked) * secondsPerByte[machine];
-    boolean fetches = missingBytes[machine] > 0;
-    double transfer = fetches ? transferSeconds[machine] : 0;
-    double ready = fetches ? backlog + transfer : incomingSeconds[machine];
-    double output = (double) outputBytes * larger(outputSecondsPerByte, secondsPerByte[machine]);
-    values[at + ofNode.up] = 1;
-    values[at + ofNode.missing] = (float) (larger(0, missingBytes[machine]) * 1e-9);
-    values[at + ofNode.transfer] = (float) (larger(0, transfer + output) * (1.0 / 60));
-    values[at + ofNode.backlog] = (float) (backlog * (1.0 / 60));
-    values[at + ofNode.completion] = (float) (larger(0, ready + output) * (1.0 / 60));
-    values[at + ofNode.cacheFree] = site.cache.unpinnedShare();
   }
 }

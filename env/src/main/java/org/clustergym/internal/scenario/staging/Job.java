@@ -1,9 +1,6 @@
 package org.clustergym.internal.scenario.staging;
 
-import java.util.ArrayList;
-import java.util.List;
 import org.clustergym.internal.trace.staging.StagingTrace;
-import org.jspecify.annotations.Nullable;
 
 /** How far a job has come. */
 public final class Job {
@@ -23,27 +20,29 @@ public final class Job {
   final long inputBytes;
 
   /** The copy of each input that it has pinned, or last pinned. */
-  final Cache.@Nullable Copy[] pinned;
+  final int[] pinned;
 
-  /** Those of its present stay on a node. */
-  final List<Transfer> transfers = new ArrayList<>(2);
+  // Its waits on its present node: a run of them for its inputs, and one for its output.
+  int firstWait;
+  int inputWaits;
+  int outputWait = Network.NONE;
 
   State state = State.QUEUED;
-  @Nullable Site site;
+  int machine = -1;
   int awaited;
 
   /** Of its run while that lasts, and then of the job. */
   long endMicros;
 
-  Job(int task, StagingTrace.Job spec, long inputBytes) {
+  Job(int task, StagingTrace trace) {
     this.task = task;
-    this.spec = spec;
+    spec = trace.jobs().get(task);
     inputs = new int[spec.inputs().size()];
     for (int i = 0; i < inputs.length; i++) {
       inputs[i] = spec.inputs().get(i);
     }
-    pinned = new Cache.Copy[inputs.length];
-    this.inputBytes = inputBytes;
+    pinned = new int[inputs.length];
+    inputBytes = trace.inputBytes(spec);
   }
 
   public State state() {
@@ -52,11 +51,7 @@ public final class Job {
 
   /** -1 while it has none. */
   public int machine() {
-    return site == null ? -1 : site.index;
-  }
-
-  public List<Transfer> transfers() {
-    return transfers;
+    return machine;
   }
 
   /** When it was done; -1 until then. */

@@ -2,8 +2,8 @@ package org.clustergym.internal.scenario.staging;
 
 /** One end's connection. It carries one segment at a time, in either direction. */
 final class Link {
-  /** Stands in where nothing is sent. */
-  static final Link NONE = new Link(1);
+  /** Far beyond any horizon, and far from overflow. */
+  private static final long LATEST_MICROS = 1L << 60;
 
   final long bytesPerSecond;
 
@@ -13,21 +13,14 @@ final class Link {
   /** The transfers that are booking slices on it now. */
   int active;
 
-  // Most segments are whole, and so take as long as the one before.
-  private long lastBytes;
-  private long lastMicros;
-
   Link(long bytesPerSecond) {
     this.bytesPerSecond = bytesPerSecond;
   }
 
   /** Books a slice from this time, and returns its end. */
   long book(long startMicros, long bytes) {
-    if (bytes != lastBytes) {
-      lastBytes = bytes;
-      lastMicros = (long) Math.min(1e17, Math.ceil(1e6 * (double) bytes / (double) bytesPerSecond));
-    }
-    bookedUntilMicros = startMicros + lastMicros;
+    long micros = (long) Math.ceil(1e6 * (double) bytes / (double) bytesPerSecond);
+    bookedUntilMicros = startMicros + Math.min(micros, LATEST_MICROS - startMicros);
     return bookedUntilMicros;
   }
 }

@@ -1,11 +1,13 @@
 package org.clustergym.internal.scenario.staging;
 
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import org.clustergym.env.Measure;
-import org.clustergym.internal.util.EventHeap;
+import org.clustergym.internal.trace.staging.StagingTrace;
+import org.clustergym.internal.util.LongRows;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.scenario.Measured;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Moves transfers in segments. A segment starts once both ends are free, books at each the time
@@ -13,75 +15,169 @@ import org.jspecify.annotations.Nullable;
  * several nodes.
  */
 final class Network {
+  static final int NONE = -1;
+
+  // Columns of transfers.
+  /** The copy that it fills; {@link #NONE} for a job's output on its way back. */
+  static final int COPY = 0;
+
+  static final int BYTES = 1;
+  static final int MOVED_BYTES = 2;
+  static final int FAILURES = 3;
+
+  /** What the node's link had been asked to carry in all, up to and including this. */
+  static final int MARK_BYTES = 4;
+
+  /** For {@link Staging}: the last to begin waiting for it. */
+  static final int LAST_WAIT = 5;
+
+  private static final int SOURCE = 6;
+  private static final int NEXT_IN_LINE = 7;
+
+  final LongRows transfers = new LongRows(NEXT_IN_LINE + 1);
+
+  /** A key is twice the time, plus 1 for a retry with no delay, which has an instant of its own. */
+  final NextEvents events;
+
   private final StagingPlan.Rules rules;
-  private final EventHeap events;
-  private final Rng rng;
+  private final Rng rng = new Rng(0);
+  private Link[] sources = {};
   private double movedBytes;
   private long failures;
 
-  /** A site's next event goes into the heap as the complement of its index. */
-  Network(StagingPlan.Rules rules, long seed, EventHeap events) {
+  Network(StagingPlan.Rules rules, int machines) {
     this.rules = rules;
-    this.events = events;
-    rng = new Rng(seed);
+    events = new NextEvents(machines);
   }
 
-  void send(Transfer transfer, Site site, long now) {
-    site.transfers.add(transfer);
-    site.askedBytes += transfer.bytes;
-    transfer.markBytes = site.askedBytes;
-    book(site, now);
+  void reset(long seed) {
+    rng.seed(seed);
+    transfers.truncate(0);
+    events.clear();
+    sources = new Link[0];
+    movedBytes = 0;
+    failures = 0;
+  }
+
+  /** Connects those that are new at the list's end. */
+  void connect(List<StagingTrace.Source> all) {
+    int known = sources.length;
+    if (known < all.size()) {
+      sources = Arrays.copyOf(sources, all.size());
+      for (int source = known; source < sources.length; source++) {
+        sources[source] = new Link(all.get(source).bytesPerSecond());
+      }
+    }
+  }
+
+  /** A source takes its transfers in turn, so one more gets an equal part of it. */
+  double sharedSecondsPerByte(int source) {
+    return (sources[source].active + 1.0) / (double) sources[source].bytesPerSecond;
+  }
+
+  long nextMicros() {
+    return events.firstKey() == NextEvents.NEVER ? Long.MAX_VALUE : events.firstKey() >> 1;
+  }
+
+  /** Puts a new transfer at the end of the site's line, and returns its number. */
+  int send(int copy, long bytes, int source, Site site, long now) {
+    int transfer = transfers.add();
+    site.askedBytes += bytes;
+    transfers.set(transfer, COPY, copy);
+    transfers.set(transfer, BYTES, bytes);
+    transfers.set(transfer, MARK_BYTES, site.askedBytes);
+    transfers.set(transfer, LAST_WAIT, NONE);
+    transfers.set(transfer, SOURCE, source);
+    transfers.set(transfer, NEXT_IN_LINE, NONE);
+    if (site.first == NONE) {
+      site.first = transfer;
+    } else {
+      transfers.set(site.last, NEXT_IN_LINE, transfer);
+    }
+    site.last = transfer;
+    if (site.nextMicros == Site.IDLE) {
+      book(site, now);
+    }
+    return transfer;
   }
 
   /** A slice that is booked for it stays booked. */
-  void cancel(Transfer transfer, Site site) {
-    site.transfers.remove(transfer);
-    site.settledBytes += transfer.bytes - transfer.movedBytes;
-  }
-
-  /** Books the site's next segment, unless it is busy or has none. */
-  void book(Site site, long now) {
-    Transfer transfer = site.transfers.peek();
-    if (transfer != null && site.nextMicros == Site.IDLE) {
-      long start = Math.max(now, transfer.source.bookedUntilMicros);
-      site.moving = transfer;
-      site.segmentBytes = Math.min(rules.segmentBytes(), transfer.bytes - transfer.movedBytes);
-      transfer.source.active++;
-      await(
-          site,
-          Math.max(
-              transfer.source.book(start, site.segmentBytes),
-              site.link.book(start, site.segmentBytes)));
+  void cancel(int transfer, Site site) {
+    site.settledBytes += unmovedBytes(transfer);
+    if (site.first == transfer) {
+      site.first = nextInLine(transfer);
+      return;
     }
+    int before = site.first;
+    while (nextInLine(before) != transfer) {
+      before = nextInLine(before);
+    }
+    transfers.set(before, NEXT_IN_LINE, nextInLine(transfer));
+    site.last = site.last == transfer ? before : site.last;
   }
 
-  private void await(Site site, long micros) {
+  /**
+   * Ends the site's segment or its wait to retry, and books its next. Returns the transfer that
+   * this completes, or {@link #NONE}.
+   */
+  int arrive(Site site, long now) {
+    int transfer = site.moving;
+    long bytes = site.segmentBytes;
+    site.moving = NONE;
+    site.segmentBytes = 0;
+    int completed = NONE;
+    if (transfer != NONE) {
+      source(transfer).active--;
+    }
+    if (transfer != NONE && transfer == site.first) {
+      if (rng.nextDouble() < rules.failureRate()) {
+        transfers.increase(transfer, FAILURES, 1);
+        failures++;
+        await(site, now + rules.retryMicros(), rules.retryMicros() == 0 ? 1 : 0);
+        return NONE;
+      }
+      transfers.increase(transfer, MOVED_BYTES, bytes);
+      site.settledBytes += bytes;
+      movedBytes += (double) bytes;
+      if (unmovedBytes(transfer) == 0) {
+        completed = transfer;
+        site.first = nextInLine(transfer);
+      }
+    }
+    book(site, now);
+    return completed;
+  }
+
+  private void book(Site site, long now) {
+    if (site.first == NONE) {
+      site.nextMicros = Site.IDLE;
+      events.set(site.index, NextEvents.NEVER);
+      return;
+    }
+    Link source = source(site.first);
+    long start = Math.max(now, source.bookedUntilMicros);
+    long bytes = Math.min(rules.segmentBytes(), unmovedBytes(site.first));
+    site.moving = site.first;
+    site.segmentBytes = bytes;
+    source.active++;
+    await(site, Math.max(source.book(start, bytes), site.link.book(start, bytes)), 0);
+  }
+
+  private void await(Site site, long micros, int later) {
     site.nextMicros = micros;
-    events.add(micros, ~site.index);
+    events.set(site.index, 2 * micros + later);
   }
 
-  /** Ends the site's segment or its wait to retry. Returns the transfer if that completes it. */
-  @Nullable Transfer arrive(Site site, long now) {
-    Transfer transfer = site.moving;
-    site.moving = null;
-    site.nextMicros = Site.IDLE;
-    if (transfer == null) {
-      return null;
-    }
-    transfer.source.active--;
-    if (!transfer.equals(site.transfers.peek())) {
-      return null;
-    }
-    if (rng.nextDouble() < rules.failureRate()) {
-      transfer.failures++;
-      failures++;
-      await(site, now + rules.retryMicros());
-      return null;
-    }
-    transfer.movedBytes += site.segmentBytes;
-    site.settledBytes += site.segmentBytes;
-    movedBytes += (double) site.segmentBytes;
-    return transfer.movedBytes == transfer.bytes ? site.transfers.remove() : null;
+  private Link source(int transfer) {
+    return sources[(int) transfers.get(transfer, SOURCE)];
+  }
+
+  private int nextInLine(int transfer) {
+    return (int) transfers.get(transfer, NEXT_IN_LINE);
+  }
+
+  private long unmovedBytes(int transfer) {
+    return transfers.get(transfer, BYTES) - transfers.get(transfer, MOVED_BYTES);
   }
 
   void report(Map<Measured, Double> into) {

@@ -1,11 +1,6 @@
 package org.clustergym.internal.scenario.staging;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
-import java.util.List;
 import org.clustergym.internal.trace.staging.StagingTrace;
-import org.jspecify.annotations.Nullable;
 
 /** A node's link, cache and transfers. It moves its transfers one after another. */
 final class Site {
@@ -14,25 +9,27 @@ final class Site {
   final int index;
   final Link link;
   final Cache cache;
-  final Deque<Transfer> transfers = new ArrayDeque<>();
 
-  /** The jobs that are on it, from placement until their output is back. */
-  final List<Job> jobs = new ArrayList<>();
+  // The ends of its line of transfers.
+  int first = Network.NONE;
+  int last = Network.NONE;
 
   /** What its link has been asked to carry in all, and how much of that is settled. */
   long askedBytes;
 
   long settledBytes;
 
-  /** The segment that is booked, and when it arrives; with no transfer, when a retry is due. */
-  @Nullable Transfer moving;
+  /** The transfer whose segment is booked, and that segment's size; 0 with no transfer. */
+  int moving = Network.NONE;
 
   long segmentBytes;
+
+  /** When the segment arrives; with no transfer, when a retry is due. */
   long nextMicros = IDLE;
 
-  Site(int index, StagingTrace.Node node, List<List<Cache.Copy>> copies) {
+  Site(int index, StagingTrace.Node node, Copies copies) {
     this.index = index;
     link = new Link(node.bytesPerSecond());
-    cache = new Cache(this, node.cacheBytes(), copies);
+    cache = new Cache(index, node.cacheBytes(), copies);
   }
 }

@@ -1,20 +1,24 @@
 package org.clustergym.internal.scenario.staging;
 
 import static java.util.Objects.requireNonNull;
+import static org.clustergym.internal.scenario.staging.Network.NONE;
 
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.clustergym.env.Measure;
 import org.clustergym.internal.placement.loop.ColumnWriter;
 import org.clustergym.internal.placement.loop.Scheduler;
 import org.clustergym.internal.placement.loop.Simulator;
 import org.clustergym.internal.placement.loop.SimulatorPlugin;
 import org.clustergym.internal.placement.plugin.WaitingTime;
+import org.clustergym.internal.placement.queue.TaskQueue;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.staging.StagingTrace;
 import org.clustergym.internal.util.EventHeap;
+import org.clustergym.internal.util.LongRows;
 import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Measured;
 import org.jspecify.annotations.Nullable;
@@ -29,19 +33,29 @@ public final class Staging
         SimulatorPlugin.Filter,
         SimulatorPlugin.Observer,
         SimulatorPlugin.Reporter {
-  private final Simulator simulator;
-  private final StagingPlan plan;
-  private final @Nullable Site[] sites;
+  /** A transfer that a job has waited for. {@code file} is {@link #OUTPUT} for its output. */
+  public record Transfer(int file, long bytes, long movedBytes, int failures) {
+    public static final int OUTPUT = -1;
+  }
 
-  private final List<Link> sources = new ArrayList<>();
-  private final List<List<Cache.Copy>> copies = new ArrayList<>();
+  // Columns of waits. Each is one job's wait for one transfer, and the job is NONE once it is over.
+  private static final int JOB = 0;
+  private static final int TRANSFER = 1;
+  private static final int EARLIER_WAIT = 2;
+
+  final Simulator simulator;
+  final StagingPlan plan;
+  final @Nullable Site[] sites;
+  final Network network;
+  final Copies copies = new Copies();
+
+  /** Every job of the plan, also those that have yet to arrive. */
   private final List<Job> jobs = new ArrayList<>();
 
-  /** The ends of runs, by task, and the {@link Network}'s events. */
-  private final EventHeap events = new EventHeap();
-
-  private Network network;
+  private final LongRows waits = new LongRows(EARLIER_WAIT + 1);
+  private final EventHeap runEnds = new EventHeap();
   private int[] due = new int[16];
+  private int arrived;
   private int open;
   private double neededBytes;
   private double fetchedBytes;
@@ -50,8 +64,7 @@ public final class Staging
     this.simulator = simulator;
     this.plan = plan;
     sites = new Site[simulator.workload().machines()];
-
-    network = new Network(plan.rules(), 0, events);
+    network = new Network(plan.rules(), sites.length);
   }
 
   /** This part, and the score that it keeps the jobs for. */
@@ -62,11 +75,12 @@ public final class Staging
 
   @Override
   public void reset() {
-    events.clear();
-    network = new Network(plan.rules(), plan.seed(), events);
-    sources.clear();
+    runEnds.clear();
+    network.reset(plan.seed());
     copies.clear();
+    waits.truncate(0);
     jobs.clear();
+    arrived = 0;
     open = 0;
     neededBytes = 0;
     fetchedBytes = 0;
@@ -77,39 +91,39 @@ public final class Staging
     }
   }
 
-  /** Call after adding sources or files to the plan. */
+  /** Call after adding sources, files or jobs to the plan. */
   public void takeInPlan() {
-    while (sources.size() < plan.trace().sources().size()) {
-      sources.add(new Link(plan.trace().sources().get(sources.size()).bytesPerSecond()));
-    }
-    while (copies.size() < plan.trace().files().size()) {
-      copies.add(new ArrayList<>());
+    network.connect(plan.trace().sources());
+    copies.expectFiles(plan.trace().files().size());
+    while (jobs.size() < plan.trace().jobs().size()) {
+      jobs.add(new Job(jobs.size(), plan.trace()));
     }
   }
 
   /** Brings up a machine that is down, with an empty cache. */
   public void join(int machine, StagingTrace.Node node) {
-    Site site = new Site(machine, node, copies);
-    sites[machine] = site;
-
+    sites[machine] = new Site(machine, node, copies);
     simulator.resize(machine, new long[] {node.cpuMilli(), node.memoryBytes()});
   }
 
   /** Its jobs queue again and start over, even those whose output was on its way. */
   public void leave(int machine) {
     Site site = requireNonNull(sites[machine]);
-    for (Job job : List.copyOf(site.jobs)) {
-
-      detach(job);
-      job.state = Job.State.QUEUED;
-      job.site = null;
-      job.transfers.clear();
-      simulator.ask(job.task);
+    for (Job job : jobs) {
+      if (job.machine == machine
+          && job.state != Job.State.DONE
+          && job.state != Job.State.CANCELLED) {
+        detach(job);
+        job.state = Job.State.QUEUED;
+        job.machine = -1;
+        job.inputWaits = 0;
+        job.outputWait = NONE;
+        simulator.ask(job.task);
+      }
     }
     network.arrive(site, simulator.nowMicros());
     site.cache.clear();
     sites[machine] = null;
-
     simulator.resize(machine, new long[2]);
   }
 
@@ -128,48 +142,62 @@ public final class Staging
 
   /** Takes a job off its node, and stops the transfers that nothing else waits for. */
   private void detach(Job job) {
-    Site site = requireNonNull(job.site);
-    site.jobs.remove(job);
+    Site site = siteOf(job);
     if (job.state != Job.State.STAGING_OUT) {
       unpinInputs(job);
     }
-    for (Transfer transfer : job.transfers) {
-      if (transfer.jobs.remove(job) && transfer.jobs.isEmpty()) {
+    for (int wait : waitsOf(job).filter(each -> waits.get(each, JOB) != NONE).toArray()) {
+      waits.set(wait, JOB, NONE);
+      int transfer = (int) waits.get(wait, TRANSFER);
+      int copy = (int) network.transfers.get(transfer, Network.COPY);
+      // Each job that waits for a copy has pinned it.
+      if (copy == NONE || copies.rows.get(copy, Copies.PINS) == 0) {
         network.cancel(transfer, site);
-        if (transfer.file != Transfer.OUTPUT) {
-          site.cache.drop(requireNonNull(site.cache.find(transfer.file)));
+        if (copy != NONE) {
+          site.cache.drop(copy);
         }
       }
     }
   }
 
-  private static void unpinInputs(Job job) {
-    Cache cache = requireNonNull(job.site).cache;
-    for (Cache.Copy copy : job.pinned) {
-      cache.unpin(requireNonNull(copy));
+  private static IntStream waitsOf(Job job) {
+    return IntStream.concat(
+        IntStream.range(job.firstWait, job.firstWait + job.inputWaits),
+        IntStream.of(job.outputWait).filter(wait -> wait != NONE));
+  }
+
+  private Site siteOf(Job job) {
+    return requireNonNull(sites[job.machine]);
+  }
+
+  private void unpinInputs(Job job) {
+    Cache cache = siteOf(job).cache;
+    for (int copy : job.pinned) {
+      cache.unpin(copy);
     }
   }
 
   @Override
   public void arrive(int task) {
-    StagingTrace.Job spec = plan.trace().jobs().get(task);
-    jobs.add(new Job(task, spec, plan.trace().inputBytes(spec)));
     simulator.ask(task);
+    arrived++;
     open++;
   }
 
+  /** Most instants are a segment's, and nothing waits. */
   @Override
   public int nextOffer(long[] fits) {
-    return simulator.firstThatFits();
+    return simulator.queue().size() == 0 ? TaskQueue.NONE : simulator.firstThatFits();
   }
 
   @Override
   public boolean narrow(int task, long[] fits) {
+    Job job = jobs.get(task);
     long any = 0;
     for (int word = 0; word < fits.length; word++) {
       for (long bits = fits[word]; bits != 0; bits &= bits - 1) {
         Site site = sites[(word << 6) + Long.numberOfTrailingZeros(bits)];
-        if (site == null || !site.cache.canHold(jobs.get(task))) {
+        if (site == null || !site.cache.canHold(job)) {
           fits[word] &= ~Long.lowestOneBit(bits);
         }
       }
@@ -184,60 +212,61 @@ public final class Staging
     Site site = requireNonNull(sites[machine]);
     simulator.launch(task, machine);
     job.state = Job.State.STAGING_IN;
-    job.site = site;
-    job.awaited = 0;
-    site.jobs.add(job);
+    job.machine = machine;
+    job.firstWait = waits.size();
     neededBytes += (double) job.inputBytes;
     // Those that are here come first, so that making room for the others does not drop them.
     for (int i = 0; i < job.inputs.length; i++) {
-      Cache.Copy copy = site.cache.find(job.inputs[i]);
-      job.pinned[i] = copy;
-      if (copy != null) {
-        site.cache.pin(copy);
-        await(job, copy.transfer);
+      job.pinned[i] = copies.find(job.inputs[i], machine);
+      if (job.pinned[i] != NONE) {
+        site.cache.pin(job.pinned[i]);
+        await(job, copies.transfer(job.pinned[i]));
       }
     }
     for (int i = 0; i < job.inputs.length; i++) {
-      if (job.pinned[i] == null) {
-        Cache.Copy copy = fetch(job.inputs[i], site);
-        job.pinned[i] = copy;
-        await(job, copy.transfer);
+      if (job.pinned[i] == NONE) {
+        job.pinned[i] = fetch(job.inputs[i], site);
+        await(job, copies.transfer(job.pinned[i]));
       }
     }
+    job.inputWaits = waits.size() - job.firstWait;
+    job.awaited = job.inputWaits;
     if (job.awaited == 0) {
       run(job);
     }
   }
 
-  /** An empty file is there at once, with no transfer. */
-  private Cache.Copy fetch(int file, Site site) {
+  /** Returns the new copy. An empty file is there at once, with no transfer. */
+  private int fetch(int file, Site site) {
     StagingTrace.DataFile data = plan.trace().files().get(file);
-    Cache.Copy copy = site.cache.add(file, data.bytes());
+    int copy = site.cache.add(file, data.bytes());
     if (data.bytes() > 0) {
-      copy.transfer = new Transfer(file, data.bytes(), sources.get(data.source()));
-      network.send(copy.transfer, site, simulator.nowMicros());
+      int transfer = network.send(copy, data.bytes(), data.source(), site, simulator.nowMicros());
+      copies.rows.set(copy, Copies.TRANSFER, transfer);
       fetchedBytes += (double) data.bytes();
     }
     return copy;
   }
 
-  private static void await(Job job, @Nullable Transfer transfer) {
-    if (transfer != null) {
-      transfer.jobs.add(job);
-      job.transfers.add(transfer);
-      job.awaited++;
+  private void await(Job job, int transfer) {
+    if (transfer != NONE) {
+      int wait = waits.add();
+      waits.set(wait, JOB, job.task);
+      waits.set(wait, TRANSFER, transfer);
+      waits.set(wait, EARLIER_WAIT, network.transfers.get(transfer, Network.LAST_WAIT));
+      network.transfers.set(transfer, Network.LAST_WAIT, wait);
     }
   }
 
   private void run(Job job) {
     job.state = Job.State.RUNNING;
     job.endMicros = simulator.nowMicros() + job.spec.durationMicros();
-    events.add(job.endMicros, job.task);
+    runEnds.add(job.endMicros, job.task);
   }
 
   @Override
   public long nextEventMicros() {
-    return events.firstMicros();
+    return Math.min(network.nextMicros(), runEnds.firstMicros());
   }
 
   /** Segments arrive in order of node, and then runs end in order of job. */
@@ -245,43 +274,47 @@ public final class Staging
   public void applyEvents() {
     long now = simulator.nowMicros();
     int count = 0;
-    while (events.firstMicros() == now) {
-      int event = events.removeFirst();
-      due = count < due.length ? due : Arrays.copyOf(due, 2 * count);
-      due[count++] = event < 0 ? ~event - sites.length : event;
+    while (runEnds.firstMicros() == now) {
+      if (count == due.length) {
+        due = Arrays.copyOf(due, 2 * count);
+      }
+      due[count++] = runEnds.removeFirst();
+    }
+    long key = network.events.firstKey();
+    while (key >> 1 == now && network.events.firstKey() == key) {
+      int completed = network.arrive(requireNonNull(sites[network.events.firstNode()]), now);
+      if (completed != NONE) {
+        received(completed);
+      }
     }
     if (count > 1) {
       Arrays.sort(due, 0, count);
     }
     for (int i = 0; i < count; i++) {
-      // A node that left, or a job that was stopped, leaves its event behind.
-      Site site = due[i] < 0 ? sites[due[i] + sites.length] : null;
-      if (site != null && site.nextMicros == now) {
-        received(network.arrive(site, now), site);
-        network.book(site, now);
-      } else if (due[i] >= 0
-          && jobs.get(due[i]).state == Job.State.RUNNING
-          && jobs.get(due[i]).endMicros == now) {
-        ran(jobs.get(due[i]));
+      // A job that was stopped leaves its event behind.
+      Job job = jobs.get(due[i]);
+      if (job.state == Job.State.RUNNING && job.endMicros == now) {
+        ran(job);
       }
     }
   }
 
-  private void received(@Nullable Transfer transfer, Site site) {
-    if (transfer == null) {
-      return;
+  private void received(int transfer) {
+    int copy = (int) network.transfers.get(transfer, Network.COPY);
+    if (copy != NONE) {
+      copies.rows.set(copy, Copies.TRANSFER, NONE);
     }
-    if (transfer.file != Transfer.OUTPUT) {
-      requireNonNull(site.cache.find(transfer.file)).transfer = null;
-    }
-    for (Job job : transfer.jobs) {
-      if (transfer.file == Transfer.OUTPUT) {
-        finish(job);
-      } else if (--job.awaited == 0) {
-        run(job);
+    for (int wait = (int) network.transfers.get(transfer, Network.LAST_WAIT);
+        wait != NONE;
+        wait = (int) waits.get(wait, EARLIER_WAIT)) {
+      int task = (int) waits.get(wait, JOB);
+      waits.set(wait, JOB, NONE);
+      if (task != NONE && copy == NONE) {
+        finish(jobs.get(task));
+      } else if (task != NONE && --jobs.get(task).awaited == 0) {
+        run(jobs.get(task));
       }
     }
-    transfer.jobs.clear();
   }
 
   private void ran(Job job) {
@@ -292,17 +325,34 @@ public final class Staging
       return;
     }
     job.state = Job.State.STAGING_OUT;
-    Transfer output =
-        new Transfer(Transfer.OUTPUT, job.spec.outputBytes(), sources.get(job.spec.outputTo()));
-    await(job, output);
-    network.send(output, requireNonNull(job.site), simulator.nowMicros());
+    job.outputWait = waits.size();
+    await(
+        job,
+        network.send(
+            NONE, job.spec.outputBytes(), job.spec.outputTo(), siteOf(job), simulator.nowMicros()));
   }
 
   private void finish(Job job) {
     job.state = Job.State.DONE;
     job.endMicros = simulator.nowMicros();
-    requireNonNull(job.site).jobs.remove(job);
     open--;
+  }
+
+  /** Those of the job's present stay on a node. */
+  public List<Transfer> transfers(int task) {
+    LongRows all = network.transfers;
+    return waitsOf(jobs.get(task))
+        .map(wait -> (int) waits.get(wait, TRANSFER))
+        .mapToObj(
+            each -> {
+              int copy = (int) all.get(each, Network.COPY);
+              return new Transfer(
+                  copy == NONE ? Transfer.OUTPUT : (int) copies.rows.get(copy, Copies.FILE),
+                  all.get(each, Network.BYTES),
+                  all.get(each, Network.MOVED_BYTES),
+                  (int) all.get(each, Network.FAILURES));
+            })
+        .toList();
   }
 
   public Job job(int task) {
@@ -311,7 +361,7 @@ public final class Staging
 
   @Override
   public ColumnWriter declare(Columns layout) {
-    return new Estimates(layout, simulator, plan, sites, sources, copies, jobs);
+    return new Estimates(layout, this);
   }
 
   /** A job that is not done is late until the episode's end. */
@@ -319,6 +369,7 @@ public final class Staging
   public void report(Map<Measured, Double> into) {
     double[] lateness =
         jobs.stream()
+            .limit(arrived)
             .filter(job -> job.spec.dueMicros() != Table.NEVER)
             .mapToDouble(
                 job -> {

@@ -81,6 +81,14 @@ public final class ColumnTable implements StateCopy.Fixed {
     return column(column, "", meaning, 0, 1);
   }
 
+  /**
+   * Writes a value of one of its columns, as {@link Column#set} does. This is the quicker way to
+   * write many columns of one row.
+   */
+  public void set(int row, Column column, double value) {
+    values[start(row) + column.place()] = (float) value;
+  }
+
   /** Says that only the first rows are in use now. The rest are zeros, and are no legal choice. */
   public void holds(int count) {
     clear(count, Math.max(count, held));

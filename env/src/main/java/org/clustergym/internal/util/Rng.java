@@ -21,6 +21,11 @@ public final class Rng {
     return z ^ (z >>> 31);
   }
 
+  /** One that will give the same numbers from here on. */
+  public Rng copy() {
+    return new Rng(state);
+  }
+
   public void seed(long seed) {
     state = seed;
   }

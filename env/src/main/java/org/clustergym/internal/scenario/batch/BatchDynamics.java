@@ -84,10 +84,12 @@ final class BatchDynamics implements Dynamics.Deferring, Rules.OfRows {
     // The oldest is the first that a scan finds, unless the hidden jobs must be counted too.
     boolean oldestOnly =
         onlyRule == Rules.Rule.FCFS && order == Rules.Rule.FCFS && state.waiting.size() <= limit;
+    if (shown.length < state.waiting.size()) {
+      shown = new int[2 * state.waiting.size()];
+    }
     int offered = 0;
     for (int i = 0; i < state.waiting.size() && !(oldestOnly && offered == 1); i++) {
       if (protocol.offers(state.waiting.get(i))) {
-        shown = offered < shown.length ? shown : Arrays.copyOf(shown, 2 * offered);
         shown[offered++] = state.waiting.get(i);
       }
     }

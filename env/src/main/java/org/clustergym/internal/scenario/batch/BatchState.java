@@ -1,7 +1,7 @@
 package org.clustergym.internal.scenario.batch;
 
 import java.util.Arrays;
-import org.clustergym.internal.util.Search;
+import org.clustergym.internal.util.IntList;
 import org.clustergym.scenario.Ledger;
 
 /** A batch system at one moment of an episode: who waits, who runs where, and the clock. */
@@ -16,10 +16,10 @@ final class BatchState {
   private final Ledger ledger;
 
   final Users users = new Users();
-  final JobList waiting = new JobList();
+  final IntList waiting = new IntList(64);
 
   /** In order of start plus estimate. */
-  final JobList running = new JobList();
+  final IntList running = new IntList(64);
 
   Jobs jobs = new Jobs(0);
   int first;
@@ -80,7 +80,7 @@ final class BatchState {
   }
 
   void start(int job) {
-    waiting.remove(Search.first(waiting.size(), i -> waiting.get(i) >= job));
+    waiting.remove(waiting.search(job));
     waitingProcessors -= jobs.processors[job];
     starts[job - first] = nowMicros;
     started++;
@@ -99,18 +99,26 @@ final class BatchState {
   }
 
   /** Adds a job that has started to a list that is in order of expected end. */
-  void insertByDue(JobList list, int job) {
-    long due = dueMicros(job);
-    list.insert(Search.first(list.size(), i -> dueMicros(list.get(i)) > due), job);
+  void insertByDue(IntList list, int job) {
+    list.insert(firstDueFrom(list, dueMicros(job) + 1), job);
   }
 
-  void removeByDue(JobList list, int job) {
-    long due = dueMicros(job);
-    int position = Search.first(list.size(), i -> dueMicros(list.get(i)) >= due);
+  void removeByDue(IntList list, int job) {
+    int position = firstDueFrom(list, dueMicros(job));
     while (list.get(position) != job) {
       position++;
     }
     list.remove(position);
+  }
+
+  /** A binary search that halves with no branch, since no comparison could be predicted. */
+  private int firstDueFrom(IntList list, long micros) {
+    int low = 0;
+    for (int size = list.size(); size > 0; size >>= 1) {
+      int earlier = (int) ((dueMicros(list.get(low + (size >> 1))) - micros) >> 63);
+      low += (size - (size >> 1)) & earlier;
+    }
+    return low;
   }
 
   double slowdown(int job, long waitMicros) {

@@ -1,6 +1,6 @@
 package org.clustergym.internal.scenario.batch;
 
-import org.clustergym.internal.util.Search;
+import org.clustergym.internal.util.IntList;
 
 /**
  * The protocol of RLScheduler (Zhang et al., SC 2020): events come one at a time, and a job that is
@@ -11,7 +11,7 @@ final class BindingPicks implements Protocol {
   private final boolean backfills;
 
   /** The running jobs by their end, and in order of start where those tie. */
-  private final JobList byEnd = new JobList();
+  private final IntList byEnd = new IntList(64);
 
   BindingPicks(BatchState state, boolean backfills) {
     this.state = state;
@@ -77,7 +77,11 @@ final class BindingPicks implements Protocol {
 
   private void start(int job) {
     state.start(job);
-    byEnd.insert(Search.first(byEnd.size(), i -> endMicros(byEnd.get(i)) > endMicros(job)), job);
+    int position = byEnd.size();
+    while (position > 0 && endMicros(byEnd.get(position - 1)) > endMicros(job)) {
+      position--;
+    }
+    byEnd.insert(position, job);
   }
 
   private void passOneEvent() {

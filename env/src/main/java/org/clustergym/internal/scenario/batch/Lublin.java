@@ -37,18 +37,20 @@ final class Lublin {
   static void fill(Jobs jobs, int processors, double load, long seed) {
     Rng rng = new Rng(seed);
     jobs.users = USERS;
+    double high = StrictMath.log(processors) / StrictMath.log(2);
     double seconds = 86_400 * rng.nextDouble();
     for (int job = 0; job < jobs.count(); job++) {
       seconds =
           after(seconds, StrictMath.exp(gammaBelow(rng, 10.2303 * 1.0225, 0.4871, 13)) / load);
       jobs.submit[job] = ((long) seconds) * Table.MICROS_PER_SECOND;
-      jobs.processors[job] = size(rng, processors);
+      jobs.processors[job] = size(rng, processors, high);
       double logRun =
           rng.nextDouble() < 0.78 - 0.0054 * jobs.processors[job]
               ? gammaBelow(rng, 4.2, 0.94, 12)
               : gammaBelow(rng, 312, 0.03, 12);
       long run = (long) StrictMath.exp(logRun);
-      double guess = (double) run * StrictMath.pow(10, rng.nextDouble());
+      // Powers are rounded so coarsely here that their last bit does not matter.
+      double guess = (double) run * Math.pow(10, rng.nextDouble());
       int round =
           Search.first(ROUND_MINUTES.length - 1, i -> (double) (60 * ROUND_MINUTES[i]) >= guess);
       jobs.run[job] = run * Table.MICROS_PER_SECOND;
@@ -70,20 +72,23 @@ final class Lublin {
     }
   }
 
-  private static int size(Rng rng, int processors) {
+  /** {@code high} is the binary logarithm of the processors. */
+  private static int size(Rng rng, int processors, double high) {
     double kind = rng.nextDouble();
-    double high = StrictMath.log(processors) / StrictMath.log(2);
     double middle = Math.max(0.8, high - 2.5);
     double log =
         rng.nextDouble() < 0.86
             ? 0.8 + (middle - 0.8) * rng.nextDouble()
             : middle + (high - middle) * rng.nextDouble();
-    return kind < SERIAL
-        ? 1
-        : (int)
-            Math.min(
-                processors,
-                Math.round(StrictMath.pow(2, kind < SERIAL + POWER_OF_TWO ? Math.rint(log) : log)));
+    if (kind < SERIAL) {
+      return 1;
+    }
+    return (int)
+        Math.min(
+            processors,
+            kind < SERIAL + POWER_OF_TWO
+                ? 1L << (int) Math.rint(log)
+                : Math.round(Math.pow(2, log)));
   }
 
   /** Marsaglia and Tsang's method, drawn again until it is below a limit. */
@@ -93,8 +98,14 @@ final class Lublin {
       double normal = rng.nextGaussian();
       double root = 1 + normal / Math.sqrt(9 * d);
       double v = root * root * root;
-      if (root > 0
-          && -rng.nextExponential() < normal * normal / 2 + d - d * v + d * StrictMath.log(v)
+      if (root <= 0) {
+        continue;
+      }
+      double uniform = 1 - rng.nextDouble();
+      double square = normal * normal;
+      // The first test implies the second, and nearly always saves its logarithms.
+      if ((uniform < 1 - 0.0331 * square * square
+              || StrictMath.log(uniform) < square / 2 + d - d * v + d * StrictMath.log(v))
           && d * v * scale < limit) {
         return d * v * scale;
       }

@@ -2,6 +2,7 @@ package org.clustergym.internal.scenario.batch;
 
 import java.util.Arrays;
 import java.util.stream.Stream;
+import org.clustergym.internal.util.IntList;
 import org.clustergym.internal.util.Search;
 import org.clustergym.internal.util.Shapes;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +38,7 @@ final class NodePool {
   private final @Nullable Tenant[] tenants;
 
   /** In order of their expected end. */
-  private final JobList running = new JobList();
+  private final IntList running = new IntList(64);
 
   /** The nodes of the latest changes, in a ring. */
   private final int[] changed;

@@ -1,7 +1,6 @@
 package org.clustergym.internal.scenario.batch;
 
 import java.util.Arrays;
-import org.clustergym.internal.util.Search;
 
 /**
  * Conservative backfilling on processors that are all alike: a profile of how many are free when.
@@ -81,8 +80,9 @@ final class ProfilePlan implements Plan {
 
   private void take(int job, int from) {
     long end = times[from] + length(job);
-    int to = Search.first(steps, step -> times[step] >= end);
-    if (to == steps || times[to] > end) {
+    int to = Arrays.binarySearch(times, from, steps, end);
+    if (to < 0) {
+      to = ~to;
       insert(to, end, free[to - 1]);
     }
     for (int step = from; step < to; step++) {

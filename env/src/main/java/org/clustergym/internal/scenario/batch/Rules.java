@@ -130,7 +130,7 @@ final class Rules {
   private static double predicted(Users.User user, double estimate) {
     return user.ended == 0
         ? estimate
-        : Math.min(estimate, ((double) seconds(user.lastRun) + seconds(user.secondRun)) / 2);
+        : Math.min(estimate, ((double) user.lastRunSeconds + user.secondRunSeconds) / 2);
   }
 
   private static double log10(double value) {

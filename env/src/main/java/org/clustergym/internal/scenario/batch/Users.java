@@ -1,6 +1,7 @@
 package org.clustergym.internal.scenario.batch;
 
 import java.util.stream.Stream;
+import org.clustergym.internal.trace.Table;
 
 /**
  * What is known of each user: how their jobs that have ended in this episode ran, and their use.
@@ -12,9 +13,9 @@ final class Users {
   static final class User {
     int ended;
     int waiting;
-    long runningProcessors;
-    long lastRun;
-    long secondRun;
+    double runningProcessors;
+    float lastRunSeconds;
+    float secondRunSeconds;
     long lastEstimate;
     int lastProcessors;
 
@@ -23,28 +24,31 @@ final class Users {
 
     private boolean seen;
     private double use;
-    private long useMicros;
+    private double useMicros;
     private float fairShare;
-    private int fairShareUsers;
-    private long fairShareMicros = -1;
+    private long fairShareVersion;
 
     /** Processor time, less what is forgotten. */
-    private double useAt(long nowMicros) {
-      if (nowMicros == useMicros) {
-        return use;
-      }
-      double kept = Halving.after((double) (nowMicros - useMicros) / HALF_LIFE_MICROS);
-      return use * kept + (double) runningProcessors * (1 - kept);
+    private double useAt(double nowMicros) {
+      double kept = Halving.after((nowMicros - useMicros) / HALF_LIFE_MICROS);
+      return use * kept + runningProcessors * (1 - kept);
     }
 
-    private void settle(long nowMicros) {
-      use = useAt(nowMicros);
+    private void settle(double useNow, double nowMicros) {
+      use = useNow;
       useMicros = nowMicros;
     }
   }
 
   private User[] users = {};
   private User all = new User();
+  private int[] stale = {};
+
+  /** Rises when the clock moves or a user is first seen. Use does not change within an instant. */
+  private long version;
+
+  private long versionMicros;
+  private double total;
   private int seen;
   private boolean tracksUse;
 
@@ -52,6 +56,8 @@ final class Users {
   void reset(int count, boolean withUse) {
     users = Stream.generate(User::new).limit(count).toArray(User[]::new);
     all = new User();
+    stale = new int[count + 1];
+    versionMicros = -1;
     seen = 0;
     tracksUse = withUse;
   }
@@ -61,7 +67,10 @@ final class Users {
   }
 
   void submit(int user) {
-    seen += users[user].seen ? 0 : 1;
+    if (!users[user].seen) {
+      seen++;
+      versionMicros = -1;
+    }
     users[user].seen = true;
     users[user].waiting++;
   }
@@ -77,16 +86,18 @@ final class Users {
     double accuracy =
         Math.min(1, (double) jobs.run[job] / (double) Math.max(1, jobs.estimate[job]));
     user.accuracy = user.ended == 0 ? accuracy : 0.7 * user.accuracy + 0.3 * accuracy;
-    user.secondRun = user.ended++ == 0 ? jobs.run[job] : user.lastRun;
-    user.lastRun = jobs.run[job];
+    float seconds = (float) Table.seconds(jobs.run[job]);
+    user.secondRunSeconds = user.ended++ == 0 ? seconds : user.lastRunSeconds;
+    user.lastRunSeconds = seconds;
     user.lastEstimate = jobs.estimate[job];
     user.lastProcessors = jobs.processors[job];
   }
 
   private void hold(User user, int processors, long nowMicros) {
     if (tracksUse) {
-      user.settle(nowMicros);
-      all.settle(nowMicros);
+      versionAt(nowMicros);
+      user.settle(user.useAt(nowMicros), nowMicros);
+      all.settle(total, nowMicros);
     }
     user.runningProcessors += processors;
     all.runningProcessors += processors;
@@ -95,13 +106,41 @@ final class Users {
   /** Slurm's classic factor with equal shares: 1 for no use, and a half for exactly one's share. */
   float fairShare(int number, long nowMicros) {
     User user = users[number];
-    // Each of a user's rows asks at each pick, and use does not change within an instant.
-    if (tracksUse && (user.fairShareMicros != nowMicros || user.fairShareUsers != seen)) {
-      double total = all.useAt(nowMicros);
-      user.fairShare = total == 0 ? 1 : (float) Halving.after(user.useAt(nowMicros) / total * seen);
-      user.fairShareMicros = nowMicros;
-      user.fairShareUsers = seen;
+    if (tracksUse && user.fairShareVersion != versionAt(nowMicros)) {
+      user.fairShareVersion = version;
+      user.fairShare = shareOf(user.useAt(nowMicros));
     }
     return user.fairShare;
+  }
+
+  /** Works out the shares of some jobs' users with no branch, so that the calculations overlap. */
+  void prepareShares(Jobs all, int[] jobs, int count, long nowMicros) {
+    if (!tracksUse) {
+      return;
+    }
+    long current = versionAt(nowMicros);
+    int found = 0;
+    for (int i = 0; i < count; i++) {
+      stale[found] = all.user[jobs[i]];
+      User user = users[stale[found]];
+      found += Long.signum(current - user.fairShareVersion);
+      user.fairShareVersion = current;
+    }
+    for (int i = 0; i < found; i++) {
+      users[stale[i]].fairShare = shareOf(users[stale[i]].useAt(nowMicros));
+    }
+  }
+
+  private long versionAt(long nowMicros) {
+    if (versionMicros != nowMicros) {
+      versionMicros = nowMicros;
+      total = all.useAt(nowMicros);
+      version++;
+    }
+    return version;
+  }
+
+  private float shareOf(double use) {
+    return total == 0 ? 1 : (float) Halving.after(use / total * seen);
   }
 }

@@ -1,27 +1,24 @@
 package org.clustergym.internal.scenario.yarn;
 
-import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.List;
-import org.clustergym.internal.placement.state.Workload;
+import org.clustergym.internal.util.IntList;
+import org.jspecify.annotations.Nullable;
 
-/** An application that has been submitted: its master first, then its maps, then its reduces. */
+/** An application of the episode: its master first, then its maps, then its reduces. */
 final class Application extends Claimant {
   final YarnPlan.Application plan;
   final Queue queue;
   final Tenant tenant;
+  final RunLimits.User user;
 
   /** The master's, then the others in order of stage. */
-  final List<Request> requests = new ArrayList<>();
+  final Request[] requests;
 
-  final List<Container> running = new ArrayList<>();
+  final IntList running;
 
-  /** The nodes that must clean up after it. */
-  final BitSet nodesUsed = new BitSet();
-
+  @Nullable Application nextInLine;
   int attempts;
   int failures;
-  boolean holdsReservation;
+  @Nullable Node reservation;
 
   /**
    * The first request that has not been made yet, and the containers before it that are unfinished.
@@ -35,35 +32,30 @@ final class Application extends Claimant {
 
   YarnRules.Locality lastLocality = YarnRules.Locality.NODE;
 
-  Application(int number, YarnPlan yarn, Queue queue, Workload workload) {
-    super(workload.resources(), number);
+  Application(
+      int number, YarnPlan.Application plan, Queue queue, RunLimits limits, Request.Shared shared) {
+    super(queue.used.length, number);
     this.queue = queue;
-    plan = yarn.applications().get(number);
-    tenant = queue.tenants.of(plan.user());
-    plan.groups().forEach(group -> requests.add(new Request(this, group, yarn, workload)));
+    this.plan = plan;
+    eligible = false;
+    tenant = queue.expect(plan.user());
+    user = limits.expect(plan.user(), queue);
+    requests = new Request[plan.groups().size()];
+    int tasks = 0;
+    for (int i = 0; i < requests.length; i++) {
+      requests[i] = new Request(this, plan.groups().get(i), shared);
+      tasks += requests[i].group.tasks();
+    }
+    running = new IntList(tasks);
   }
 
   /** What it asks for next. Call only while it {@link #asked} for something. */
   Request next() {
     int at = 0;
-    while (requests.get(at).count() == 0) {
+    while (requests[at].count() == 0) {
       at++;
     }
-    return requests.get(at);
-  }
-
-  void add(Container container) {
-    container.position = running.size();
-    running.add(container);
-    nodesUsed.set(container.node.index);
-  }
-
-  void remove(Container container) {
-    Container last = running.remove(running.size() - 1);
-    if (container.position < running.size()) {
-      running.set(container.position, last);
-      last.position = container.position;
-    }
+    return requests[at];
   }
 
   @Override

@@ -15,7 +15,15 @@ abstract class Claimant {
   final double[] rank;
 
   final int order;
-  boolean ranked;
+
+  /** Whether its parent has yet to give it its new place. */
+  boolean touched;
+
+  /** Its place among its parent's children that ask; -1 if it has none. */
+  int place = -1;
+
+  /** False for an application that must wait for another's master to start. */
+  boolean eligible = true;
 
   /** The containers that wait, and their memory. */
   int asked;
@@ -62,7 +70,6 @@ abstract class Claimant {
         rank[2] = -weight();
       }
     }
-    ranked = true;
   }
 
   /** Turns shares into a rank: first those below their minimum, and last those of no weight. */

@@ -1,9 +1,9 @@
 package org.clustergym.internal.scenario.yarn;
 
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.InputException;
 import org.clustergym.internal.io.Quantities;
@@ -12,6 +12,7 @@ import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.Names;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.scenario.Settings;
+import org.clustergym.scenario.StateCopy;
 
 /**
  * Something that happens to a YARN node.
@@ -41,7 +42,8 @@ public record Fault(long micros, int node, Kind kind, long durationMicros, doubl
   }
 
   /** The faults that a config lists, and the rate of those that it draws. */
-  record Schedule(List<Fault> listed, int nodes, double perNodeHour, double meanMicros) {
+  record Schedule(List<Fault> listed, int nodes, double perNodeHour, double meanMicros)
+      implements StateCopy.Fixed {
     static Schedule of(Settings config, int nodes) {
       return new Schedule(
           config.value(
@@ -68,63 +70,56 @@ public record Fault(long micros, int node, Kind kind, long durationMicros, doubl
     }
 
     /** {@code rng} belongs to the series from now on. */
-    Series draw(Rng rng, long horizonMicros) {
+    Supplier<Series> draw(Rng rng, long horizonMicros) {
       double gapMicros = 3.6e9 / (perNodeHour * nodes);
       if ((double) horizonMicros / gapMicros > MAX_FAULTS) {
         throw new InputException(
             "an episode would have over " + MAX_FAULTS + " faults. Lower faults.per_node_hour");
       }
-      return new Series(this, rng, gapMicros);
+      return () -> new Series(this, rng.copy(), gapMicros);
     }
   }
 
-  /**
-   * An episode's faults in order of time, without end. Each is drawn when first asked for, and then
-   * stays the same.
-   */
-  public static final class Series {
-    /** What follows the last fault. */
-    private static final Fault NEVER = new Fault(Long.MAX_VALUE, 0, Kind.SILENCE, 0, 0);
+  /** An episode's faults in order of time, without end. Its fields are those of the next one. */
+  static final class Series {
+    /** {@link Long#MAX_VALUE} after the last. */
+    long micros;
+
+    int node;
+    Kind kind = Kind.SILENCE;
+    long durationMicros;
+    double size;
 
     private final Schedule schedule;
     private final Rng rng;
     private final double gapMicros;
-    private final List<Fault> known = new ArrayList<>();
     private int listed;
-    private double nextMicros;
+    private double drawnMicros;
 
     private Series(Schedule schedule, Rng rng, double gapMicros) {
       this.schedule = schedule;
       this.rng = rng;
       this.gapMicros = gapMicros;
-      nextMicros = gapMicros * rng.nextExponential();
+      drawnMicros = gapMicros * rng.nextExponential();
+      advance();
     }
 
-    public Fault get(int position) {
-      while (known.size() <= position) {
-        known.add(next());
-      }
-      return known.get(position);
-    }
-
-    private Fault next() {
-      long micros = nextMicros < Long.MAX_VALUE / 2.0 ? (long) nextMicros : Long.MAX_VALUE;
+    void advance() {
+      micros = drawnMicros < Long.MAX_VALUE / 2.0 ? (long) drawnMicros : Long.MAX_VALUE;
       if (listed < schedule.listed.size() && schedule.listed.get(listed).micros <= micros) {
-        return schedule.listed.get(listed++);
+        Fault fault = schedule.listed.get(listed++);
+        micros = fault.micros;
+        node = fault.node;
+        kind = fault.kind;
+        durationMicros = fault.durationMicros;
+        size = fault.size;
+      } else if (micros != Long.MAX_VALUE) {
+        kind = KINDS.get(rng.nextInt(KINDS.size()));
+        node = rng.nextInt(schedule.nodes);
+        durationMicros = (long) (schedule.meanMicros * rng.nextExponential());
+        size = 0.5;
+        drawnMicros += gapMicros * rng.nextExponential();
       }
-      if (micros == Long.MAX_VALUE) {
-        return NEVER;
-      }
-      Kind kind = KINDS.get(rng.nextInt(KINDS.size()));
-      Fault fault =
-          new Fault(
-              micros,
-              rng.nextInt(schedule.nodes),
-              kind,
-              (long) (schedule.meanMicros * rng.nextExponential()),
-              0.5);
-      nextMicros += gapMicros * rng.nextExponential();
-      return fault;
     }
   }
 

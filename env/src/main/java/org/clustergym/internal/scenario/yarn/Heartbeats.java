@@ -1,10 +1,7 @@
 package org.clustergym.internal.scenario.yarn;
 
-import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Comparator;
-import java.util.List;
-import java.util.PriorityQueue;
+import org.clustergym.internal.util.EventHeap;
 
 /**
  * Polls the nodes in turn, and applies their faults. Once rounds go by in which nothing can start,
@@ -15,27 +12,39 @@ final class Heartbeats {
   /** Falling asleep costs about as much as a few intervals of polling. */
   static final int CALM_INTERVALS = 4;
 
-  private record Alarm(long tick, int node) {}
+  /** In place of a number of intervals: every heartbeat is played in full. */
+  static final int NEVER_SKIP = Integer.MAX_VALUE;
 
   private final YarnPlan plan;
-  private final List<Node> nodes;
+  private final Node[] nodes;
+  private final Fault.Series fault;
   private final ResourceManager manager;
   private final NodeTracker tracker;
   private final Turns turns;
   private final long calmTicksToDoze;
 
-  /** While it dozes. An alarm counts only if its tick is still its node's {@link Node#wakeTick}. */
-  private final PriorityQueue<Alarm> alarms =
-      new PriorityQueue<>(Comparator.comparingLong(Alarm::tick).thenComparingInt(Alarm::node));
+  /**
+   * By tick, while it dozes. An alarm counts only if its tick is still its node's {@link
+   * Node#wakeTick}.
+   */
+  private final EventHeap alarms;
 
+  /** The nodes whose alarms ring at this tick. */
+  private final BitSet ringing;
+
+  /** A bit for each node that can take work at this tick. */
+  private final long[] reported;
+
+  private final boolean skips;
   private long tick;
-  private int nextFault;
+  private int faults;
   private boolean dozing;
   private boolean ticked;
   private long calmTicks;
   private long changesSeen;
 
-  Heartbeats(YarnPlan plan, List<Node> nodes, ResourceManager manager, int calmIntervals) {
+  Heartbeats(
+      YarnPlan plan, Node[] nodes, ResourceManager manager, EventHeap alarms, int calmIntervals) {
     this.plan = plan;
     this.nodes = nodes;
     this.manager = manager;
@@ -43,7 +52,15 @@ final class Heartbeats {
     turns = new Turns(rules.heartbeatMicros(), rules.phases());
     tracker = new NodeTracker(rules.heartbeatMicros(), rules.expiryMicros(), manager);
     calmTicksToDoze = (long) calmIntervals * rules.phases();
-    nodes.forEach(node -> tracker.register(node, 0));
+    this.alarms = alarms;
+    alarms.clear();
+    ringing = new BitSet(nodes.length);
+    reported = new long[(nodes.length + 63) >> 6];
+    skips = calmIntervals != NEVER_SKIP;
+    fault = plan.faults();
+    for (Node node : nodes) {
+      tracker.register(node, 0);
+    }
   }
 
   long nextMicros() {
@@ -64,11 +81,11 @@ final class Heartbeats {
     if (dozing && manager.isAsked()) {
       wake();
     }
-    while (plan.faults().get(nextFault).micros() <= now) {
-      Fault fault = plan.faults().get(nextFault++);
-      Node node = nodes.get(fault.node());
+    for (; fault.micros <= now; fault.advance()) {
+      Node node = nodes[fault.node];
+      faults++;
       catchUp(node);
-      apply(fault, node, now);
+      applyFault(node, now);
       if (dozing) {
         node.beatsUnseen = false;
         setAlarm(node, turns.turn(node, tick));
@@ -78,37 +95,38 @@ final class Heartbeats {
     if (dozing) {
       beatDozing(first, now);
     } else {
-      for (int index = first; index < nodes.size(); index += turns.phases()) {
-        poll(nodes.get(index), now);
+      for (int index = first; index < nodes.length; index += turns.phases()) {
+        poll(nodes[index], now);
       }
     }
     // Only now, since one node's report may end containers on another.
-    for (int index = first; !dozing && index < nodes.size(); index += turns.phases()) {
-      if (nodes.get(index).reportedMicros == now) {
-        manager.round.open(nodes.get(index));
-      }
+    for (int word = 0; word < reported.length; word++) {
+      manager.round.open(word, dozing ? 0 : reported[word]);
+      reported[word] = 0;
     }
     tick++;
     ticked = true;
   }
 
   private void beatDozing(int first, long now) {
-    BitSet polled = new BitSet();
-    while (!alarms.isEmpty() && alarms.element().tick <= tick) {
-      Node node = nodes.get(alarms.remove().node);
-      if (node.wakeTick == tick) {
-        catchUp(node);
-        poll(node, now);
-        polled.set(node.index);
-        sleep(node, tick + 1);
+    ringing.clear();
+    while (alarms.firstMicros() <= tick) {
+      int index = alarms.removeFirst();
+      if (nodes[index].wakeTick == tick) {
+        ringing.set(index);
       }
+    }
+    for (int index = ringing.nextSetBit(0); index >= 0; index = ringing.nextSetBit(index + 1)) {
+      catchUp(nodes[index]);
+      poll(nodes[index], now);
+      sleep(nodes[index], tick + 1);
     }
     if (manager.isAsked()) {
       wake();
       // These have no news, so their order does not matter.
-      for (int index = first; index < nodes.size(); index += turns.phases()) {
-        if (!polled.get(index)) {
-          poll(nodes.get(index), now);
+      for (int index = first; index < nodes.length; index += turns.phases()) {
+        if (!ringing.get(index)) {
+          poll(nodes[index], now);
         }
       }
     }
@@ -120,18 +138,17 @@ final class Heartbeats {
       return;
     }
     ticked = false;
-    long changes = manager.changes() + nextFault;
+    long changes = manager.changes() + faults;
     calmTicks = manager.isAsked() && changes != changesSeen ? 0 : calmTicks + 1;
     changesSeen = changes;
     if (!dozing && calmTicks >= calmTicksToDoze) {
       dozing = true;
-      nodes.forEach(node -> sleep(node, tick));
+      for (Node node : nodes) {
+        sleep(node, tick);
+      }
     }
     if (dozing) {
-      tick =
-          Math.min(
-              turns.tickAt(plan.faults().get(nextFault).micros()),
-              alarms.isEmpty() ? Turns.NEVER : alarms.element().tick);
+      tick = Math.min(turns.tickAt(fault.micros), alarms.firstMicros());
     }
   }
 
@@ -148,7 +165,7 @@ final class Heartbeats {
   private void setAlarm(Node node, long at) {
     node.wakeTick = at;
     if (at != Turns.NEVER) {
-      alarms.add(new Alarm(at, node.index));
+      alarms.add(at, node.index);
     }
   }
 
@@ -172,21 +189,37 @@ final class Heartbeats {
   }
 
   private void poll(Node node, long now) {
+    if (now < node.quietUntilMicros) {
+      node.lastHeardMicros = now;
+      node.reportedMicros = now;
+    } else {
+      exchange(node, now);
+    }
+    reported[node.index >> 6] |= (node.reportedMicros == now ? 1L : 0) << node.index;
+  }
+
+  private void exchange(Node node, long now) {
     if (now >= node.resizedUntilMicros) {
       resize(node, 1, Long.MAX_VALUE, now);
     }
     tracker.poll(node, now);
+    node.quietUntilMicros =
+        skips && node.reportedMicros == now && node.manager.isInStep(node.replyId)
+            ? Math.min(
+                node.manager.firstEndMicros(), Math.min(node.shedAtMicros, node.resizedUntilMicros))
+            : 0;
   }
 
-  private void apply(Fault fault, Node node, long now) {
-    long until = fault.micros() + fault.durationMicros();
-    switch (fault.kind()) {
+  private void applyFault(Node node, long now) {
+    node.quietUntilMicros = 0;
+    long until = fault.micros + fault.durationMicros;
+    switch (fault.kind) {
       case SILENCE ->
           node.manager.silentUntilMicros = Math.max(until, node.manager.silentUntilMicros);
       case UNHEALTHY ->
           node.manager.unhealthyUntilMicros = Math.max(until, node.manager.unhealthyUntilMicros);
       case DECOMMISSION -> tracker.decommission(node, until);
-      case RESIZE -> resize(node, fault.size(), until, now);
+      case RESIZE -> resize(node, fault.size, until, now);
       case REBOOT -> node.manager.reboot();
       case CRASH -> node.manager.crash(now);
       case LOST_REPLY -> node.manager.losesNextReply = true;
@@ -194,8 +227,9 @@ final class Heartbeats {
   }
 
   private void resize(Node node, double share, long untilMicros, long now) {
-    node.total =
-        Arrays.stream(node.ownSize).map(amount -> (long) (share * (double) amount)).toArray();
+    for (int resource = 0; resource < node.total.length; resource++) {
+      node.total[resource] = (long) (share * (double) node.ownSize[resource]);
+    }
     node.resizedUntilMicros = untilMicros;
     long timeoutMicros = plan.rules().overcommitTimeoutMicros();
     node.shedAtMicros = timeoutMicros < 0 ? Long.MAX_VALUE : now + timeoutMicros;

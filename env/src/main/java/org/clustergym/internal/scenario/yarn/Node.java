@@ -1,7 +1,6 @@
 package org.clustergym.internal.scenario.yarn;
 
-import java.util.ArrayList;
-import java.util.List;
+import org.clustergym.internal.util.IntList;
 import org.jspecify.annotations.Nullable;
 
 /** A node as the resource manager knows it. Its used and available amounts are in the cluster. */
@@ -25,20 +24,28 @@ final class Node {
   final int index;
   final int rack;
   final long[] ownSize;
-  final NodeManager manager = new NodeManager();
+  final long[] total;
+  final long[] heldByMasters;
+  final NodeManager manager;
 
   /** The oldest first. */
-  final List<Container> containers = new ArrayList<>();
+  final IntList containers;
 
-  final List<Container> containersToClean = new ArrayList<>();
-  final List<Application> applicationsToClean = new ArrayList<>();
-  long[] total;
+  /** Those that were released while it may still run them, for the next reply. */
+  final IntList containersToClean;
+
+  // The last reply: its id, and the containers that it has the node clean up.
+  int replyId;
+  final IntList repliedToClean;
+
   State state = State.NEW;
-  Heartbeat.@Nullable Reply lastReply;
   long lastHeardMicros;
 
   /** When it last could take work. */
   long reportedMicros = -1;
+
+  /** Before this, its heartbeats have no news and get none. */
+  long quietUntilMicros;
 
   long shedAtMicros = Long.MAX_VALUE;
   long excludedUntilMicros;
@@ -55,10 +62,16 @@ final class Node {
   /** While it is set, the node takes nothing else. */
   @Nullable Request reserved;
 
-  Node(int index, int rack, long[] ownSize) {
+  /** Its lists have room for so many containers before they grow. */
+  Node(int index, int rack, long[] ownSize, Containers all, int expected) {
     this.index = index;
     this.rack = rack;
     this.ownSize = ownSize;
-    total = ownSize;
+    total = ownSize.clone();
+    heldByMasters = new long[total.length];
+    manager = new NodeManager(all, expected);
+    containers = new IntList(expected);
+    containersToClean = new IntList(expected);
+    repliedToClean = new IntList(expected);
   }
 }

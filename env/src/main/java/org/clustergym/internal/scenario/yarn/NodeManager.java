@@ -1,11 +1,17 @@
 package org.clustergym.internal.scenario.yarn;
 
-import java.util.ArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import org.clustergym.internal.util.IntList;
 
 /** A node's own side: what really runs there, and its half of the exchange of heartbeats. */
 final class NodeManager {
+  /** What a reply tells it to do. */
+  enum Action {
+    NORMAL,
+    /** Drop its containers, and register again. */
+    RESYNC,
+    SHUTDOWN
+  }
+
   /** No reply ever had this id. */
   private static final int FORGOTTEN = Integer.MIN_VALUE;
 
@@ -15,100 +21,108 @@ final class NodeManager {
   boolean registered;
   boolean shutDown;
 
-  private final List<Container> running = new ArrayList<>();
+  // Its latest heartbeat: the id of the last reply that it got, its health, and what has finished.
+  int responseId;
+  boolean healthy;
+  final IntList finished;
+
+  private final Containers containers;
+  private final IntList running;
   private long firstEndMicros = Long.MAX_VALUE;
   private long nextBeatMicros;
-  private int responseId;
-  private @Nullable Heartbeat unanswered;
+  private boolean unanswered;
+
+  NodeManager(Containers containers, int expected) {
+    this.containers = containers;
+    running = new IntList(expected);
+    finished = new IntList(expected);
+  }
 
   boolean isDue(long now) {
     return !shutDown && now >= silentUntilMicros && now >= nextBeatMicros;
   }
 
-  void launch(Container container) {
+  void launch(int container) {
     running.add(container);
-    firstEndMicros = Math.min(firstEndMicros, container.endMicros);
+    firstEndMicros = Math.min(firstEndMicros, containers.endMicros(container));
   }
 
-  /** A heartbeat that got no reply is sent again as it was. */
-  Heartbeat beat(long now) {
-    if (unanswered == null) {
-      unanswered =
-          new Heartbeat(
-              responseId,
-              now < unhealthyUntilMicros ? "its disks have failed" : "",
-              takeFinished(now));
+  /** Writes the next heartbeat. One that got no reply is sent again as it was. */
+  void beat(long now) {
+    if (!unanswered) {
+      unanswered = true;
+      healthy = now >= unhealthyUntilMicros;
+      finished.clear();
+      if (now >= firstEndMicros) {
+        takeFinished(now);
+      }
     }
-    return unanswered;
   }
 
-  private List<Container> takeFinished(long now) {
-    if (now < firstEndMicros) {
-      return List.of();
-    }
-    List<Container> finished = new ArrayList<>(2);
+  private void takeFinished(long now) {
     firstEndMicros = Long.MAX_VALUE;
     int kept = 0;
     for (int i = 0; i < running.size(); i++) {
-      Container container = running.get(i);
-      if (container.failed || container.endMicros <= now) {
+      int container = running.get(i);
+      if (containers.endMicros(container) <= now) {
         finished.add(container);
       } else {
         running.set(kept++, container);
-        firstEndMicros = Math.min(firstEndMicros, container.endMicros);
+        firstEndMicros = Math.min(firstEndMicros, containers.endMicros(container));
       }
     }
-    running.subList(kept, running.size()).clear();
-    return finished;
+    running.truncate(kept);
   }
 
-  void receive(Heartbeat.Reply reply, long now) {
+  /** Takes a reply in, unless it is lost. */
+  void receive(Action action, int replyId, IntList toClean, long nextMicros) {
     if (losesNextReply) {
       losesNextReply = false;
       return;
     }
-    unanswered = null;
-    responseId = reply.responseId();
-    nextBeatMicros = now + reply.nextIntervalMicros();
-    if (reply.action() != Heartbeat.Action.NORMAL) {
+    unanswered = false;
+    nextBeatMicros = nextMicros;
+    if (action != Action.NORMAL) {
+      responseId = 0;
       running.clear();
       registered = false;
-      shutDown = reply.action() == Heartbeat.Action.SHUTDOWN;
+      shutDown = action == Action.SHUTDOWN;
+      return;
     }
-    if (!reply.containersToClean().isEmpty() || !reply.applicationsToClean().isEmpty()) {
-      running.removeIf(
-          container ->
-              reply.containersToClean().contains(container)
-                  || reply.applicationsToClean().contains(container.application));
+    responseId = replyId;
+    for (int i = 0; i < toClean.size(); i++) {
+      int position = running.indexOf(toClean.get(i));
+      if (position >= 0) {
+        running.remove(position);
+      }
     }
   }
 
   void reboot() {
     running.clear();
-    unanswered = null;
+    unanswered = false;
     responseId = FORGOTTEN;
   }
 
   void register() {
-    running.clear();
-    unanswered = null;
+    reboot();
     responseId = 0;
     registered = true;
   }
 
   /** Those that have already ended are not harmed. */
   void crash(long now) {
-    running.forEach(container -> container.failed |= container.endMicros > now);
+    for (int i = 0; i < running.size(); i++) {
+      if (containers.endMicros(running.get(i)) > now) {
+        containers.fail(running.get(i), now);
+      }
+    }
     firstEndMicros = Math.min(firstEndMicros, now);
   }
 
   /** Whether its next heartbeat follows this reply, and the answer will reach it. */
-  boolean isInStep(Heartbeat.@Nullable Reply last) {
-    return registered
-        && unanswered == null
-        && !losesNextReply
-        && last != null
-        && responseId == last.responseId();
+  boolean isInStep(int replyId) {
+    return registered && !unanswered && !losesNextReply && responseId == replyId;
   }
 
   /** No container ends before this. */

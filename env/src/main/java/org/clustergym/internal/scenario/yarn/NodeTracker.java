@@ -1,6 +1,7 @@
 package org.clustergym.internal.scenario.yarn;
 
-import java.util.List;
+import org.clustergym.internal.scenario.yarn.NodeManager.Action;
+import org.clustergym.internal.util.IntList;
 
 /** The resource manager's half of the exchange of heartbeats, and the states of the nodes. */
 final class NodeTracker {
@@ -10,7 +11,7 @@ final class NodeTracker {
     void changed(Node node);
 
     /** The node is healthy and in step, and can take work now. */
-    void reported(Node node, List<Container> finished);
+    void reported(Node node, IntList finished);
   }
 
   private final long intervalMicros;
@@ -34,7 +35,9 @@ final class NodeTracker {
       if (!manager.registered && now >= node.excludedUntilMicros) {
         register(node, now);
       }
-      manager.receive(heartbeat(node, manager.beat(now), now), now);
+      manager.beat(now);
+      Action action = heartbeat(node, now);
+      manager.receive(action, node.replyId, node.repliedToClean, now + intervalMicros);
     } else if (isActive(node) && now - node.lastHeardMicros > expiryMicros) {
       enter(node, Node.State.LOST);
     }
@@ -46,7 +49,7 @@ final class NodeTracker {
     boolean healthy = nextTurnMicros >= manager.unhealthyUntilMicros;
     return node.lastHeardMicros == lastTurnMicros
         && manager.isDue(nextTurnMicros)
-        && manager.isInStep(node.lastReply)
+        && manager.isInStep(node.replyId)
         && (healthy
             ? node.state == Node.State.RUNNING && node.reportedMicros == lastTurnMicros
             : node.state == Node.State.UNHEALTHY);
@@ -74,41 +77,44 @@ final class NodeTracker {
 
   void register(Node node, long now) {
     node.manager.register();
-    node.lastReply = reply(0, Heartbeat.Action.NORMAL);
+    node.replyId = 0;
+    node.repliedToClean.clear();
     node.lastHeardMicros = now;
     enter(node, Node.State.RUNNING);
   }
 
-  /** The checks come in the order of Hadoop's ResourceTrackerService. */
-  Heartbeat.Reply heartbeat(Node node, Heartbeat beat, long now) {
+  /**
+   * Answers the node's latest heartbeat. The checks come in the order of Hadoop's
+   * ResourceTrackerService.
+   */
+  Action heartbeat(Node node, long now) {
+    NodeManager beat = node.manager;
     if (now < node.excludedUntilMicros) {
-      return reply(0, Heartbeat.Action.SHUTDOWN);
+      return Action.SHUTDOWN;
     }
-    Heartbeat.Reply last = node.lastReply;
-    if (last == null || !isActive(node)) {
-      return reply(0, Heartbeat.Action.RESYNC);
+    if (!isActive(node)) {
+      return Action.RESYNC;
     }
     node.lastHeardMicros = now;
-    if (next(beat.responseId()) == last.responseId() && beat.responseId() >= 0) {
-      return last;
+    if (next(beat.responseId) == node.replyId && beat.responseId >= 0) {
+      return Action.NORMAL; // The last reply again.
     }
-    if (beat.responseId() != last.responseId()) {
+    if (beat.responseId != node.replyId) {
       enter(node, Node.State.REBOOTED);
-      return reply(0, Heartbeat.Action.RESYNC);
+      return Action.RESYNC;
     }
-    enter(node, beat.healthReport().isEmpty() ? Node.State.RUNNING : Node.State.UNHEALTHY);
-    if (node.state == Node.State.RUNNING) {
+    enter(node, beat.healthy ? Node.State.RUNNING : Node.State.UNHEALTHY);
+    if (beat.healthy) {
       node.reportedMicros = now;
-      listener.reported(node, beat.finished());
+      listener.reported(node, beat.finished);
     }
-    node.lastReply =
-        new Heartbeat.Reply(
-            next(last.responseId()),
-            Heartbeat.Action.NORMAL,
-            intervalMicros,
-            take(node.containersToClean),
-            take(node.applicationsToClean));
-    return node.lastReply;
+    node.replyId = next(node.replyId);
+    node.repliedToClean.clear();
+    for (int i = 0; i < node.containersToClean.size(); i++) {
+      node.repliedToClean.add(node.containersToClean.get(i));
+    }
+    node.containersToClean.clear();
+    return Action.NORMAL;
   }
 
   void decommission(Node node, long untilMicros) {
@@ -129,18 +135,5 @@ final class NodeTracker {
 
   private static int next(int responseId) {
     return (responseId + 1) & Integer.MAX_VALUE;
-  }
-
-  private Heartbeat.Reply reply(int responseId, Heartbeat.Action action) {
-    return new Heartbeat.Reply(responseId, action, intervalMicros, List.of(), List.of());
-  }
-
-  private static <T> List<T> take(List<T> list) {
-    if (list.isEmpty()) {
-      return List.of();
-    }
-    List<T> taken = List.copyOf(list);
-    list.clear();
-    return taken;
   }
 }

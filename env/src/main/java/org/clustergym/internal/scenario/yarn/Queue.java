@@ -2,10 +2,7 @@ package org.clustergym.internal.scenario.yarn;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Deque;
 import java.util.List;
-import java.util.stream.IntStream;
-import org.clustergym.internal.trace.hadoop.Calculator;
 import org.clustergym.internal.trace.hadoop.Capacity;
 import org.clustergym.internal.trace.hadoop.FairShares;
 import org.clustergym.internal.trace.hadoop.QueueSpec;
@@ -32,14 +29,19 @@ final class Queue extends Claimant {
   private final double[] guaranteed;
 
   private final UserLimit.Room room;
-  private final Calculator calculator;
   private final long[] cluster;
-  private final List<Queue> queues = new ArrayList<>();
+  private final Queue[] queues;
 
-  /**
-   * Its queues; or a leaf's applications that have started, and each tenant's first that has not.
-   */
-  private final List<Claimant> children = new ArrayList<>();
+  private final Ranking children;
+
+  // Space for working out shares and limits.
+  private final FairShares shares;
+  private final List<QueueSpec> present;
+  private final double[] guarantees;
+  private final long[] reach;
+
+  /** Whether it has a share, as of the last {@link #share}. */
+  private boolean hasShare;
 
   private double weight;
   private boolean everUsed;
@@ -54,11 +56,10 @@ final class Queue extends Claimant {
   private int masters;
 
   /** {@code cluster} is shared. Call {@link #share} on the root when it changes. */
-  Queue(QueueSpec spec, @Nullable Queue parent, YarnRules rules, long[] cluster) {
-    super(cluster.length, parent == null ? 0 : parent.queues.size());
+  Queue(QueueSpec spec, @Nullable Queue parent, int order, YarnRules rules, long[] cluster) {
+    super(cluster.length, order);
     this.spec = spec;
     this.parent = parent;
-    calculator = rules.calculator();
     weight = spec.weight();
     this.cluster = cluster;
     steadyShare = new long[cluster.length];
@@ -68,16 +69,28 @@ final class Queue extends Claimant {
     heldByMasters = new long[cluster.length];
     guaranteed = new double[cluster.length];
     long[] step = rules.minimumAllocation().stream().mapToLong(Long::longValue).toArray();
-    room = new UserLimit.Room(calculator, cluster, step, steadyShare, maximum);
+    room = new UserLimit.Room(rules.calculator(), cluster, step, steadyShare, maximum);
     tenants = new Tenants(spec, room);
-    spec.children().forEach(child -> queues.add(new Queue(child, this, rules, cluster)));
-    children.addAll(queues);
+    queues = new Queue[spec.children().size()];
+    Arrays.setAll(queues, i -> new Queue(spec.children().get(i), this, i, rules, cluster));
+    children = new Ranking(spec.ordering(), rules.calculator(), cluster);
+    spec.children().forEach(child -> children.expect());
+    shares = new FairShares(queues.length);
+    present = new ArrayList<>(queues.length);
+    guarantees = new double[queues.length];
+    reach = new long[cluster.length];
   }
 
   List<Queue> leaves() {
-    return queues.isEmpty()
+    return queues.length == 0
         ? List.of(this)
-        : queues.stream().flatMap(queue -> queue.leaves().stream()).toList();
+        : Arrays.stream(queues).flatMap(queue -> queue.leaves().stream()).toList();
+  }
+
+  /** Makes ready for an application that will come, and returns its tenant. */
+  Tenant expect(String user) {
+    children.expect();
+    return tenants.of(user);
   }
 
   /**
@@ -87,43 +100,41 @@ final class Queue extends Claimant {
    */
   void share(boolean keepIdle) {
     limit();
-    System.arraycopy(cluster, 0, steadyShare, 0, cluster.length);
-    System.arraycopy(cluster, 0, instantaneousShare, 0, cluster.length);
-    Arrays.setAll(guaranteed, resource -> (double) cluster[resource]);
+    for (int resource = 0; resource < cluster.length; resource++) {
+      steadyShare[resource] = cluster[resource];
+      instantaneousShare[resource] = cluster[resource];
+      guaranteed[resource] = (double) cluster[resource];
+    }
     divide(keepIdle || spec.capacity().isEmpty());
   }
 
   private void limit() {
-    Arrays.setAll(minimum, resource -> spec.minimum().of(resource, cluster[resource]));
-    Arrays.setAll(maximum, resource -> spec.maximum().of(resource, cluster[resource]));
-    children.forEach(child -> child.ranked = false);
-    queues.forEach(Queue::limit);
+    for (int resource = 0; resource < cluster.length; resource++) {
+      minimum[resource] = spec.minimum().of(resource, cluster[resource]);
+      maximum[resource] = spec.maximum().of(resource, cluster[resource]);
+    }
+    children.touchAll();
+    for (Queue queue : queues) {
+      queue.limit();
+    }
   }
 
   private void divide(boolean keepIdle) {
-    if (queues.isEmpty()) {
-      return;
-    }
-    List<Queue> present = new ArrayList<>();
+    present.clear();
     for (Queue queue : queues) {
-      Arrays.fill(queue.steadyShare, 0);
-      Arrays.fill(queue.instantaneousShare, 0);
-      Arrays.fill(queue.guaranteed, 0);
-      if (!queue.spec.onDemand() || (keepIdle ? queue.everUsed : queue.applications > 0)) {
-        present.add(queue);
+      queue.hasShare =
+          !queue.spec.onDemand() || (keepIdle ? queue.everUsed : queue.applications > 0);
+      if (queue.hasShare) {
+        present.add(queue.spec);
       }
     }
-    for (int resource = 0; resource < cluster.length; resource++) {
-      long[] steady =
-          spec.capacity().isPresent()
-              ? guarantee(present, resource)
-              : FairShares.of(claims(present, resource, true), steadyShare[resource]);
-      long[] instantaneous =
-          FairShares.of(claims(present, resource, false), instantaneousShare[resource]);
-      for (int i = 0; i < steady.length; i++) {
-        present.get(i).steadyShare[resource] = steady[i];
-        present.get(i).instantaneousShare[resource] = instantaneous[i];
+    for (int resource = 0; queues.length > 0 && resource < cluster.length; resource++) {
+      if (spec.capacity().isPresent()) {
+        guarantee(resource);
+      } else {
+        divideFairly(resource, true);
       }
+      divideFairly(resource, false);
     }
     for (Queue queue : queues) {
       queue.weight =
@@ -132,29 +143,28 @@ final class Queue extends Claimant {
     }
   }
 
-  private long[] guarantee(List<Queue> present, int resource) {
-    double[] amounts =
-        Capacity.divide(
-            present.stream().map(queue -> queue.spec).toList(),
-            resource,
-            guaranteed[resource],
-            cluster[resource]);
-    for (int i = 0; i < amounts.length; i++) {
-      present.get(i).guaranteed[resource] = amounts[i];
+  private void guarantee(int resource) {
+    Capacity.divide(present, resource, guaranteed[resource], cluster[resource], guarantees);
+    int position = 0;
+    for (Queue queue : queues) {
+      queue.guaranteed[resource] = queue.hasShare ? guarantees[position++] : 0;
+      queue.steadyShare[resource] = Capacity.whole(queue.guaranteed[resource]);
     }
-    return Arrays.stream(amounts).mapToLong(Capacity::whole).toArray();
   }
 
-  private List<FairShares.Claim> claims(List<Queue> present, int resource, boolean steady) {
-    return present.stream()
-        .map(
-            queue ->
-                new FairShares.Claim(
-                    spec.capacity().isPresent() ? queue.part(resource) : queue.weight,
-                    queue.minimum[resource],
-                    queue.maximum[resource],
-                    steady || queue.applications > 0))
-        .toList();
+  private void divideFairly(int resource, boolean steady) {
+    for (Queue queue : queues) {
+      shares.claim(
+          queue.order,
+          spec.capacity().isPresent() ? queue.part(resource) : queue.weight,
+          queue.minimum[resource],
+          queue.maximum[resource],
+          queue.hasShare && (steady || queue.applications > 0));
+    }
+    shares.divide((steady ? steadyShare : instantaneousShare)[resource]);
+    for (Queue queue : queues) {
+      (steady ? queue.steadyShare : queue.instantaneousShare)[resource] = shares.share(queue.order);
+    }
   }
 
   private double part(int resource) {
@@ -170,7 +180,9 @@ final class Queue extends Claimant {
     for (Queue queue = this; queue != null; queue = queue.parent) {
       full |= queue.accepted >= queue.maxAccepted();
     }
-    countAccepted(application.tenant, full ? 0 : 1);
+    if (!full) {
+      countAccepted(application.tenant, 1);
+    }
     return !full;
   }
 
@@ -182,8 +194,7 @@ final class Queue extends Claimant {
   }
 
   private void countAccepted(Tenant tenant, int change) {
-    tenant.applications += change;
-    tenants.tidy(tenant);
+    tenants.count(tenant, change);
     for (Queue queue = this; queue != null; queue = queue.parent) {
       queue.accepted += change;
     }
@@ -199,7 +210,7 @@ final class Queue extends Claimant {
    */
   boolean submit(Application application) {
     if (application.tenant.unstarted.isEmpty()) {
-      children.add(application);
+      application.eligible = true;
     }
     application.tenant.unstarted.add(application);
     return count(1) == 1;
@@ -207,16 +218,16 @@ final class Queue extends Claimant {
 
   /** Call when an application's first master starts. */
   void started(Application application) {
-    Deque<Application> unstarted = application.tenant.unstarted;
-    unstarted.remove();
+    Line unstarted = application.tenant.unstarted;
+    unstarted.removeFirst();
     if (!unstarted.isEmpty()) {
-      children.add(unstarted.element());
+      unstarted.first().eligible = true;
+      children.touch(unstarted.first());
     }
   }
 
   /** Returns whether the queue is now idle, which changes the shares. */
   boolean remove(Application application) {
-    children.remove(application);
     countAccepted(application.tenant, -1);
     return count(-1) == 0;
   }
@@ -233,10 +244,13 @@ final class Queue extends Claimant {
   /** Counts containers that begin or cease to wait, and to run, from the application up. */
   static void account(Request request, int waiting, int running) {
     Application application = request.application;
-    add(application, request, waiting, running);
+    Claimant child = application;
     for (Queue queue = application.queue; queue != null; queue = queue.parent) {
-      add(queue, request, waiting, running);
+      add(child, request, waiting, running);
+      queue.children.touch(child);
+      child = queue;
     }
+    add(child, request, waiting, running);
     Tenant tenant = application.tenant;
     for (int resource = 0; resource < request.size.length; resource++) {
       tenant.used[resource] += running * request.size[resource];
@@ -258,7 +272,6 @@ final class Queue extends Claimant {
     for (int resource = 0; resource < request.size.length; resource++) {
       claimant.used[resource] += running * request.size[resource];
     }
-    claimant.ranked = false;
   }
 
   /**
@@ -281,12 +294,15 @@ final class Queue extends Claimant {
       return true;
     }
     if (spec.capacity().isPresent()) {
-      long[] reach = reach();
+      findReach();
+      double masterShare = spec.masterShare();
       return fits(
               request,
               heldByMasters,
-              room.up(Shapes.holds(reach, steadyShare) ? reach : steadyShare, spec.masterShare()))
-          && fits(request, tenant.heldByMasters, tenants.forMasters(tenant, spec.masterShare()));
+              Shapes.holds(reach, steadyShare) ? reach : steadyShare,
+              masterShare)
+          && fits(
+              request, tenant.heldByMasters, steadyShare, masterShare * tenants.forMasters(tenant));
     }
     long[] share =
         parent != null && parent.spec.ordering() == QueueSpec.Ordering.CAPACITY
@@ -302,33 +318,33 @@ final class Queue extends Claimant {
     return true;
   }
 
-  /** The most that it could hold, given what other queues hold now. */
-  private long[] reach() {
+  /** Works out the most that it could hold, given what other queues hold now. */
+  private void findReach() {
     Queue above = parent;
-    long[] reach = above == null ? cluster.clone() : above.reach();
-    Arrays.setAll(
-        reach, i -> Math.min(maximum[i], reach[i] - (above == null ? 0 : above.used[i] - used[i])));
-    return reach;
+    if (above != null) {
+      above.findReach();
+    }
+    for (int i = 0; i < reach.length; i++) {
+      reach[i] =
+          Math.min(
+              maximum[i], above == null ? cluster[i] : above.reach[i] - above.used[i] + used[i]);
+    }
   }
 
-  private static boolean fits(Request request, long[] held, long[] limit) {
-    return IntStream.range(0, held.length)
-        .allMatch(i -> request.size[i] == 0 || held[i] + request.size[i] <= limit[i]);
+  /** Whether a master fits beside those that are held, in a multiple of some amounts. */
+  private boolean fits(Request request, long[] held, long[] amounts, double times) {
+    for (int i = 0; i < held.length; i++) {
+      if (request.size[i] > 0 && held[i] + request.size[i] > room.up(amounts, i, times)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** The application that is next in this round, or null. */
   @Nullable Application first(long round) {
     while (true) {
-      Claimant best = null;
-      for (int i = 0; i < children.size(); i++) {
-        Claimant child = children.get(i);
-        if (child.asked > 0 && child.passedRound != round) {
-          if (!child.ranked) {
-            child.rank(spec.ordering(), calculator, cluster);
-          }
-          best = best == null || child.precedes(best) ? child : best;
-        }
-      }
+      Claimant best = children.first(round);
       if (!(best instanceof Queue queue)) {
         return (Application) best;
       }

@@ -1,36 +1,70 @@
 package org.clustergym.internal.scenario.yarn;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.internal.trace.hadoop.YarnJob;
 
 /** An application's containers of one stage and size that wait, counted by where their input is. */
 final class Request {
-  private static final int[] NONE = {};
+  /** The arrays that the requests of one episode after another use. */
+  static final class Shared {
+    private final YarnPlan plan;
+    private final Workload workload;
+
+    /** Counts by node and then by rack. They are all 0. */
+    private final List<int[]> spareCounts = new ArrayList<>();
+
+    private final int[] noCounts;
+
+    /** A request has the places of its own tasks. */
+    private int[] waiting = {};
+
+    private Request[] ofTask = {};
+
+    Shared(YarnPlan plan, Workload workload) {
+      this.plan = plan;
+      this.workload = workload;
+      noCounts = new int[workload.machines() + plan.racks()];
+    }
+
+    void reset() {
+      waiting = new int[workload.tasks()];
+      ofTask = new Request[workload.tasks()];
+    }
+
+    Request of(int task) {
+      return ofTask[task];
+    }
+  }
 
   final Application application;
   final YarnPlan.Group group;
   final long[] size;
+  private final Shared shared;
   private final YarnPlan plan;
   private final int nodes;
-  private int[] waiting = NONE;
   private int count;
   private int withInput;
-  private int[] onNode = NONE;
-  private int[] onRack = NONE;
 
-  Request(Application application, YarnPlan.Group group, YarnPlan plan, Workload workload) {
+  /** The waiting containers that have input on each node, and then in each rack. */
+  private int[] counts;
+
+  Request(Application application, YarnPlan.Group group, Shared shared) {
     this.application = application;
     this.group = group;
-    this.plan = plan;
-    nodes = workload.machines();
-    size = new long[workload.resources()];
-    Arrays.setAll(size, resource -> workload.request(group.firstTask(), resource));
+    this.shared = shared;
+    plan = shared.plan;
+    nodes = shared.workload.machines();
+    counts = shared.noCounts;
+    size = new long[shared.workload.resources()];
+    Arrays.setAll(size, resource -> shared.workload.request(group.firstTask(), resource));
+    Arrays.fill(shared.ofTask, group.firstTask(), group.firstTask() + group.tasks(), this);
   }
 
   void add(int task) {
-    waiting = waiting.length == 0 ? new int[group.tasks()] : waiting;
-    waiting[count++] = task;
+    shared.waiting[group.firstTask() + count++] = task;
     tally(task, 1);
   }
 
@@ -41,14 +75,25 @@ final class Request {
     YarnRules.Locality best = locality(node);
     int at = count - 1;
     // With no input near, a task that has none loses nothing.
-    boolean anyTask = best == YarnRules.Locality.ANY && withInput == count;
-    while (!anyTask
-        && locality(waiting[at], node)
-            != (best == YarnRules.Locality.ANY ? YarnRules.Locality.NODE : best)) {
-      at--;
+    if (best == YarnRules.Locality.RACK) {
+      while (!plan.readsRack(waiting(at), node.rack)) {
+        at--;
+      }
+    } else if (best == YarnRules.Locality.NODE || withInput < count) {
+      while (hasInput(waiting(at)) && !plan.readsNode(waiting(at), node.index)) {
+        at--;
+      }
     }
-    int task = waiting[at];
-    waiting[at] = waiting[--count];
+    return takeAt(at);
+  }
+
+  int takeLast() {
+    return takeAt(count - 1);
+  }
+
+  private int takeAt(int at) {
+    int task = waiting(at);
+    shared.waiting[group.firstTask() + at] = waiting(--count);
     tally(task, -1);
     return task;
   }
@@ -57,18 +102,22 @@ final class Request {
     if (!hasInput(task)) {
       return;
     }
-    if (onNode.length == 0) {
-      onNode = new int[nodes];
-      onRack = new int[plan.racks()];
+    List<int[]> spare = shared.spareCounts;
+    if (withInput == 0) {
+      counts = spare.isEmpty() ? new int[counts.length] : spare.remove(spare.size() - 1);
     }
     withInput += sign;
     for (int copy = 0; copy < YarnPlan.HOSTS; copy++) {
       if (plan.inputNode(task, copy) != YarnPlan.NOWHERE) {
-        onNode[plan.inputNode(task, copy)] += sign;
+        counts[plan.inputNode(task, copy)] += sign;
       }
       if (plan.inputRack(task, copy) != YarnPlan.NOWHERE) {
-        onRack[plan.inputRack(task, copy)] += sign;
+        counts[nodes + plan.inputRack(task, copy)] += sign;
       }
+    }
+    if (withInput == 0) {
+      spare.add(counts);
+      counts = shared.noCounts;
     }
   }
 
@@ -78,14 +127,10 @@ final class Request {
 
   /** A task with no input is at home anywhere. */
   YarnRules.Locality locality(int task, Node node) {
-    YarnRules.Locality locality = hasInput(task) ? YarnRules.Locality.ANY : YarnRules.Locality.NODE;
-    for (int copy = 0; copy < YarnPlan.HOSTS; copy++) {
-      if (plan.inputNode(task, copy) == node.index) {
-        return YarnRules.Locality.NODE;
-      }
-      locality = plan.inputRack(task, copy) == node.rack ? YarnRules.Locality.RACK : locality;
+    if (!hasInput(task) || plan.readsNode(task, node.index)) {
+      return YarnRules.Locality.NODE;
     }
-    return locality;
+    return plan.readsRack(task, node.rack) ? YarnRules.Locality.RACK : YarnRules.Locality.ANY;
   }
 
   /** The nearest that a waiting task's input is to a node. */
@@ -97,18 +142,23 @@ final class Request {
   }
 
   boolean accepts(Node node) {
-    return application.plan.nodes().get(node.index)
+    return (application.plan.nodes()[node.index >> 6] >>> node.index & 1) != 0
         && (plan.rules().widest() == YarnRules.Locality.ANY
             || locality(node).distance <= plan.rules().widest().distance
             || (withInput < count && locality(node) == YarnRules.Locality.ANY));
   }
 
-  int onNode(Node node) {
-    return withInput == 0 ? 0 : onNode[node.index];
+  /** By node and then by rack. The caller must not change it. */
+  int[] counts() {
+    return counts;
   }
 
-  int onRack(Node node) {
-    return withInput == 0 ? 0 : onRack[node.rack];
+  private int onNode(Node node) {
+    return counts[node.index];
+  }
+
+  private int onRack(Node node) {
+    return counts[nodes + node.rack];
   }
 
   int count() {
@@ -120,7 +170,7 @@ final class Request {
   }
 
   int waiting(int position) {
-    return waiting[position];
+    return shared.waiting[group.firstTask() + position];
   }
 
   boolean isMaster() {

@@ -1,9 +1,8 @@
 package org.clustergym.internal.scenario.yarn;
 
-import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.clustergym.internal.placement.loop.Simulator;
+import org.clustergym.internal.util.IntList;
 import org.jspecify.annotations.Nullable;
 
 /** The life of applications and their containers through one episode. */
@@ -14,33 +13,50 @@ final class ResourceManager implements NodeTracker.Listener {
 
   private final Simulator simulator;
   private final YarnPlan plan;
-  private final List<Node> nodes;
-  private final List<Queue> leaves;
+  private final Node[] nodes;
+  private final Containers containers;
+  private final Request.Shared requests;
+  private final Application[] applications;
   private final long[] cluster;
+  private final long[] nothing;
   private final RunLimits limits;
   private long changes;
   private boolean sharesStale = true;
   private int submitted;
   private int ended;
 
-  ResourceManager(Simulator simulator, YarnPlan plan, List<Node> nodes) {
+  ResourceManager(
+      Simulator simulator,
+      YarnPlan plan,
+      Node[] nodes,
+      Containers containers,
+      Request.Shared requests) {
     this.simulator = simulator;
     this.plan = plan;
     this.nodes = nodes;
+    this.containers = containers;
+    this.requests = requests;
     cluster = new long[simulator.workload().resources()];
-    root = new Queue(plan.rules().root(), null, plan.rules(), cluster);
+    nothing = cluster.clone();
+    root = new Queue(plan.rules().root(), null, 0, plan.rules(), cluster);
     limits = new RunLimits(plan.rules().users());
-    leaves = root.leaves();
-    round = new Round(simulator.cluster(), plan.rules());
+    round = new Round(simulator.cluster(), nodes, plan.rules());
     tally = new Tally(plan, simulator.workload());
+    List<Queue> leaves = root.leaves();
+    applications = new Application[plan.applications().size()];
+    for (int number = 0; number < applications.length; number++) {
+      YarnPlan.Application planned = plan.applications().get(number);
+      applications[number] =
+          new Application(number, planned, leaves.get(planned.queue()), limits, requests);
+    }
   }
 
   /** Submits the next application, if this task is its master. */
   void arrive(int task) {
-    if (submitted < plan.applications().size()
-        && plan.applications().get(submitted).groups().get(0).firstTask() == task) {
-      Queue queue = leaves.get(plan.applications().get(submitted).queue());
-      Application application = new Application(submitted++, plan, queue, simulator.workload());
+    if (submitted < applications.length
+        && applications[submitted].requests[0].group.firstTask() == task) {
+      Application application = applications[submitted++];
+      Queue queue = application.queue;
       if (queue.spec.capacity().isPresent()) {
         share();
       }
@@ -56,7 +72,7 @@ final class ResourceManager implements NodeTracker.Listener {
 
   private void run(Application application) {
     sharesStale |= application.queue.submit(application);
-    ask(application.requests.get(0));
+    ask(application.requests[0]);
   }
 
   /** The last is listed first, since a request is taken from its end. */
@@ -80,17 +96,22 @@ final class ResourceManager implements NodeTracker.Listener {
 
   private void share() {
     if (sharesStale) {
-      Arrays.setAll(cluster, resource -> (long) simulator.cluster().totalCapacity(resource));
-      root.share(false);
+      divide(false);
       sharesStale = false;
     }
   }
 
   /** Gives a share to every queue that has been used, for a report. */
   void shareAmongAll() {
-    Arrays.setAll(cluster, resource -> (long) simulator.cluster().totalCapacity(resource));
-    root.share(true);
+    divide(true);
     sharesStale = true;
+  }
+
+  private void divide(boolean keepIdle) {
+    for (int resource = 0; resource < cluster.length; resource++) {
+      cluster[resource] = (long) simulator.cluster().totalCapacity(resource);
+    }
+    root.share(keepIdle);
   }
 
   /** Whether any container waits. */
@@ -110,19 +131,20 @@ final class ResourceManager implements NodeTracker.Listener {
     double runMicros =
         (double) simulator.workload().durationMicros(task)
             * plan.rules().slowdown().get(locality.distance);
-    Container container =
-        new Container(
+    int container =
+        containers.add(
             task,
-            application,
-            request,
-            node,
+            node.index,
             request.isMaster() ? Long.MAX_VALUE : simulator.nowMicros() + Math.round(runMicros));
     simulator.launch(task, node.index);
     tally.launched(request.hasInput(task), locality);
     Queue.account(request, -1, 1);
-    application.add(container);
+    hold(request, node, 1);
+    containers.setPosition(container, application.running.size());
+    application.running.add(container);
     node.containers.add(container);
     node.manager.launch(container);
+    node.quietUntilMicros = Math.min(node.quietUntilMicros, containers.endMicros(container));
     application.lastLocality = locality;
     application.offeredAtMicros = -1;
     round.release(application);
@@ -140,35 +162,33 @@ final class ResourceManager implements NodeTracker.Listener {
   }
 
   private void nextStage(Application application) {
-    List<Request> requests = application.requests;
-    if (application.nextRequest == requests.size()) {
+    Request[] own = application.requests;
+    if (application.nextRequest == own.length) {
       tally.finished(application, simulator.nowMicros());
       end(application);
       return;
     }
-    int stage = requests.get(application.nextRequest).group.stage();
-    while (application.nextRequest < requests.size()
-        && requests.get(application.nextRequest).group.stage() == stage) {
-      application.unfinished += requests.get(application.nextRequest).group.tasks();
-      ask(requests.get(application.nextRequest++));
+    int stage = own[application.nextRequest].group.stage();
+    while (application.nextRequest < own.length
+        && own[application.nextRequest].group.stage() == stage) {
+      application.unfinished += own[application.nextRequest].group.tasks();
+      ask(own[application.nextRequest++]);
     }
   }
 
   private void end(Application application) {
     round.release(application);
-    while (!application.running.isEmpty()) {
-      Container container = application.running.get(0);
-      release(container);
-      simulator.end(container.task);
+    while (application.running.size() > 0) {
+      int container = application.running.get(0);
+      stop(container);
+      simulator.end(containers.task(container));
     }
     for (Request request : application.requests) {
-      for (int i = 0; i < request.count(); i++) {
-        simulator.end(request.waiting(i));
-      }
       Queue.account(request, -request.count(), 0);
+      while (request.count() > 0) {
+        simulator.end(request.takeLast());
+      }
     }
-    application.nodesUsed.stream()
-        .forEach(node -> nodes.get(node).applicationsToClean.add(application));
     sharesStale |= application.queue.remove(application);
     ended++;
     limits.leave(application);
@@ -177,32 +197,58 @@ final class ResourceManager implements NodeTracker.Listener {
     }
   }
 
-  private void release(Container container) {
+  private Request requestOf(int container) {
+    return requests.of(containers.task(container));
+  }
+
+  private static void hold(Request request, Node node, int sign) {
+    for (int resource = 0; request.isMaster() && resource < request.size.length; resource++) {
+      node.heldByMasters[resource] += sign * request.size[resource];
+    }
+  }
+
+  private void release(int container) {
     changes++;
-    container.live = false;
-    container.node.containers.remove(container);
-    container.application.remove(container);
-    Queue.account(container.request, 0, -1);
+    Request request = requestOf(container);
+    Node node = nodes[containers.node(container)];
+    node.containers.remove(node.containers.indexOf(container));
+    hold(request, node, -1);
+    round.freed(node);
+    IntList running = request.application.running;
+    int last = running.get(running.size() - 1);
+    running.set(containers.position(container), last);
+    running.truncate(running.size() - 1);
+    containers.setPosition(last, containers.position(container));
+    containers.setPosition(container, -1);
+    Queue.account(request, 0, -1);
+  }
+
+  /** Releases a container that its node may still be running. */
+  private void stop(int container) {
+    release(container);
+    Node node = nodes[containers.node(container)];
+    node.containersToClean.add(container);
+    node.quietUntilMicros = 0;
   }
 
   /**
    * Asks for a container again. A master's end is that of its attempt, whose finished tasks stay
    * finished.
    */
-  private void kill(Container container) {
-    Application application = container.application;
-    release(container);
-    container.node.containersToClean.add(container);
-    simulator.ask(container.task);
-    container.request.add(container.task);
-    Queue.account(container.request, 1, 0);
+  private void kill(int container) {
+    Request request = requestOf(container);
+    Application application = request.application;
+    stop(container);
+    simulator.ask(containers.task(container));
+    request.add(containers.task(container));
+    Queue.account(request, 1, 0);
     tally.evictions++;
-    if (container.request.isMaster()) {
-      while (!application.running.isEmpty()) {
+    if (request.isMaster()) {
+      while (application.running.size() > 0) {
         kill(application.running.get(0));
       }
       // As in Hadoop, an attempt that the cluster ended does not count against the application.
-      if (container.failed && ++application.failures == plan.rules().maxAttempts()) {
+      if (containers.failed(container) && ++application.failures == plan.rules().maxAttempts()) {
         tally.failed++;
         end(application);
       }
@@ -213,24 +259,26 @@ final class ResourceManager implements NodeTracker.Listener {
   public void changed(Node node) {
     changes++;
     boolean running = node.state == Node.State.RUNNING;
-    while (!running && !node.containers.isEmpty()) {
+    while (!running && node.containers.size() > 0) {
       kill(node.containers.get(0));
     }
-    simulator.resize(node.index, running ? node.total : new long[cluster.length]);
+    simulator.resize(node.index, running ? node.total : nothing);
+    round.freed(node);
     sharesStale = true;
   }
 
   @Override
-  public void reported(Node node, List<Container> finished) {
+  public void reported(Node node, IntList finished) {
     for (int i = 0; i < finished.size(); i++) {
-      Container container = finished.get(i);
-      if (container.live && container.failed) {
+      int container = finished.get(i);
+      if (containers.live(container) && containers.failed(container)) {
         kill(container);
-      } else if (container.live) {
+      } else if (containers.live(container)) {
+        Application application = requestOf(container).application;
         release(container);
-        simulator.end(container.task);
-        if (--container.application.unfinished == 0) {
-          nextStage(container.application);
+        simulator.end(containers.task(container));
+        if (--application.unfinished == 0) {
+          nextStage(application);
         }
       }
     }
@@ -241,13 +289,13 @@ final class ResourceManager implements NodeTracker.Listener {
 
   /** Kills the newest containers, masters last, until the rest fit. */
   private void shed(Node node) {
-    while (IntStream.range(0, cluster.length)
-        .anyMatch(resource -> simulator.cluster().free(node.index, resource) < 0)) {
-      kill(
-          node.containers.stream()
-              .filter(container -> !container.request.isMaster())
-              .reduce((older, newer) -> newer)
-              .orElse(node.containers.get(node.containers.size() - 1)));
+    while (!simulator.cluster().hasRoom(node.index, nothing)) {
+      int newest = node.containers.size() - 1;
+      int position = newest;
+      while (position >= 0 && requestOf(node.containers.get(position)).isMaster()) {
+        position--;
+      }
+      kill(node.containers.get(position < 0 ? newest : position));
     }
     node.shedAtMicros = Long.MAX_VALUE;
   }
@@ -258,6 +306,6 @@ final class ResourceManager implements NodeTracker.Listener {
   }
 
   boolean allEnded() {
-    return ended == plan.applications().size();
+    return ended == applications.length;
   }
 }

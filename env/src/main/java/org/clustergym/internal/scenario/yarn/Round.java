@@ -12,31 +12,51 @@ import org.jspecify.annotations.Nullable;
 /** The scheduling of one instant, over the nodes that have just sent a heartbeat. */
 final class Round {
   private final Cluster cluster;
+  private final Node[] nodes;
   private final long[] smallest;
   private final int maxReserved;
+  private final boolean anyLocality;
 
-  /** The nodes of this round that have room for the smallest container. */
-  private final List<Node> open = new ArrayList<>();
+  /** A bit for each node of this round that has room for the smallest container. */
+  private final long[] open;
 
-  private final List<Node> reserved = new ArrayList<>();
+  /** Clear for a node that was too full, and has gained no room since. */
+  private final long[] mayHaveRoom;
+
+  private final long[] isReserved;
+
+  /** The oldest reservation first. */
+  private final List<Node> reserved;
+
   private long number;
   private int reservations;
 
-  Round(Cluster cluster, YarnRules rules) {
+  Round(Cluster cluster, Node[] nodes, YarnRules rules) {
     this.cluster = cluster;
+    this.nodes = nodes;
     smallest = rules.minimumAllocation().stream().mapToLong(Long::longValue).toArray();
-    maxReserved = (int) Math.ceil(rules.reservableShare() * cluster.machines());
+    maxReserved = (int) Math.ceil(rules.reservableShare() * nodes.length);
+    anyLocality = rules.widest() == YarnRules.Locality.ANY;
+    open = new long[(nodes.length + 63) >> 6];
+    isReserved = open.clone();
+    mayHaveRoom = open.clone();
+    reserved = new ArrayList<>(maxReserved);
   }
 
   void begin() {
     number++;
-    open.clear();
+    Arrays.fill(open, 0);
   }
 
-  void open(Node node) {
-    if (hasRoom(node, smallest)) {
-      open.add(node);
-    }
+  /** Opens those of a word's nodes that have room. */
+  void open(int word, long bits) {
+    open[word] = withRoom(word, bits & mayHaveRoom[word], smallest);
+    mayHaveRoom[word] &= open[word] | ~bits;
+  }
+
+  /** 64 nodes to a word: a bit for each that is reserved. */
+  long reserved(int word) {
+    return isReserved[word];
   }
 
   /** Leaves the application out of the rest of this round. */
@@ -55,11 +75,12 @@ final class Round {
         release(node.reserved.application);
       }
     }
-    for (int i = 0; i < reserved.size() && !open.isEmpty(); i++) {
-      Request request = requireNonNull(reserved.get(i).reserved);
-      if (request.application.passedRound != number
-          && open.contains(reserved.get(i))
-          && hasRoom(reserved.get(i), request.size)) {
+    for (int i = 0; i < reserved.size(); i++) {
+      Node node = reserved.get(i);
+      Request request = requireNonNull(node.reserved);
+      if ((open[node.index >> 6] >>> node.index & 1) != 0
+          && request.application.passedRound != number
+          && hasRoom(node, request.size)) {
         findFits(request, fits);
         return request;
       }
@@ -82,27 +103,50 @@ final class Round {
   }
 
   private boolean anyUnreserved() {
-    for (int i = 0; i < open.size(); i++) {
-      if (open.get(i).reserved == null) {
-        return true;
-      }
+    long any = 0;
+    for (int word = 0; word < open.length; word++) {
+      any |= open[word] & ~isReserved[word];
     }
-    return false;
+    return any != 0;
   }
 
   private boolean findFits(Request request, long[] fits) {
-    Arrays.fill(fits, 0);
-    boolean any = false;
-    for (int i = 0; i < open.size(); i++) {
-      Node node = open.get(i);
-      if ((node.reserved == null || node.reserved.equals(request))
-          && hasRoom(node, request.size)
-          && request.accepts(node)) {
-        fits[node.index >> 6] |= 1L << node.index;
-        any = true;
+    Application application = request.application;
+    Node own = application.reservation;
+    long any = 0;
+    for (int word = 0; word < fits.length; word++) {
+      long bits = ~isReserved[word];
+      if (own != null && own.index >> 6 == word && request.equals(own.reserved)) {
+        bits |= 1L << own.index;
+      }
+      bits = withRoom(word, bits & open[word] & application.plan.nodes()[word], request.size);
+      for (long left = anyLocality ? 0 : bits; left != 0; left &= left - 1) {
+        bits ^= request.accepts(lowest(word, left)) ? 0 : Long.lowestOneBit(left);
+      }
+      fits[word] = bits;
+      any |= bits;
+    }
+    return any != 0;
+  }
+
+  /** Those of a word's nodes that have room. It does not branch on which do. */
+  private long withRoom(int word, long bits, long[] size) {
+    long lacking = 0;
+    for (int resource = 0; resource < size.length; resource += 2) {
+      int other = Math.min(resource + 1, size.length - 1);
+      long[] free = cluster.free()[resource];
+      long[] otherFree = cluster.free()[other];
+      for (long left = bits; left != 0; left &= left - 1) {
+        int index = (word << 6) + Long.numberOfTrailingZeros(left);
+        lacking |=
+            ((free[index] - size[resource]) | (otherFree[index] - size[other])) >>> 63 << index;
       }
     }
-    return any;
+    return bits & ~lacking;
+  }
+
+  private Node lowest(int word, long bits) {
+    return nodes[(word << 6) + Long.numberOfTrailingZeros(bits)];
   }
 
   private boolean hasRoom(Node node, long[] size) {
@@ -114,21 +158,23 @@ final class Round {
    * filling.
    */
   private void reserve(Request request) {
-    if (request.application.holdsReservation || reserved.size() == maxReserved) {
+    if (request.application.reservation != null || reserved.size() == maxReserved) {
       return;
     }
     Node best = null;
-    for (int i = 0; i < open.size(); i++) {
-      Node node = open.get(i);
-      if (node.reserved == null
-          && (best == null || cluster.free(node.index, 0) > cluster.free(best.index, 0))
-          && canEverTake(node, request)) {
-        best = node;
+    for (int word = 0; word < open.length; word++) {
+      for (long bits = open[word] & ~isReserved[word]; bits != 0; bits &= bits - 1) {
+        Node node = lowest(word, bits);
+        if ((best == null || cluster.free(node.index, 0) > cluster.free(best.index, 0))
+            && canEverTake(node, request)) {
+          best = node;
+        }
       }
     }
     if (best != null) {
       best.reserved = request;
-      request.application.holdsReservation = true;
+      request.application.reservation = best;
+      isReserved[best.index >> 6] |= 1L << best.index;
       reserved.add(best);
       reservations++;
     }
@@ -146,12 +192,7 @@ final class Round {
   /** Masters stay until their applications end, which may be waiting for this very container. */
   private static boolean canEverTake(Node node, Request request) {
     for (int resource = 0; resource < request.size.length; resource++) {
-      long room = node.total[resource];
-      for (int i = 0; i < node.containers.size(); i++) {
-        Request other = node.containers.get(i).request;
-        room -= other.isMaster() ? other.size[resource] : 0;
-      }
-      if (room < request.size[resource]) {
+      if (node.total[resource] - node.heldByMasters[resource] < request.size[resource]) {
         return false;
       }
     }
@@ -159,18 +200,24 @@ final class Round {
   }
 
   void release(Application application) {
-    for (int i = 0; application.holdsReservation; i++) {
-      if (requireNonNull(reserved.get(i).reserved).application.equals(application)) {
-        reserved.remove(i).reserved = null;
-        application.holdsReservation = false;
-      }
+    Node node = application.reservation;
+    if (node != null) {
+      reserved.remove(node);
+      isReserved[node.index >> 6] &= ~(1L << node.index);
+      node.reserved = null;
+      application.reservation = null;
     }
+  }
+
+  /** Call when a node may gain room. */
+  void freed(Node node) {
+    mayHaveRoom[node.index >> 6] |= 1L << node.index;
   }
 
   /** Call after a container starts on the node. */
   void filled(Node node) {
     if (!hasRoom(node, smallest)) {
-      open.remove(node);
+      open[node.index >> 6] &= ~(1L << node.index);
     }
   }
 

@@ -2,8 +2,7 @@ package org.clustergym.internal.scenario.yarn;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Map;
 import org.clustergym.internal.trace.hadoop.UserSpec;
@@ -11,30 +10,57 @@ import org.jspecify.annotations.Nullable;
 
 /** Holds applications back while their user, their queue or one above it runs as many as it may. */
 final class RunLimits {
-  private record Line(Queue queue, String user) {}
+  static final class User {
+    /** By leaf queue. If the first of a line must wait, so must the rest. */
+    private final Map<Queue, Line> held = new HashMap<>();
 
-  private final UserSpec users;
-  private final Map<String, Integer> running = new HashMap<>();
+    /** How many more applications may run. */
+    private int room;
+  }
 
-  /** If the first of a line must wait, so must the rest. */
-  private final Map<Line, Deque<Application>> held = new HashMap<>();
+  private final UserSpec spec;
+  private final Map<String, User> users = new HashMap<>();
 
-  RunLimits(UserSpec users) {
-    this.users = users;
+  /** The lines that are not empty. */
+  private final ArrayList<Line> lines = new ArrayList<>(1);
+
+  private int knownLines;
+
+  RunLimits(UserSpec spec) {
+    this.spec = spec;
+  }
+
+  /** Makes ready for an application that will come, and returns its user. */
+  User expect(String name, Queue queue) {
+    User user = users.get(name);
+    if (user == null) {
+      user = new User();
+      user.room = spec.maxRunning(name);
+      users.put(name, user);
+    }
+    if (!user.held.containsKey(queue)) {
+      user.held.put(queue, new Line());
+      lines.ensureCapacity(++knownLines);
+    }
+    return user;
   }
 
   /** Returns whether it may run now. If not, {@link #release} gives it later. */
   boolean enter(Application application) {
     if (mayRun(application)) {
-      running.merge(application.plan.user(), 1, Integer::sum);
+      application.user.room--;
       return true;
     }
-    held.computeIfAbsent(lineOf(application), line -> new ArrayDeque<>()).add(application);
+    Line line = requireNonNull(application.user.held.get(application.queue));
+    if (line.isEmpty()) {
+      lines.add(line);
+    }
+    line.add(application);
     return false;
   }
 
   void leave(Application application) {
-    running.merge(application.plan.user(), -1, Integer::sum);
+    application.user.room++;
   }
 
   /**
@@ -42,28 +68,26 @@ final class RunLimits {
    * again.
    */
   @Nullable Application release() {
-    Application first = null;
-    for (Deque<Application> line : held.values()) {
-      Application head = line.element();
-      first = (first == null || head.order < first.order) && mayRun(head) ? head : first;
-    }
-    if (first != null) {
-      Deque<Application> line = requireNonNull(held.get(lineOf(first)));
-      line.remove();
-      if (line.isEmpty()) {
-        held.remove(lineOf(first));
+    Line earliest = null;
+    for (int i = 0; i < lines.size(); i++) {
+      Application head = lines.get(i).first();
+      if ((earliest == null || head.order < earliest.first().order) && mayRun(head)) {
+        earliest = lines.get(i);
       }
-      running.merge(first.plan.user(), 1, Integer::sum);
     }
+    if (earliest == null) {
+      return null;
+    }
+    Application first = earliest.first();
+    earliest.removeFirst();
+    if (earliest.isEmpty()) {
+      lines.remove(earliest);
+    }
+    first.user.room--;
     return first;
   }
 
-  private static Line lineOf(Application application) {
-    return new Line(application.queue, application.plan.user());
-  }
-
-  private boolean mayRun(Application application) {
-    String user = application.plan.user();
-    return running.getOrDefault(user, 0) < users.maxRunning(user) && application.queue.mayRunMore();
+  private static boolean mayRun(Application application) {
+    return application.user.room > 0 && application.queue.mayRunMore();
   }
 }

@@ -1,8 +1,5 @@
 package org.clustergym.internal.scenario.yarn;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
-
 /**
  * One user's part of a leaf queue. Where the queue has no limit for each user, all of them are one
  * tenant.
@@ -13,7 +10,7 @@ final class Tenant {
   final long[] heldByMasters;
 
   /** Its applications that may run and have not started. The first of them is next. */
-  final Deque<Application> unstarted = new ArrayDeque<>();
+  final Line unstarted = new Line();
 
   /** Those that the queue has accepted, and that have not ended. */
   int applications;

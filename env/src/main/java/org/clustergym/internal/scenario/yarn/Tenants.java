@@ -2,8 +2,9 @@ package org.clustergym.internal.scenario.yarn;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.Map;
 import org.clustergym.internal.trace.hadoop.Capacity;
 import org.clustergym.internal.trace.hadoop.QueueSpec;
@@ -14,18 +15,23 @@ import org.jspecify.annotations.Nullable;
 final class Tenants {
   private final @Nullable UserLimit limit;
   private final UserLimit.Room room;
+  private final Map<String, Tenant> byName = new HashMap<>();
 
   /** Those who have applications in the queue. */
-  private final Map<String, Tenant> byName = new LinkedHashMap<>();
+  private final ArrayList<Tenant> present = new ArrayList<>(1);
+
+  private final long[] activeUsed;
 
   Tenants(QueueSpec queue, UserLimit.Room room) {
     limit = queue.capacity().map(Capacity::users).orElse(null);
     this.room = room;
+    activeUsed = new long[room.cluster.length];
   }
 
   Tenant of(String user) {
+    present.ensureCapacity(byName.size() + 1);
     return byName.computeIfAbsent(
-        limit == null ? "" : user, name -> new Tenant(name, room.cluster().length));
+        limit == null ? "" : user, name -> new Tenant(name, room.cluster.length));
   }
 
   /** Whether the user may submit one more to a queue that accepts so many. */
@@ -33,10 +39,14 @@ final class Tenants {
     return limit == null || tenant.applications < limit.maxApplications(ofQueue);
   }
 
-  /** Forgets a user who has nothing in the queue. */
-  void tidy(Tenant tenant) {
+  /** Counts an application that the queue accepts, or with -1 one that ends. */
+  void count(Tenant tenant, int sign) {
     if (tenant.applications == 0) {
-      byName.remove(tenant.name);
+      present.add(tenant);
+    }
+    tenant.applications += sign;
+    if (tenant.applications == 0) {
+      present.remove(tenant);
     }
   }
 
@@ -45,23 +55,29 @@ final class Tenants {
     if (limit == null) {
       return true;
     }
-    long[] activeUsed = new long[tenant.used.length];
+    Arrays.fill(activeUsed, 0);
     double activeWeight = 0;
     double consumed = 0;
-    for (Tenant each : byName.values()) {
+    for (int i = 0; i < present.size(); i++) {
+      Tenant each = present.get(i);
       consumed += room.part(each.used);
       if (isActive(each, tenant)) {
-        Arrays.setAll(activeUsed, resource -> activeUsed[resource] + each.used[resource]);
+        for (int resource = 0; resource < activeUsed.length; resource++) {
+          activeUsed[resource] += each.used[resource];
+        }
         activeWeight += limit.weight(each.name);
       }
     }
     return limit.allows(room, tenant.name, tenant.used, consumed, activeUsed, activeWeight);
   }
 
-  /** What the user's masters may hold. */
-  long[] forMasters(Tenant tenant, double masterShare) {
-    int active = (int) byName.values().stream().filter(each -> isActive(each, tenant)).count();
-    return requireNonNull(limit).forMasters(room, tenant.name, masterShare, active);
+  /** What the user's masters may hold, as a multiple of what the queue's may. */
+  double forMasters(Tenant tenant) {
+    int active = 0;
+    for (int i = 0; i < present.size(); i++) {
+      active += isActive(present.get(i), tenant) ? 1 : 0;
+    }
+    return requireNonNull(limit).forMasters(tenant.name, active);
   }
 
   private static boolean isActive(Tenant tenant, Tenant asking) {

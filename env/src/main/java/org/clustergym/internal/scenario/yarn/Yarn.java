@@ -2,7 +2,6 @@ package org.clustergym.internal.scenario.yarn;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +13,7 @@ import org.clustergym.internal.placement.loop.SimulatorPlugin;
 import org.clustergym.internal.placement.plugin.WaitingTime;
 import org.clustergym.internal.placement.queue.TaskQueue;
 import org.clustergym.internal.placement.state.Workload;
+import org.clustergym.internal.util.EventHeap;
 import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Measured;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +28,10 @@ final class Yarn
   private final Simulator simulator;
   final YarnPlan plan;
   private final int calmIntervals;
-  private final List<Node> nodes = new ArrayList<>();
+  private final Node[] nodes;
+  private final Containers containers = new Containers();
+  private final Request.Shared requests;
+  private final EventHeap alarms = new EventHeap();
   private ResourceManager manager;
   private Heartbeats heartbeats;
   private @Nullable Request offered;
@@ -38,6 +41,8 @@ final class Yarn
     this.simulator = simulator;
     this.plan = plan;
     this.calmIntervals = calmIntervals;
+    nodes = new Node[simulator.workload().machines()];
+    requests = new Request.Shared(plan, simulator.workload());
   }
 
   /** This part, and the score that it keeps the applications for. */
@@ -49,15 +54,18 @@ final class Yarn
   @Override
   public void reset() {
     Workload workload = simulator.workload();
-    nodes.clear();
+    containers.clear();
+    requests.reset();
     for (int index = 0; index < workload.machines(); index++) {
       int machine = index;
       long[] size = new long[workload.resources()];
       Arrays.setAll(size, resource -> workload.capacity(machine, resource));
-      nodes.add(new Node(index, plan.rackOf(index), size));
+      long most = size[0] / Math.max(1, plan.rules().minimumAllocation().get(0));
+      nodes[index] =
+          new Node(index, plan.rackOf(index), size, containers, (int) Math.min(64, 2 * most));
     }
-    manager = new ResourceManager(simulator, plan, nodes);
-    heartbeats = new Heartbeats(plan, nodes, manager, calmIntervals);
+    manager = new ResourceManager(simulator, plan, nodes, containers, requests);
+    heartbeats = new Heartbeats(plan, nodes, manager, alarms, calmIntervals);
   }
 
   @Override
@@ -95,7 +103,7 @@ final class Yarn
 
   @Override
   public void place(int task, int machine) {
-    manager.launch(requireNonNull(offered), nodes.get(machine));
+    manager.launch(requireNonNull(offered), nodes[machine]);
   }
 
   /** An application that turns its nodes down gives up the one that it had reserved. */
@@ -107,8 +115,9 @@ final class Yarn
 
   @Override
   public ColumnWriter declare(Columns layout) {
-    YarnColumns columns = new YarnColumns(layout);
-    return (values, everything) -> columns.write(values, nodes, offered, simulator.nowMicros());
+    YarnColumns columns = new YarnColumns(layout, nodes, plan);
+    return (values, everything) ->
+        columns.write(values, manager.round, offered, simulator.nowMicros());
   }
 
   @Override

@@ -1,6 +1,5 @@
 package org.clustergym.internal.scenario.yarn;
 
-import java.util.List;
 import org.clustergym.internal.trace.hadoop.YarnJob;
 import org.clustergym.scenario.ColumnTable;
 import org.clustergym.scenario.Columns;
@@ -68,24 +67,43 @@ final class YarnColumns {
 
   private final OfNode ofNode;
   private final OfApplication own;
+  private final Node[] nodes;
+  private final YarnPlan plan;
+  private final int[] noCounts;
+  private final long[] shownReserved;
+  private boolean showsCounts;
 
-  YarnColumns(Columns layout) {
+  YarnColumns(Columns layout, Node[] nodes, YarnPlan plan) {
+    this.nodes = nodes;
+    this.plan = plan;
+    noCounts = new int[nodes.length + plan.racks()];
+    shownReserved = new long[(nodes.length + 63) >> 6];
     ofNode = new OfNode(layout.choices());
     own = new OfApplication(layout.row("application", ColumnTable.Use.OPTIONAL));
   }
 
-  void write(float[] values, List<Node> nodes, @Nullable Request request, long nowMicros) {
-    ofNode.grid.rewriteAll();
-    for (int index = 0; index < nodes.size(); index++) {
-      Node node = nodes.get(index);
-      int at = ofNode.grid.start(index);
+  void write(float[] values, Round round, @Nullable Request request, long nowMicros) {
+    // A change of state is one of size, so such a node is among the rows that are rewritten anyway.
+    for (int i = 0; i < ofNode.grid.rewrittenCount(); i++) {
+      Node node = nodes[ofNode.grid.rewritten(i)];
+      int at = ofNode.grid.start(node.index);
       values[at + ofNode.up] = node.state == Node.State.RUNNING ? 1 : 0;
       values[at + ofNode.state] = node.state.code;
       values[at + ofNode.rack] = node.rack;
-      values[at + ofNode.reserved] = node.reserved == null ? 0 : 1;
-      values[at + ofNode.nodeLocal] = request == null ? 0 : request.onNode(node);
-      values[at + ofNode.rackLocal] = request == null ? 0 : request.onRack(node);
     }
+    ofNode.grid.rewriteAll();
+    for (int word = 0; word < shownReserved.length; word++) {
+      for (long bits = round.reserved(word) ^ shownReserved[word]; bits != 0; bits &= bits - 1) {
+        int index = (word << 6) + Long.numberOfTrailingZeros(bits);
+        values[ofNode.grid.start(index) + ofNode.reserved] = nodes[index].reserved == null ? 0 : 1;
+      }
+      shownReserved[word] = round.reserved(word);
+    }
+    boolean hasCounts = request != null && request.withInput() > 0;
+    if (hasCounts || showsCounts) {
+      writeCounts(values, request == null ? noCounts : request.counts());
+    }
+    showsCounts = hasCounts;
     if (request == null) {
       own.grid.clear(0, 1);
       return;
@@ -102,5 +120,13 @@ final class YarnColumns {
     values[at + own.lastDistance] = application.lastLocality.distance;
     values[at + own.shareUsed] = (float) application.queue.shareUsed();
     values[at + own.attempts] = application.attempts;
+  }
+
+  private void writeCounts(float[] values, int[] counts) {
+    for (int index = 0; index < nodes.length; index++) {
+      int at = ofNode.grid.start(index);
+      values[at + ofNode.nodeLocal] = counts[index];
+      values[at + ofNode.rackLocal] = counts[nodes.length + plan.rackOf(index)];
+    }
   }
 }

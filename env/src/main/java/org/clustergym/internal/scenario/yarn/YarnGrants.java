@@ -3,7 +3,6 @@ package org.clustergym.internal.scenario.yarn;
 import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +29,7 @@ import org.clustergym.internal.util.Shapes;
  */
 final class YarnGrants {
   /** The nodes that a label allows, and how many there are of each size. */
-  private record Partition(BitSet nodes, Map<LongBuffer, Integer> sizes) {
+  private record Partition(LongBuffer nodes, Map<LongBuffer, Integer> sizes) {
     int holding(long[] first, long[] second) {
       int count = 0;
       for (Map.Entry<LongBuffer, Integer> size : sizes.entrySet()) {
@@ -119,23 +118,27 @@ final class YarnGrants {
             i ->
                 setup.rules.root().capacity().isEmpty()
                     ? new double[siblings.size()]
-                    : Capacity.divide(siblings, i, guaranteed[i], total[i]))
+                    : Capacity.divide(
+                        siblings, i, guaranteed[i], total[i], new double[siblings.size()]))
         .toArray(double[][]::new);
   }
 
-  BitSet nodes(String label) {
-    return partition(label).nodes;
+  /** A bit for each node that the label allows. */
+  long[] nodes(String label) {
+    return partition(label).nodes.array();
   }
 
   private Partition partition(String label) {
     return partitions.computeIfAbsent(
         label,
         unused -> {
-          Partition partition = new Partition(new BitSet(), new HashMap<>());
+          Partition partition =
+              new Partition(
+                  LongBuffer.allocate((setup.capacity.length + 63) >> 6), new HashMap<>());
           for (int node = 0; node < setup.capacity.length; node++) {
             Host host = setup.hosts.get(node);
             if (label.isEmpty() ? !host.exclusive() : host.labels().contains(label)) {
-              partition.nodes.set(node);
+              partition.nodes.array()[node >> 6] |= 1L << node;
               partition.sizes.merge(LongBuffer.wrap(setup.capacity[node]), 1, Integer::sum);
             }
           }
@@ -216,7 +219,7 @@ final class YarnGrants {
                     capacity
                             .users()
                             .maxApplications(
-                                capacity.maxApplications(leaf.room.part(leaf.room.guaranteed())))
+                                capacity.maxApplications(leaf.room.part(leaf.room.guaranteed)))
                         == 0)
             .orElse(leaf.spec.masterShare() == 0);
     return (shut ? Optional.of(leaf.spec.path()) : leaf.closed)
@@ -244,7 +247,7 @@ final class YarnGrants {
               + "any node "
               + (question.label.isEmpty() ? "has" : "with the label " + question.label + " has"));
     }
-    return Shapes.holds(leaf.room.maximum(), size)
+    return Shapes.holds(leaf.room.maximum, size)
         ? Optional.empty()
         : Optional.of(asks + "the maximum of " + leaf.spec.path());
   }
@@ -260,7 +263,7 @@ final class YarnGrants {
     if (partition.holding(master, size) == 1 && partition.holding(both) == 0) {
       return Optional.of(needs + "the only node that takes them has");
     }
-    if (!Shapes.holds(leaf.room.maximum(), both)) {
+    if (!Shapes.holds(leaf.room.maximum, both)) {
       return Optional.of(needs + "the maximum of " + leaf.spec.path());
     }
     return leaf.spec

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.List;
+import java.util.function.Supplier;
 import org.clustergym.internal.util.LongRows;
 import org.clustergym.scenario.StateCopy;
 import org.jspecify.annotations.Nullable;
@@ -25,11 +25,12 @@ final class YarnPlan implements StateCopy.Fixed {
    * An application.
    *
    * @param queue its position among the leaf queues
-   * @param nodes those that its label allows
+   * @param nodes a bit for each that its label allows
    * @param groups its master, then the others in order of stage
    */
+  @SuppressWarnings("ArrayRecordComponent") // Nothing changes or compares it.
   public record Application(
-      String user, int queue, BitSet nodes, long submitMicros, List<Group> groups)
+      String user, int queue, long[] nodes, long submitMicros, List<Group> groups)
       implements StateCopy.Fixed {}
 
   private final YarnRules rules;
@@ -37,7 +38,7 @@ final class YarnPlan implements StateCopy.Fixed {
   private final int racks;
   final List<Application> applications = new ArrayList<>();
   final LongRows hosts = new LongRows(2 * HOSTS);
-  Fault.@Nullable Series faults;
+  @Nullable Supplier<Fault.Series> faults;
 
   YarnPlan(YarnRules rules, int[] rackOf) {
     this.rules = rules;
@@ -62,8 +63,9 @@ final class YarnPlan implements StateCopy.Fixed {
     return applications;
   }
 
+  /** A new series, at its first fault. */
   public Fault.Series faults() {
-    return requireNonNull(faults);
+    return requireNonNull(faults).get();
   }
 
   /** One of the different nodes that hold a task's input, or {@link #NOWHERE}. */
@@ -74,5 +76,22 @@ final class YarnPlan implements StateCopy.Fixed {
   /** One of the different racks that do. The first is {@link #NOWHERE} only with no input. */
   public int inputRack(int task, int copy) {
     return (int) hosts.get(task, HOSTS + copy);
+  }
+
+  boolean readsNode(int task, int node) {
+    return lists(task, 0, node);
+  }
+
+  boolean readsRack(int task, int rack) {
+    return lists(task, HOSTS, rack);
+  }
+
+  /** A product, since a branch for each copy would often be mispredicted. */
+  private boolean lists(int task, int column, int place) {
+    long product = 1;
+    for (int copy = 0; copy < HOSTS; copy++) {
+      product *= hosts.get(task, column + copy) - place;
+    }
+    return product == 0;
   }
 }

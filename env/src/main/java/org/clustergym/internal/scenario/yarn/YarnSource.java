@@ -272,7 +272,11 @@ final class YarnSource implements PlacementSource, LogSource {
         rows.set(row, column, YarnPlan.NOWHERE);
       }
       for (int i = 0; i < Math.min(YarnPlan.HOSTS, hosts.size()); i++) {
-        Place place = places.computeIfAbsent(hosts.get(i), this::place);
+        Place place = places.get(hosts.get(i));
+        if (place == null) {
+          place = place(hosts.get(i));
+          places.put(hosts.get(i), place);
+        }
         addOnce(rows, row, 0, place.node);
         addOnce(rows, row, YarnPlan.HOSTS, place.rack);
       }

@@ -23,6 +23,8 @@ public record Capacity(List<Share> shares, int applications, boolean scaled, Use
     WEIGHT
   }
 
+  private static final Mode[] MODES = Mode.values();
+
   record Share(Mode mode, double value) {}
 
   /**
@@ -55,33 +57,36 @@ public record Capacity(List<Share> shares, int applications, boolean scaled, Use
         : new Share(Mode.PERCENT, Quantities.number(number, 0, 100));
   }
 
-  /** Each sibling's guarantee of one resource, when their parent's is {@code whole}. */
+  /** Fills in each sibling's guarantee of one resource, when their parent's is {@code whole}. */
   public static double[] divide(
-      List<QueueSpec> siblings, int resource, double whole, long cluster) {
-    List<Share> shares =
-        siblings.stream()
-            .map(queue -> queue.capacity().orElseThrow().shares.get(resource))
-            .toList();
-    double[] amounts = new double[shares.size()];
+      List<QueueSpec> siblings, int resource, double whole, long cluster, double[] amounts) {
     double left = whole;
-    for (Mode mode : Mode.values()) {
-      double sum =
-          shares.stream().filter(share -> share.mode == mode).mapToDouble(Share::value).sum();
+    for (Mode mode : MODES) {
+      double sum = 0;
+      for (int i = 0; i < siblings.size(); i++) {
+        Share share = shareOf(siblings.get(i), resource);
+        sum += share.mode == mode ? share.value : 0;
+      }
       double perUnit =
           switch (mode) {
             case AMOUNT -> sum > left ? left / sum : 1;
             case PERCENT -> left / 100;
             case WEIGHT -> sum > 0 ? left / sum : 0;
           };
-      for (int i = 0; i < amounts.length; i++) {
-        if (shares.get(i).mode == mode) {
+      for (int i = 0; i < siblings.size(); i++) {
+        Share share = shareOf(siblings.get(i), resource);
+        if (share.mode == mode) {
           double most = Math.min(left, (double) siblings.get(i).maximum().of(resource, cluster));
-          amounts[i] = Math.min(most, perUnit * shares.get(i).value);
+          amounts[i] = Math.min(most, perUnit * share.value);
           left -= amounts[i];
         }
       }
     }
     return amounts;
+  }
+
+  private static Share shareOf(QueueSpec queue, int resource) {
+    return queue.capacity().orElseThrow().shares.get(resource);
   }
 
   public static long whole(double amount) {

@@ -1,48 +1,61 @@
 package org.clustergym.internal.trace.hadoop;
 
-import java.util.List;
-
 /** Weighted fair shares of one resource, within each claimant's least and greatest share. */
 public final class FairShares {
   /** As many as Hadoop makes, so that shares round as they do there. */
   private static final int HALVINGS = 25;
 
-  private FairShares() {}
+  private final double[] weights;
+  private final long[] minima;
+  private final long[] maxima;
+  private double perWeight;
+
+  public FairShares(int claimants) {
+    weights = new double[claimants];
+    minima = new long[claimants];
+    maxima = new long[claimants];
+  }
 
   /** An inactive claimant has a fixed share of nothing, and one of no weight has its minimum. */
-  public record Claim(double weight, long minimum, long maximum, boolean active) {
-    private long share(double perWeight) {
-      if (!active || maximum <= 0) {
-        return 0;
-      }
-      return weight <= 0
-          ? minimum
-          : Math.min(maximum, Math.max(minimum, (long) (weight * perWeight)));
-    }
+  public void claim(int claimant, double weight, long minimum, long maximum, boolean active) {
+    weights[claimant] = weight;
+    minima[claimant] = minimum;
+    maxima[claimant] = active ? maximum : 0;
   }
 
-  /**
-   * The shares at the least amount per weight that hands out all there is, or all that is wanted.
-   */
-  public static long[] of(List<Claim> claims, long total) {
-    double wanted = Math.min((double) total, handedOut(claims, Double.POSITIVE_INFINITY));
-    double enough = 1;
-    while (handedOut(claims, enough) < wanted) {
-      enough *= 2;
+  /** Finds the least amount per weight that hands out all there is, or all that is wanted. */
+  public void divide(long total) {
+    double wanted = Math.min((double) total, handedOut(Double.POSITIVE_INFINITY));
+    perWeight = 1;
+    while (handedOut(perWeight) < wanted) {
+      perWeight *= 2;
     }
-    double step = enough;
+    double step = perWeight;
     for (int halving = 0; halving < HALVINGS; halving++) {
       step /= 2;
-      enough -= handedOut(claims, enough - step) >= wanted ? step : 0;
+      perWeight -= handedOut(perWeight - step) >= wanted ? step : 0;
     }
-    double perWeight = enough;
-    return claims.stream().mapToLong(claim -> claim.share(perWeight)).toArray();
   }
 
-  private static double handedOut(List<Claim> claims, double perWeight) {
+  /** As of the last {@link #divide}. */
+  public long share(int claimant) {
+    return share(claimant, perWeight);
+  }
+
+  private long share(int claimant, double amount) {
+    if (maxima[claimant] <= 0) {
+      return 0;
+    }
+    return weights[claimant] <= 0
+        ? minima[claimant]
+        : Math.min(
+            maxima[claimant], Math.max(minima[claimant], (long) (weights[claimant] * amount)));
+  }
+
+  private double handedOut(double amount) {
     double sum = 0;
-    for (Claim claim : claims) {
-      sum += (double) claim.share(perWeight);
+    for (int claimant = 0; claimant < weights.length; claimant++) {
+      sum += (double) share(claimant, amount);
     }
     return sum;
   }

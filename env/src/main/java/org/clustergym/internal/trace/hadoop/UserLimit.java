@@ -2,8 +2,6 @@ package org.clustergym.internal.trace.hadoop;
 
 import java.util.Arrays;
 import java.util.Map;
-import java.util.function.IntToLongFunction;
-import java.util.stream.IntStream;
 
 /**
  * What one user may hold in a leaf queue of the capacity scheduler.
@@ -13,15 +11,37 @@ import java.util.stream.IntStream;
  *     no limit
  */
 public record UserLimit(double percent, double factor, Map<String, Double> weights) {
-  /** A leaf queue at one moment. {@code step} is the minimum allocation. */
-  @SuppressWarnings(
-      "ArrayRecordComponent") // It is a view of a queue's arrays, and is never compared.
-  public record Room(
-      Calculator calculator, long[] cluster, long[] step, long[] guaranteed, long[] maximum) {
+  private static final Double USUAL_WEIGHT = 1.0;
+
+  /** A view of a leaf queue's arrays, and the space for working with them. For one thread. */
+  public static final class Room {
+    public final long[] cluster;
+    public final long[] guaranteed;
+    public final long[] maximum;
+    public final Calculator calculator;
+    public final long[] step;
+    private final double[] leftShares;
+    private final double[] rightShares;
+    private final long[] even;
+    private final long[] least;
+    private final long[] most;
+
+    /** {@code step} is the minimum allocation. */
+    public Room(
+        Calculator calculator, long[] cluster, long[] step, long[] guaranteed, long[] maximum) {
+      this.calculator = calculator;
+      this.cluster = cluster;
+      this.step = step;
+      this.guaranteed = guaranteed;
+      this.maximum = maximum;
+      leftShares = new double[cluster.length];
+      rightShares = new double[cluster.length];
+      even = new long[cluster.length];
+      least = new long[cluster.length];
+      most = new long[cluster.length];
+    }
 
     private int compare(long[] left, long[] right) {
-      double[] leftShares = new double[cluster.length];
-      double[] rightShares = new double[cluster.length];
       calculator.shares(left, cluster, leftShares);
       calculator.shares(right, cluster, rightShares);
       return Arrays.compare(leftShares, rightShares);
@@ -33,31 +53,23 @@ public record UserLimit(double percent, double factor, Map<String, Double> weigh
 
     /** The largest part of the cluster that these amounts are. */
     public double part(long[] amounts) {
-      double[] shares = new double[cluster.length];
-      calculator.shares(amounts, cluster, shares);
-      return shares[0];
+      calculator.shares(amounts, cluster, leftShares);
+      return leftShares[0];
     }
 
-    private long[] each(IntToLongFunction amount) {
-      return IntStream.range(0, cluster.length).mapToLong(amount).toArray();
+    /** A multiple of one of the amounts, rounded up to whole steps. */
+    public long up(long[] amounts, int resource, double times) {
+      return -down(-amounts[resource], resource, times);
     }
 
-    /** A multiple of the amounts, rounded up to whole steps. */
-    public long[] up(long[] amounts, double times) {
-      return each(i -> unit(i) * -Capacity.whole(-(double) amounts[i] * times / (double) unit(i)));
-    }
-
-    private long[] down(long[] amounts, double times) {
-      return each(i -> unit(i) * Capacity.whole((double) amounts[i] * times / (double) unit(i)));
-    }
-
-    private long unit(int resource) {
-      return Math.max(1, step[resource]);
+    private long down(long amount, int resource, double times) {
+      long unit = Math.max(1, step[resource]);
+      return unit * Capacity.whole((double) amount * times / (double) unit);
     }
   }
 
   public double weight(String user) {
-    return weights.getOrDefault(user, 1.0);
+    return weights.getOrDefault(user, USUAL_WEIGHT);
   }
 
   public int maxApplications(int ofQueue) {
@@ -81,28 +93,33 @@ public record UserLimit(double percent, double factor, Map<String, Double> weigh
       long[] activeUsed,
       double activeWeight) {
     long[] capacity = room.larger(room.guaranteed, room.step);
-    long[] taken = room.up(room.cluster, consumed);
-    long[] current =
-        room.compare(taken, capacity) < 0 ? capacity : room.each(i -> taken[i] + room.step[i]);
-    long[] share =
-        room.larger(
-            room.each(
-                i -> (long) Math.ceil((double) (activeUsed[i] + room.step[i]) / activeWeight)),
-            room.each(i -> (long) Math.ceil((double) current[i] * percent / 100)));
-    long[] most =
-        factor < 0 || room.part(room.guaranteed) == 0
-            ? room.down(room.each(i -> Math.min(room.maximum[i], room.cluster[i])), 1)
-            : room.each(i -> Capacity.whole((double) capacity[i] * factor));
-    long[] limit = room.up(room.compare(share, most) <= 0 ? share : most, 1);
-    return room.compare(used, room.down(limit, weight(user))) <= 0;
+    long[] least = room.least;
+    for (int i = 0; i < used.length; i++) {
+      least[i] = room.up(room.cluster, i, consumed);
+    }
+    boolean full = room.compare(least, capacity) >= 0;
+    boolean unlimited = factor < 0 || room.part(room.guaranteed) == 0;
+    for (int i = 0; i < used.length; i++) {
+      long current = full ? least[i] + room.step[i] : capacity[i];
+      least[i] = (long) Math.ceil((double) current * percent / 100);
+      room.even[i] = (long) Math.ceil((double) (activeUsed[i] + room.step[i]) / activeWeight);
+      room.most[i] =
+          unlimited
+              ? room.down(Math.min(room.maximum[i], room.cluster[i]), i, 1)
+              : Capacity.whole((double) capacity[i] * factor);
+    }
+    long[] share = room.larger(room.even, least);
+    long[] limit = room.compare(share, room.most) <= 0 ? share : room.most;
+    for (int i = 0; i < used.length; i++) {
+      limit[i] = room.down(room.up(limit, i, 1), i, weight(user));
+    }
+    return room.compare(used, limit) <= 0;
   }
 
-  /**
-   * What a user's masters may hold, where all masters may hold {@code masterShare} of the queue.
-   */
-  public long[] forMasters(Room room, String user, double masterShare, int activeUsers) {
+  /** What a user's masters may hold, as a multiple of what the queue's may. */
+  public double forMasters(String user, int activeUsers) {
     double part =
         Math.min(1, weight(user) * Math.max(percent / 100, 1.0 / Math.max(1, activeUsers)));
-    return room.up(room.guaranteed, masterShare * (factor < 0 ? 1 : part * factor));
+    return factor < 0 ? 1 : part * factor;
   }
 }

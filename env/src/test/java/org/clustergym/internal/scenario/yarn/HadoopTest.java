@@ -128,25 +128,31 @@ class HadoopTest {
     }
   }
 
+  private record Claim(double weight, long minimum, long maximum) {}
+
   @Test
   void fairSharesAgree() {
     for (int i = 0; i < CASES; i++) {
       long total = random.nextLong(100_000);
-      List<FairShares.Claim> claims =
+      List<Claim> claims =
           Stream.generate(
                   () ->
-                      new FairShares.Claim(
+                      new Claim(
                           random.nextInt(12) / 4.0,
                           random.nextBoolean() ? 0 : random.nextLong(20_000),
                           random.nextBoolean()
                               ? Long.MAX_VALUE
-                              : random.nextInt(5) * random.nextLong(10_000),
-                          true))
+                              : random.nextInt(5) * random.nextLong(10_000)))
               .limit(1 + random.nextInt(8))
               .toList();
       List<Schedulable> queues = claims.stream().map(claim -> schedulable(claim, 0, 0, 0)).toList();
       ComputeFairShares.computeShares(queues, resource(total, 0, 0), NAMES.get(0));
-      assertThat(FairShares.of(claims, total))
+      FairShares ours = new FairShares(claims.size());
+      for (int at = 0; at < claims.size(); at++) {
+        ours.claim(at, claims.get(at).weight, claims.get(at).minimum, claims.get(at).maximum, true);
+      }
+      ours.divide(total);
+      assertThat(IntStream.range(0, claims.size()).mapToLong(ours::share).toArray())
           .as("%d among %s", total, claims)
           .isEqualTo(
               queues.stream().mapToLong(queue -> queue.getFairShare().getMemorySize()).toArray());
@@ -160,8 +166,7 @@ class HadoopTest {
       List<Claimant> ours = new ArrayList<>();
       List<Schedulable> queues = new ArrayList<>();
       for (int order = 0; order < 2; order++) {
-        FairShares.Claim claim =
-            new FairShares.Claim(random.nextInt(4), random.nextInt(8), 0, true);
+        Claim claim = new Claim(random.nextInt(4), random.nextInt(8), 0);
         Claimant claimant =
             new Claimant(1, order) {
               @Override
@@ -185,8 +190,7 @@ class HadoopTest {
     }
   }
 
-  private static Schedulable schedulable(
-      FairShares.Claim claim, long used, long asked, long start) {
+  private static Schedulable schedulable(Claim claim, long used, long asked, long start) {
     Map<String, Object> answers =
         Map.of(
             "getWeight", (float) claim.weight(),
@@ -216,17 +220,17 @@ class HadoopTest {
 
     @Override
     public Resource getEffectiveCapacity(String label) {
-      return resource(room.guaranteed());
+      return resource(room.guaranteed);
     }
 
     @Override
     public Resource getEffectiveMaxCapacityDown(String label, Resource factor) {
-      return theirs(room.calculator()).normalizeDown(resource(room.maximum()), factor);
+      return theirs(room.calculator).normalizeDown(resource(room.maximum), factor);
     }
 
     @Override
     public Resource getMinimumAllocation() {
-      return resource(room.step());
+      return resource(room.step);
     }
   }
 

@@ -97,7 +97,7 @@ class HeartbeatsTest {
                 timeoutSeconds));
     for (int episode = 0; episode < 25; episode++) {
 
-      List<String> plain = play(scenario, Integer.MAX_VALUE, episode);
+      List<String> plain = play(scenario, Heartbeats.NEVER_SKIP, episode);
       assertThat(play(scenario, 1, episode)).isEqualTo(plain);
       assertThat(play(scenario, Heartbeats.CALM_INTERVALS, episode)).isEqualTo(plain);
     }
@@ -118,8 +118,11 @@ class HeartbeatsTest {
   void faultsGoOnPastTheHorizon() {
     Env env = Scenario.load("YarnQueues-v0", Map.of("episode.horizon_s", 100)).newEnv("train");
     env.reset(0);
+    Fault.Series fault = Inside.part(env, Yarn.class).plan.faults();
+    for (int i = 0; i < 3200; i++) {
+      fault.advance();
+    }
     // At 32 an hour.
-    assertThat(Inside.part(env, Yarn.class).plan.faults().get(3200).micros() / 3.6e9)
-        .isCloseTo(100, within(6.0));
+    assertThat(fault.micros / 3.6e9).isCloseTo(100, within(6.0));
   }
 }

@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
+import org.clustergym.internal.util.IntList;
 import org.junit.jupiter.api.Test;
 
 class NodeTrackerTest implements NodeTracker.Listener {
   private final List<String> heard = new ArrayList<>();
   private final NodeTracker tracker = new NodeTracker(10, 50, this);
-  private final Node node = new Node(0, 0, new long[] {1});
+  private final Containers containers = new Containers();
+  private final Node node = new Node(0, 0, new long[] {1}, containers, 1);
 
   @Override
   public void changed(Node changed) {
@@ -18,27 +20,29 @@ class NodeTrackerTest implements NodeTracker.Listener {
   }
 
   @Override
-  public void reported(Node from, List<Container> finished) {
+  public void reported(Node from, IntList finished) {
     heard.add("finished " + finished.size());
   }
 
-  private Heartbeat.Reply beat(int responseId, String health) {
-    return tracker.heartbeat(node, new Heartbeat(responseId, health, List.of()), 0);
+  private NodeManager.Action beat(int responseId, boolean healthy) {
+    node.manager.responseId = responseId;
+    node.manager.healthy = healthy;
+    return tracker.heartbeat(node, 0);
   }
 
   @Test
   void aNodeThatIsNotRegisteredMustResync() {
     assertThat(node.state).isEqualTo(Node.State.NEW);
-    assertThat(beat(0, "").action()).isEqualTo(Heartbeat.Action.RESYNC);
+    assertThat(beat(0, true)).isEqualTo(NodeManager.Action.RESYNC);
   }
 
   @Test
   void aRepeatedHeartbeatGetsTheSameReplyAndIsNotActedOn() {
     tracker.register(node, 0);
-    Heartbeat.Reply reply = beat(0, "");
-    assertThat(reply)
-        .isEqualTo(new Heartbeat.Reply(1, Heartbeat.Action.NORMAL, 10, List.of(), List.of()));
-    assertThat(beat(0, "")).isSameAs(reply);
+    for (int i = 0; i < 2; i++) {
+      assertThat(beat(0, true)).isEqualTo(NodeManager.Action.NORMAL);
+      assertThat(node.replyId).isOne();
+    }
     assertThat(heard).containsExactly("RUNNING", "finished 0");
   }
 
@@ -54,8 +58,8 @@ class NodeTrackerTest implements NodeTracker.Listener {
   @Test
   void anUnhealthyNodeTakesNoWorkUntilItReportsHealth() {
     tracker.register(node, 0);
-    beat(0, "bad disk");
-    beat(1, "");
+    beat(0, false);
+    beat(1, true);
     assertThat(heard).containsExactly("RUNNING", "UNHEALTHY", "RUNNING", "finished 0");
   }
 
@@ -83,8 +87,8 @@ class NodeTrackerTest implements NodeTracker.Listener {
   @Test
   void aLostReplyLosesNoFinishedContainerAndNoCleanUp() {
     tracker.poll(node, 0);
-    Container killed = new Container(1, null, null, node, 1000);
-    node.manager.launch(new Container(0, null, null, node, 5));
+    int killed = containers.add(1, 0, 1000);
+    node.manager.launch(containers.add(0, 0, 5));
     node.manager.launch(killed);
     node.containersToClean.add(killed);
     node.manager.losesNextReply = true;

@@ -86,7 +86,7 @@ class HadoopFilesTest {
             Stream.of(0, 1)
                 .map(
                     resource ->
-                        Arrays.stream(Capacity.divide(queues, resource, 1000, 1000))
+                        Arrays.stream(Capacity.divide(queues, resource, 1000, 1000, new double[3]))
                             .mapToObj(amount -> "" + Capacity.whole(amount))
                             .collect(Collectors.joining(" "))))
         .containsExactly(memory, vcores);

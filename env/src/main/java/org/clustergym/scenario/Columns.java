@@ -139,7 +139,6 @@ public final class Columns implements StateCopy.Fixed {
   }
 
   /** Whether a reset or a restore has come since the last update, so that no value can be kept. */
-  @Internal
   public boolean jumped() {
     return jumped;
   }

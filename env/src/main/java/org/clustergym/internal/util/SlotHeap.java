@@ -18,12 +18,14 @@ public final class SlotHeap {
   /** Each node holds the least key below it, and the root is at 1. */
   private final long[] keys;
 
+  private final long[] sorted;
   private final int leaves;
   private int order;
 
   public SlotHeap(int slots) {
     leaves = Math.max(2, Integer.highestOneBit(2 * slots - 1));
     keys = new long[2 * leaves];
+    sorted = new long[leaves];
     clear();
   }
 
@@ -54,22 +56,29 @@ public final class SlotHeap {
 
   private void put(int slot, long key) {
     int node = leaves + slot;
-    keys[node] = key;
+    long rivals = Long.MAX_VALUE;
     for (; node > 1; node >>= 1) {
-      long lead = keys[node ^ 1] - key;
-      key += lead & (lead >> 63);
-      keys[node >> 1] = key;
+      keys[node] = least(rivals, key);
+      rivals = least(rivals, keys[node ^ 1]);
+    }
+    // A new event is seldom the first. On that guess, the processor goes on before the key is
+    // known.
+    keys[1] = rivals;
+    if (key < rivals) {
+      keys[1] = key;
     }
   }
 
+  private static long least(long a, long b) {
+    return a + ((b - a) & ((b - a) >> 63));
+  }
+
   private void renumber() {
-    long[] events =
-        Arrays.stream(keys, leaves, keys.length)
-            .filter(key -> key != Long.MAX_VALUE)
-            .sorted()
-            .toArray();
+    System.arraycopy(keys, leaves, sorted, 0, leaves);
+    Arrays.sort(sorted);
     clear();
-    for (long key : events) {
+    for (int i = 0; i < leaves && sorted[i] != Long.MAX_VALUE; i++) {
+      long key = sorted[i];
       set((int) key & (MAX_SLOTS - 1), key >>> (SLOT_BITS + ORDER_BITS));
     }
   }

@@ -1,9 +1,8 @@
 package org.clustergym.internal.scenario.dag;
 
-import java.util.Comparator;
 import java.util.List;
 import java.util.OptionalInt;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.clustergym.env.Measure;
 import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
@@ -24,7 +23,6 @@ final class DagDynamics implements Dynamics.Deferring, DagRules.Advice {
 
   private final Spark spark;
   private final Arrivals source;
-  private List<Spark.Arrival> arrivals = List.of();
   private final Offers offers;
   private final DagRules rules;
   private final DagColumns shown;
@@ -43,14 +41,13 @@ final class DagDynamics implements Dynamics.Deferring, DagRules.Advice {
     ledger.cluster(spark.executors.all.length, 1000.0 * spark.executors.all.length);
     ledger.measure(DECISIONS, () -> (double) spark.decisions);
     ledger.statistic(
-        "work_s", () -> arrivals.stream().mapToDouble(each -> each.plan().totalMs / 1000).sum());
-    ledger.labels((job, plain) -> plain.in(spark.jobs.get(job).plan.query.title()));
+        "work_s", () -> Stream.of(spark.jobs).mapToDouble(job -> job.plan.totalMs / 1000).sum());
+    ledger.labels((job, plain) -> plain.in(spark.jobs[job].plan.query.title()));
   }
 
   @Override
   public void reset(long seed) {
-    arrivals = source.of(seed);
-    spark.start(arrivals, ~seed);
+    spark.start(source.of(seed), ~seed);
     offer();
   }
 
@@ -88,7 +85,7 @@ final class DagDynamics implements Dynamics.Deferring, DagRules.Advice {
 
   @Override
   public void act(int row) {
-    spark.allocate(offers.stages[row], offers.counts[row]);
+    spark.allocate(offers.stage(row), offers.counts[row]);
     offer();
   }
 
@@ -104,7 +101,6 @@ final class DagDynamics implements Dynamics.Deferring, DagRules.Advice {
 
   /** The row of the rule's stage whose count is nearest to the rule's. */
   @Override
-  @SuppressWarnings("ReferenceEquality")
   public OptionalInt rowOf(String rule) {
     if (rule.equals(onlyRule)) {
       return OptionalInt.of(0);
@@ -112,12 +108,7 @@ final class DagDynamics implements Dynamics.Deferring, DagRules.Advice {
     DagRules.Pick pick = pick(rule);
     return pick == null
         ? OptionalInt.empty()
-        : OptionalInt.of(
-            IntStream.range(0, offers.size)
-                .filter(row -> offers.stages[row] == pick.stage())
-                .boxed()
-                .min(Comparator.comparingInt(row -> Math.abs(offers.counts[row] - pick.count())))
-                .orElse(0));
+        : OptionalInt.of(Math.max(0, offers.nearest(pick.stage(), pick.count())));
   }
 
   @Override

@@ -1,9 +1,5 @@
 package org.clustergym.internal.scenario.dag;
 
-import java.util.ArrayDeque;
-import java.util.Arrays;
-import java.util.Deque;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A job in an episode. */
@@ -13,7 +9,17 @@ final class DagJob {
   final Plan plan;
   final long arrivalMs;
   final Stage[] stages;
+
+  /** The id of its first stage. The others follow. */
+  final int firstId;
+
+  /** A bit for each stage that needs executors, and whose parents need none. */
+  final long[] ready;
+
   boolean started;
+
+  /** Whether a stage's counts have changed. Whoever shows the job puts it back. */
+  boolean touched;
 
   /** Those that work or are parked at it. */
   int executors;
@@ -32,12 +38,17 @@ final class DagJob {
   int withUnstarted;
   int unfinished;
 
-  DagJob(int number, Plan plan, long arrivalMs) {
+  DagJob(int number, int firstId, Plan plan, long arrivalMs, Promises.Pool pool) {
     this.number = number;
+    this.firstId = firstId;
     this.plan = plan;
     this.arrivalMs = arrivalMs;
     stages = new Stage[plan.parents.length];
-    Arrays.setAll(stages, stage -> new Stage(this, stage));
+    ready = new long[(stages.length + 63) >> 6];
+    for (int stage = 0; stage < stages.length; stage++) {
+      stages[stage] = new Stage(this, stage, new Promises(pool));
+      stages[stage].noteReady();
+    }
     uncovered = stages.length;
     withUnstarted = stages.length;
     unfinished = stages.length;
@@ -62,8 +73,11 @@ final class DagJob {
     final int number;
     final double meanTaskMs;
 
-    /** What the executors that work on it are to do next, in order. Empty stands for nothing. */
-    final Deque<Optional<Stage>> promises = new ArrayDeque<>(0);
+    /** By level times three plus the way of coming. */
+    final int[][] durations;
+
+    /** Those of the executors that work on it. */
+    final Promises promises;
 
     int unstarted;
     int working;
@@ -72,6 +86,7 @@ final class DagJob {
     int need;
 
     int parentsLeft;
+    private int parentsInNeed;
 
     /** Rises with the moment at which its parents had all finished. */
     int runnableSince;
@@ -79,30 +94,47 @@ final class DagJob {
     /** The last round in which it was chosen. */
     long chosenIn = -2;
 
-    private Stage(DagJob job, int number) {
+    private Stage(DagJob job, int number, Promises promises) {
+      this.promises = promises;
+      durations = job.plan.durations[number];
       this.job = job;
       this.number = number;
       meanTaskMs = job.plan.query.stages().get(number).meanTaskMs();
       unstarted = job.plan.query.stages().get(number).tasks();
       need = unstarted;
       parentsLeft = job.plan.parents[number].length;
+      parentsInNeed = parentsLeft;
     }
 
     void addNeed(int change) {
-      job.uncovered += (need + change > 0 ? 1 : 0) - (need > 0 ? 1 : 0);
+      boolean needed = need > 0;
       need += change;
+      job.touched = true;
+      if (needed != (need > 0)) {
+        countNeed(needed ? -1 : 1);
+      }
+    }
+
+    private void countNeed(int sign) {
+      job.uncovered += sign;
+      noteReady();
+      for (int child : job.plan.children[number]) {
+        job.stages[child].parentsInNeed += sign;
+        job.stages[child].noteReady();
+      }
+    }
+
+    private void noteReady() {
+      job.ready[number >> 6] &= ~(1L << number);
+      job.ready[number >> 6] |= (isReady() ? 1L : 0) << number;
+    }
+
+    private boolean isReady() {
+      return need > 0 && parentsInNeed == 0;
     }
 
     boolean isOffered(long round) {
-      if (need <= 0 || chosenIn == round) {
-        return false;
-      }
-      for (int parent : job.plan.parents[number]) {
-        if (job.stages[parent].need > 0) {
-          return false;
-        }
-      }
-      return true;
+      return isReady() && chosenIn != round;
     }
 
     double workLeftMs() {

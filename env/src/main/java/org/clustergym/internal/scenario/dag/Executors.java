@@ -81,16 +81,28 @@ final class Executors {
     }
   }
 
-  void run(int slot, DagJob.Stage stage, int coming) {
+  /** Plays the ends of tasks before a time, for as long as each has another of its stage to run. */
+  void runOnUntil(long untilMs) {
+    while (events.firstTime() < untilMs) {
+      int slot = events.firstSlot();
+      DagJob.Stage stage = requireNonNull(all[slot].stage);
+      if (all[slot].travels || stage.unstarted == 0) {
+        return;
+      }
+      nowMs = events.firstTime();
+      run(slot, stage, Plan.FROM_SAME_STAGE);
+    }
+  }
+
+  private void run(int slot, DagJob.Stage stage, int coming) {
     DagJob job = stage.job;
     long random = rng.nextLong();
     int level =
         lowerLevel[job.executors]
             + (int) ((lowerChance[job.executors] - 1 - (random & 0xFFFF_FFFFL)) >>> 63);
-    int[] durations = job.plan.durations[stage.number][3 * level + coming];
+    int[] durations = stage.durations[3 * level + coming];
     schedule(slot, durations[(int) (((random >>> 32) * durations.length) >>> 32)]);
-    stage.working++;
-    job.uncovered -= --stage.need == 0 ? 1 : 0;
+    stage.addNeed(-1);
     job.withUnstarted -= --stage.unstarted == 0 ? 1 : 0;
   }
 
@@ -104,6 +116,7 @@ final class Executors {
 
   private void begin(int slot, DagJob.Stage stage) {
     run(slot, stage, all[slot].stage == null ? Plan.FRESH : Plan.FROM_OTHER_STAGE);
+    stage.working++;
     all[slot].stage = stage;
     if (!stage.job.started) {
       stage.job.started = true;

@@ -23,7 +23,7 @@ final class Offers {
       return new Extent(
           jobs,
           jobs * plans.stream().mapToLong(plan -> plan.parents.length).max().orElse(0),
-          jobs * plans.stream().mapToLong(Plan::edges).max().orElse(0));
+          jobs * plans.stream().mapToLong(plan -> plan.edges.length / 2).max().orElse(0));
     }
   }
 
@@ -35,7 +35,8 @@ final class Offers {
   /** Whether a setting limits the rows. */
   final boolean limited;
 
-  DagJob.Stage[] stages = new DagJob.Stage[16];
+  // By row. A stage is held as its id, since storing a reference costs several times as much.
+  int[] stages = new int[16];
   int[] counts = new int[stages.length];
   int size;
 
@@ -82,9 +83,24 @@ final class Offers {
   /** Leaves one row, and shows no job. */
   void only(DagJob.Stage stage, int count) {
     shownJobs = 0;
-    size = 1;
-    stages[0] = stage;
-    counts[0] = Math.min(count, Math.min(stage.need, spark.unallocated));
+    size = 0;
+    add(stage, Math.min(count, Math.min(stage.need, spark.unallocated)), true);
+  }
+
+  DagJob.Stage stage(int row) {
+    return spark.stages.get(stages[row]);
+  }
+
+  /** The row of a stage whose count is nearest to this one, the first on a tie; else -1. */
+  int nearest(DagJob.Stage stage, int count) {
+    int best = -1;
+    for (int row = 0; row < size; row++) {
+      if (stage(row).equals(stage)
+          && (best < 0 || Math.abs(counts[row] - count) < Math.abs(counts[best] - count))) {
+        best = row;
+      }
+    }
+    return best;
   }
 
   void clear() {
@@ -106,17 +122,27 @@ final class Offers {
           position == 0 || (position < jobRows.most() && stagesSoFar <= stageRows.most());
       shownJobs += shown ? 1 : 0;
       jobsWithRows += shown && size < choiceRows.most() ? 1 : 0;
-      for (int i = 0; job.uncovered > 0 && i < job.stages.length; i++) {
-        if (job.stages[i].isOffered(spark.round)) {
-          int most = Math.min(job.stages[i].need, spark.unallocated);
-          add(job.stages[i], most, shown);
-          for (int limit : limits) {
-            int count = limit - spark.keptBy(job);
-            if (count > 0 && count < most) {
-              add(job.stages[i], count, shown);
-            }
-          }
+      for (int word = 0; word < job.ready.length; word++) {
+        for (long bits = job.ready[word]; bits != 0; bits &= bits - 1) {
+          list(job.stages[(word << 6) + Long.numberOfTrailingZeros(bits)], shown);
         }
+      }
+    }
+  }
+
+  private void list(DagJob.Stage stage, boolean shown) {
+    if (stage.chosenIn == spark.round) {
+      return;
+    }
+    int most = Math.min(stage.need, spark.unallocated);
+    add(stage, most, shown);
+    // Most rounds are for one executor.
+    for (int at = 0; most > 1 && at < limits.length; at++) {
+      int count = limits[at] - spark.keptBy(stage.job);
+      if (count >= most) {
+        return;
+      } else if (count > 0) {
+        add(stage, count, shown);
       }
     }
   }
@@ -128,9 +154,7 @@ final class Offers {
 
   /** A stage of a {@link #reachable} job, or the last one that has a row if that one has none. */
   DagJob.Stage withRow(DagJob.Stage stage) {
-    return hidden == 0 || Arrays.asList(stages).subList(0, size).contains(stage)
-        ? stage
-        : stages[size - 1];
+    return hidden == 0 || nearest(stage, 0) >= 0 ? stage : stage(size - 1);
   }
 
   private void add(DagJob.Stage stage, int count, boolean shown) {
@@ -142,7 +166,7 @@ final class Offers {
       stages = Arrays.copyOf(stages, 2 * size);
       counts = Arrays.copyOf(counts, 2 * size);
     }
-    stages[size] = stage;
+    stages[size] = stage.job.firstId + stage.number;
     counts[size++] = count;
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.ArrayUtils;
 import org.clustergym.internal.trace.dag.DagCatalog;
@@ -24,6 +25,9 @@ final class Plan implements StateCopy.Fixed {
   final DagCatalog.Query query;
   final int[][] parents;
   final int[][] children;
+
+  /** Pairs of a parent and a child, in order of child. */
+  final int[] edges;
 
   /** By stage, then by level times three plus the way of coming. */
   final int[][][] durations;
@@ -46,6 +50,12 @@ final class Plan implements StateCopy.Fixed {
         children[parent] = ArrayUtils.add(children[parent], stage);
       }
     }
+    edges =
+        IntStream.range(0, parents.length)
+            .flatMap(
+                child ->
+                    IntStream.of(parents[child]).flatMap(parent -> IntStream.of(parent, child)))
+            .toArray();
     durations = stages.stream().map(stage -> pools(stage, median)).toArray(int[][][]::new);
     double[] workMs =
         stages.stream().mapToDouble(stage -> stage.tasks() * stage.meanTaskMs()).toArray();
@@ -60,10 +70,6 @@ final class Plan implements StateCopy.Fixed {
                   .max()
                   .orElse(0);
     }
-  }
-
-  int edges() {
-    return Arrays.stream(parents).mapToInt(own -> own.length).sum();
   }
 
   private static int[][] pools(DagCatalog.Stage stage, boolean median) {

@@ -2,11 +2,9 @@ package org.clustergym.internal.scenario.dag;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import org.clustergym.internal.util.SlotHeap;
 import org.clustergym.scenario.StateCopy;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +19,15 @@ final class Spark {
   record Arrival(Plan plan, long atMs) implements StateCopy.Fixed {}
 
   final Executors executors;
-  final List<DagJob> jobs = new ArrayList<>();
+
+  /** All of the episode's, also those that have yet to arrive. */
+  DagJob[] jobs = {};
+
+  /** Their stages, by id. */
+  final List<DagJob.Stage> stages = new ArrayList<>();
+
+  /** The oldest job that has had a stage finish. Whoever shows the jobs puts it back. */
+  int oldestReshaped;
 
   /** The job of the group in hand; null if it has none. */
   @Nullable DagJob groupJob;
@@ -34,7 +40,7 @@ final class Spark {
 
   long decisions;
 
-  private List<Arrival> arrivals = List.of();
+  private int arrived;
   private long nextArrivalMs;
   private int runnableCount;
 
@@ -42,8 +48,8 @@ final class Spark {
   private final int[] idle;
 
   private int idleCount;
-  private final Deque<Optional<DagJob.Stage>> promisesOfIdle = new ArrayDeque<>();
-  private Deque<Optional<DagJob.Stage>> promises = promisesOfIdle;
+  private Promises promisesOfIdle = new Promises(new Promises.Pool(0));
+  private Promises promises = promisesOfIdle;
 
   /** Whether nothing would ever happen again if this round gave no work. */
   private boolean lastChance;
@@ -53,11 +59,17 @@ final class Spark {
     idle = new int[executors.all.length];
   }
 
-  void start(List<Arrival> newArrivals, long seed) {
-    arrivals = newArrivals;
+  void start(List<Arrival> arrivals, long seed) {
     executors.reset(seed);
-    jobs.clear();
-    promisesOfIdle.clear();
+    Promises.Pool pool = new Promises.Pool(idle.length);
+    promisesOfIdle = new Promises(pool);
+    jobs = new DagJob[arrivals.size()];
+    stages.clear();
+    for (int i = 0; i < jobs.length; i++) {
+      jobs[i] = new DagJob(i, stages.size(), arrivals.get(i).plan, arrivals.get(i).atMs, pool);
+      stages.addAll(Arrays.asList(jobs[i].stages));
+    }
+    arrived = 0;
     round = 0;
     decisions = 0;
     executors.ledger.expect(arrivals.size());
@@ -95,18 +107,16 @@ final class Spark {
       stage.job.granted += count;
     }
     lastChance = false;
-    promise(Optional.of(stage), count);
+    promise(stage, count);
   }
 
   void allocateNothing() {
-    promise(Optional.empty(), unallocated);
+    promise(null, unallocated);
   }
 
-  private void promise(Optional<DagJob.Stage> stage, int count) {
+  private void promise(DagJob.@Nullable Stage stage, int count) {
     decisions++;
-    for (int i = 0; i < count; i++) {
-      promises.add(stage);
-    }
+    promises.add(stage, count);
     unallocated -= count;
     if (unallocated == 0) {
       round++;
@@ -117,8 +127,8 @@ final class Spark {
     }
   }
 
-  private void take(int slot, Deque<Optional<DagJob.Stage>> from) {
-    DagJob.Stage stage = from.remove().orElse(null);
+  private void take(int slot, Promises from) {
+    DagJob.Stage stage = from.removeFirst();
     if (stage != null) {
       stage.addNeed(1);
       stage.job.expected -= stage.job == executors.all[slot].job ? 0 : 1;
@@ -129,6 +139,7 @@ final class Spark {
   private void runToNextRound() {
     SlotHeap events = executors.events;
     while (unallocated == 0) {
+      executors.runOnUntil(nextArrivalMs);
       long atMs = events.firstTime();
       if (nextArrivalMs <= atMs) {
         if (nextArrivalMs == SlotHeap.NEVER) {
@@ -146,9 +157,6 @@ final class Spark {
       DagJob.Stage stage = requireNonNull(executor.stage);
       if (executor.travels) {
         executors.land(slot);
-      } else if (stage.unstarted > 0) {
-        stage.working--;
-        executors.run(slot, stage, Plan.FROM_SAME_STAGE);
       } else {
         leaveStage(slot, stage);
       }
@@ -161,11 +169,10 @@ final class Spark {
   }
 
   private void arrive() {
-    DagJob job = new DagJob(jobs.size(), arrivals.get(jobs.size()).plan, nextArrivalMs);
-    jobs.add(job);
+    DagJob job = jobs[arrived++];
     executors.ledger.arrived(job.plan.totalMs, 0);
     executors.active.add(job);
-    nextArrivalMs = jobs.size() < arrivals.size() ? arrivals.get(jobs.size()).atMs : SlotHeap.NEVER;
+    nextArrivalMs = arrived < jobs.length ? jobs[arrived].arrivalMs : SlotHeap.NEVER;
   }
 
   /** An executor's task has ended, and its stage has no other for it. */
@@ -173,6 +180,7 @@ final class Spark {
     DagJob job = stage.job;
     executors.events.remove(slot);
     executors.ledger.freed(slot);
+    job.touched = true;
     boolean opened = --stage.working == 0 && finish(stage);
     boolean promised = !stage.promises.isEmpty();
     if (promised) {
@@ -197,6 +205,7 @@ final class Spark {
   /** Returns whether a child can now run. */
   private boolean finish(DagJob.Stage stage) {
     stage.job.unfinished--;
+    oldestReshaped = Math.min(oldestReshaped, stage.job.number);
     boolean opened = false;
     for (int number : stage.job.plan.children[stage.number]) {
       DagJob.Stage child = stage.job.stages[number];
@@ -215,7 +224,7 @@ final class Spark {
     for (int slot = 0; job.expected > 0 && slot < idle.length; slot++) {
       DagJob.Stage worked = executors.all[slot].stage;
       if (worked != null) {
-        worked.promises.removeIf(promise -> promise.isPresent() && promise.get().job == job);
+        worked.promises.removeThoseTo(job);
       }
     }
   }
@@ -232,7 +241,9 @@ final class Spark {
   /** The original would stop here with jobs unfinished, which would reward a policy for idling. */
   private void gatherIdle() {
     if (!executors.active.isEmpty()) {
-      executors.active.forEach(this::sendToPool);
+      for (int i = 0; i < executors.active.size(); i++) {
+        sendToPool(executors.active.get(i));
+      }
       openForIdle(null);
       lastChance = true;
     }
@@ -254,7 +265,7 @@ final class Spark {
     open(job, count, count, promisesOfIdle);
   }
 
-  private void open(@Nullable DagJob job, int free, int size, Deque<Optional<DagJob.Stage>> queue) {
+  private void open(@Nullable DagJob job, int free, int size, Promises queue) {
     groupJob = job;
     idleCount = free;
     unallocated = size;

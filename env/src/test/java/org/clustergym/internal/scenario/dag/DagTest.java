@@ -10,7 +10,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import org.clustergym.InputException;
 import org.clustergym.env.Env;
@@ -67,16 +66,16 @@ class DagTest {
             new Spark.Arrival(plan(stage(2, 100)), 0),
             new Spark.Arrival(plan(stage(3, 50_000)), 0)),
         0);
-    DagJob.Stage quick = spark.jobs.get(0).stages[0];
-    DagJob.Stage slow = spark.jobs.get(1).stages[0];
+    DagJob.Stage quick = spark.jobs[0].stages[0];
+    DagJob.Stage slow = spark.jobs[1].stages[0];
     spark.allocate(quick, 1);
-    slow.promises.add(Optional.of(quick));
+    slow.promises.add(quick, 1);
     quick.job.expected++;
     spark.allocate(slow, 2);
     List<Double> ends = new ArrayList<>();
     books.forEachWork(job -> ends.add(job.waitSeconds() + job.runSeconds()));
     assertThat(ends.get(0)).isEqualTo(3.2);
-    assertThat(slow.promises).isEmpty();
+    assertThat(slow.promises.isEmpty()).isTrue();
   }
 
   @Test

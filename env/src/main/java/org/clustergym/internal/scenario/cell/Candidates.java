@@ -111,7 +111,7 @@ final class Candidates {
               & TaskQueue.between(word, from, to);
       for (; bits != 0 && found < machines.length; bits &= bits - 1) {
         int machine = (word << 6) + Long.numberOfTrailingZeros(bits);
-        if (index.fits(machine, workload, task) && eligibility.allows(task, machine)) {
+        if (index.fits(machine, workload, task) && eligibility.isApart(task, machine)) {
           machines[found++] = machine;
         }
       }

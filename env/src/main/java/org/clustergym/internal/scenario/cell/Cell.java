@@ -43,6 +43,7 @@ final class Cell
   private final List<CellPlan.MachineState> states = new ArrayList<>();
   private final Candidates candidates;
   private final Victims victims;
+  private final long[] capacity;
 
   /** The priority tier whose tasks are being offered. They go from the highest down. */
   private int tier;
@@ -61,10 +62,11 @@ final class Cell
     cluster = simulator.cluster();
     queue = simulator.queue();
     tiers = new Tiers(workload, plan.rules().productionPriority());
-    residents = new Residents(workload.machines());
+    residents = new Residents(workload);
     eligibility = new Eligibility(workload, plan, residents);
 
     candidates = new Candidates(workload, plan, tiers, eligibility, queue.freed());
+    capacity = new long[workload.resources()];
     victims = new Victims(simulator, residents);
   }
 
@@ -108,7 +110,7 @@ final class Cell
   public void hold(int task, int machine, int sign) {
     tiers.hold(machine, task, sign);
     if (sign > 0) {
-      residents.add(machine, task);
+      residents.add(machine, task, simulator.nowMicros() - runningMicros(task));
     } else {
       residents.remove(machine, task);
     }
@@ -154,7 +156,10 @@ final class Cell
     }
     addRoom(states.set(machine, state), -1);
     addRoom(state, 1);
-    simulator.resize(machine, state.usable().stream().mapToLong(Long::longValue).toArray());
+    for (int resource = 0; resource < capacity.length; resource++) {
+      capacity[resource] = state.usable().get(resource);
+    }
+    simulator.resize(machine, capacity);
     eligibility.setProfile(machine, state.profile());
   }
 
@@ -229,10 +234,7 @@ final class Cell
     for (int slot = 0; slot < candidates.found(); slot++) {
       int machine = candidates.machines()[slot];
       sum += cluster.capacity(machine, 0);
-      for (int i = Math.min(2, residents.count(machine)) - 1; i >= 0; i--) {
-        int resident = residents.get(machine, i);
-        sum += workload.request(resident, 0) + runningMicros(resident);
-      }
+      sum += residents.sinceMicros(Math.max(0, residents.entry(machine, 0)));
     }
     prefetched = sum;
   }
@@ -245,9 +247,7 @@ final class Cell
   @Override
   public void place(int task, int row) {
     int machine = candidates.machines()[row];
-    for (int i = victims.choose(task, machine) - 1; i >= 0; i--) {
-      ledger.evict(victims.get(i), CellLedger.Cause.PREEMPTION);
-    }
+    victims.evict(task, machine, ledger);
     simulator.launchForItsDuration(task, machine);
   }
 

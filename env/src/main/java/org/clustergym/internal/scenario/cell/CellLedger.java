@@ -1,7 +1,6 @@
 package org.clustergym.internal.scenario.cell;
 
 import java.util.Arrays;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -22,15 +21,21 @@ import org.clustergym.scenario.Measured;
 /** A cell's evictions, by task and by cause, and the work that they lose. */
 final class CellLedger implements SimulatorPlugin.Reporter {
   enum Cause {
-    PREEMPTION,
-    MACHINE_LOSS,
-    OVERLOAD
+    PREEMPTION(0),
+    MACHINE_LOSS(1),
+    OVERLOAD(2);
+
+    private final int place;
+
+    Cause(int place) {
+      this.place = place;
+    }
   }
 
   private final Simulator simulator;
   private final CellPlan plan;
   private final WaitingTime score;
-  private final Map<Cause, Integer> byCause = new EnumMap<>(Cause.class);
+  private final int[] byCause = new int[Cause.values().length];
   private final EventHeap retries = new EventHeap();
   private long[] lostMicros = {};
 
@@ -50,7 +55,7 @@ final class CellLedger implements SimulatorPlugin.Reporter {
     lostMicros = lostMicros.length < tasks ? new long[tasks * 3 / 2] : lostMicros;
     Arrays.fill(lostMicros, 0);
     retries.clear();
-    Arrays.stream(Cause.values()).forEach(cause -> byCause.put(cause, 0));
+    Arrays.fill(byCause, 0);
   }
 
   /** Puts a running task back in the queue, and charges for the time that it had run. */
@@ -58,7 +63,7 @@ final class CellLedger implements SimulatorPlugin.Reporter {
     long micros = simulator.tasks().runningMicros(task, simulator.nowMicros());
     score.charge(task, micros);
     lostMicros[task] += micros;
-    byCause.merge(cause, 1, Integer::sum);
+    byCause[cause.place]++;
     simulator.ask(task);
     if (plan.rules().retryMicros() > 0) {
       simulator.queue().rest(task);
@@ -80,7 +85,7 @@ final class CellLedger implements SimulatorPlugin.Reporter {
 
   @Override
   public void report(Map<Measured, Double> into) {
-    long evictions = byCause.values().stream().mapToInt(count -> count).sum();
+    long evictions = Arrays.stream(byCause).sum();
     report(
         simulator.workload(),
         plan,
@@ -88,11 +93,11 @@ final class CellLedger implements SimulatorPlugin.Reporter {
         task -> lostMicros[task],
         evictions,
         into);
-    byCause.forEach(
-        (cause, count) ->
-            into.put(
-                Measure.count("evictions_by_" + cause.name().toLowerCase(Locale.ROOT)),
-                (double) count));
+    for (Cause cause : Cause.values()) {
+      into.put(
+          Measure.count("evictions_by_" + cause.name().toLowerCase(Locale.ROOT)),
+          (double) byCause[cause.place]);
+    }
   }
 
   /** The measures that the trace's record has too. */

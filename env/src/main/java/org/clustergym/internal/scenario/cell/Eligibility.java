@@ -74,15 +74,13 @@ final class Eligibility {
 
   boolean allows(int task, int machine) {
     long[] allowed = machinesFor(task);
-    if (allowed != null && (allowed[machine >> 6] >>> machine & 1) == 0) {
-      return false;
-    }
-    for (int i = 0; (rules[task] & 1) == 1 && i < residents.count(machine); i++) {
-      if (workload.job(residents.get(machine, i)) == workload.job(task)) {
-        return false;
-      }
-    }
-    return true;
+    return (allowed == null || (allowed[machine >> 6] >>> machine & 1) == 1)
+        && isApart(task, machine);
+  }
+
+  /** False if the task must keep apart from one that the machine runs. */
+  boolean isApart(int task, int machine) {
+    return (rules[task] & 1) == 0 || !residents.holdsJob(machine, workload.job(task));
   }
 
   /** Whether two tasks are always allowed on the same machines. */

@@ -1,6 +1,5 @@
 package org.clustergym.internal.scenario.cell;
 
-import java.util.Arrays;
 import org.clustergym.internal.placement.loop.ColumnWriter;
 import org.clustergym.internal.placement.loop.Scheduler;
 import org.clustergym.internal.placement.loop.Simulator;
@@ -12,63 +11,63 @@ import org.clustergym.scenario.Columns;
 
 /** Whom a placement evicts, and the columns that show it for each candidate. */
 final class Victims {
+  // A cell's resources.
+  private static final int CPU = 0;
+  private static final int MEMORY = 1;
+
   private final Simulator simulator;
   private final Workload workload;
   private final Residents residents;
-  private final long[] missing;
+
+  /** Entries of {@link #residents}. */
   private int[] chosen = new int[32];
 
   Victims(Simulator simulator, Residents residents) {
     this.simulator = simulator;
     this.residents = residents;
     workload = simulator.workload();
-    missing = new long[workload.resources()];
   }
 
   /**
    * Chooses whom a task would evict from a machine, and returns how many: tasks from the back of
    * the queue's order until there is room, less any that the later ones make needless.
    */
-  int choose(int task, int machine) {
-    for (int resource = 0; resource < missing.length; resource++) {
-      missing[resource] =
-          workload.request(task, resource) - simulator.cluster().free(machine, resource);
-    }
+  private int choose(int task, int machine) {
+    long cpu = workload.request(task, CPU) - simulator.cluster().free(machine, CPU);
+    long memory = workload.request(task, MEMORY) - simulator.cluster().free(machine, MEMORY);
     int taken = 0;
-    while (anyMissing()) {
-      addMissing(residents.get(machine, taken++), -1);
+    while (isMissing(cpu, memory) == 1) {
+      int entry = residents.entry(machine, taken++);
+      cpu -= residents.request(entry, CPU);
+      memory -= residents.request(entry, MEMORY);
     }
-    chosen = chosen.length < taken ? new int[2 * taken] : chosen;
+    if (chosen.length < taken) {
+      chosen = new int[2 * taken];
+    }
     int count = 0;
     while (taken > 0) {
-      int resident = residents.get(machine, --taken);
-      addMissing(resident, 1);
-      if (anyMissing()) {
-        addMissing(resident, -1);
-        chosen[count++] = resident;
-      }
+      int entry = residents.entry(machine, --taken);
+      long needed =
+          isMissing(cpu + residents.request(entry, CPU), memory + residents.request(entry, MEMORY));
+      cpu += residents.request(entry, CPU) & (needed - 1);
+      memory += residents.request(entry, MEMORY) & (needed - 1);
+      chosen[count] = entry;
+      count += (int) needed;
     }
     return count;
   }
 
-  /** One of the tasks that {@link #choose} last chose. */
-  int get(int position) {
-    return chosen[position];
+  /** 1 if either amount is above 0, else 0. */
+  private static long isMissing(long cpu, long memory) {
+    return (-cpu | -memory) >>> 63;
   }
 
-  private void addMissing(int task, int sign) {
-    for (int resource = 0; resource < missing.length; resource++) {
-      missing[resource] += sign * workload.request(task, resource);
+  /** Evicts those that a task would from a machine. */
+  void evict(int task, int machine, CellLedger ledger) {
+    // From the last entry of the machine's block, so that the others stay where they are.
+    for (int i = choose(task, machine) - 1; i >= 0; i--) {
+      ledger.evict(residents.task(chosen[i]), CellLedger.Cause.PREEMPTION);
     }
-  }
-
-  private boolean anyMissing() {
-    for (long amount : missing) {
-      if (amount > 0) {
-        return true;
-      }
-    }
-    return false;
   }
 
   ColumnWriter declare(Columns layout, int[] candidates) {
@@ -90,22 +89,24 @@ final class Victims {
     return (values, everything) -> {
       for (int row = 0; row < candidates.length && candidates[row] != Scheduler.EMPTY; row++) {
         int at = machines.start(row);
-        Arrays.fill(values, at + evicted, at + lostWork + 1, 0);
-        for (int i = choose(simulator.offered(), candidates[row]) - 1; i >= 0; i--) {
-          for (int resource = 0; resource < missing.length; resource++) {
-            values[at + evicted + resource] +=
-                (float) ((double) workload.request(chosen[i], resource) * (1.0 / Table.UNIT));
-          }
-          values[at + tasks] += 1;
-          values[at + weight] += (float) workload.weight(chosen[i]);
-          double ranMicros =
-              (double) simulator.tasks().runningMicros(chosen[i], simulator.nowMicros());
-          values[at + lostWork] +=
-              (float)
-                  ((double) workload.weight(chosen[i])
-                      * ranMicros
-                      / (double) workload.horizonMicros());
+        int count = choose(simulator.offered(), candidates[row]);
+        float cpu = 0;
+        float memory = 0;
+        float weights = 0;
+        float lost = 0;
+        for (int i = count - 1; i >= 0; i--) {
+          int entry = chosen[i];
+          double ranMicros = (double) (simulator.nowMicros() - residents.sinceMicros(entry));
+          cpu += (float) ((double) residents.request(entry, CPU) * (1.0 / Table.UNIT));
+          memory += (float) ((double) residents.request(entry, MEMORY) * (1.0 / Table.UNIT));
+          weights += (float) residents.weight(entry);
+          lost += (float) (residents.weight(entry) * ranMicros / (double) workload.horizonMicros());
         }
+        values[at + evicted + CPU] = cpu;
+        values[at + evicted + MEMORY] = memory;
+        values[at + tasks] = count;
+        values[at + weight] = weights;
+        values[at + lostWork] = lost;
       }
     };
   }

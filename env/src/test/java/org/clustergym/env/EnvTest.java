@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
-import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -190,24 +189,6 @@ class EnvTest {
         }
       }
     }
-  }
-
-  @Test
-  void stepsAllocateNothing() {
-    var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
-    Env env = Scenario.load("BorgSynth-v0").newEnv("train");
-    long bytes = -1;
-    // The first pass grows the buffers.
-    for (int pass = 0; pass < 2; pass++) {
-      env.reset(1);
-      long before = threads.getCurrentThreadAllocatedBytes();
-      while (!env.done()) {
-        env.step(env.observation().nextLegal(0));
-      }
-      bytes = threads.getCurrentThreadAllocatedBytes() - before;
-    }
-    // An object takes 16 bytes or more; the JVM's own work may add a few in all.
-    assertThat(bytes).isLessThan(env.result().steps());
   }
 
   @Test

@@ -1,8 +1,11 @@
 package org.clustergym.internal.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import com.sun.management.ThreadMXBean;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -10,6 +13,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -88,6 +92,42 @@ class EveryScenarioTest {
   @MethodSource("ids")
   void itKeepsTheContractThatAuthorsAreOffered(String id) {
     Contract.check(load(id, Map.of()));
+  }
+
+  @ParameterizedTest
+  @MethodSource("ids")
+  void aStepAllocatesNothing(String id) {
+    assumeFalse(id.equals("LlmRoute-v0"), "its requests and cached blocks are objects");
+    assertThat(bytesOfSteps(load(id, Map.of()))).isZero();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "YarnQueues-v0, faults.per_node_hour, 20",
+    "Staging-v0, staging.failure_rate, 0.3",
+    "SparkDag-v0, workload.mean_gap_s, 20",
+    "Batch-v0, batch.backfill, conservative",
+    "BorgCell-v0, cluster.overcommit.cpu, 0.9"
+  })
+  void aStepAllocatesNothingAtRarerEvents(String id, String key, String value) {
+    assertThat(bytesOfSteps(load(id, Map.of(key, value)))).isZero();
+  }
+
+  /** The least of a few plays of one episode, since the first grows the buffers. */
+  private static long bytesOfSteps(Scenario scenario) {
+    ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    Env env = scenario.newEnv("train");
+    long least = Long.MAX_VALUE;
+    for (int play = 0; play < 5 && least > 0; play++) {
+      Random random = new Random(0);
+      Observation seen = env.reset(1);
+      long before = threads.getCurrentThreadAllocatedBytes();
+      while (!env.done()) {
+        env.step(seen.legalAt(random.nextInt(seen.legalCount())));
+      }
+      least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
+    }
+    return least;
   }
 
   @ParameterizedTest

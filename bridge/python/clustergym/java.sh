@@ -4,7 +4,8 @@ set -euf
 jar=$1
 shift
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
-caches=${XDG_CACHE_HOME:-${HOME:-}/.cache}/clustergym/startup
+caches=${XDG_CACHE_HOME:-${HOME:-/dev/null}/.cache}/clustergym/startup
+users="${JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${_JAVA_OPTIONS:-}"
 lines='
 '
 
@@ -17,31 +18,49 @@ make_archive() (
     evaluate BorgSynth-v0 --policy pretrained --against best-fit --episodes 1 &&
     "$java" -Xshare:dump -XX:SharedClassListFile="$cache/classes.txt" \
       -XX:SharedArchiveFile="$cache/unfinished" -cp "$jar" &&
-    mv "$cache/unfinished" "$cache/classes.jsa"
+    mv "$cache/unfinished" "$archive"
+  rm -f "$cache/classes.txt" "$cache/unfinished"
   cd "$caches" && ls -t | tail -n +9 | xargs rm -rf
 )
 
+# An archive fits one JDK and one build. Whoever makes its folder fills it, and nobody waits.
+find_archive() {
+  key=$({ "$java" -Xinternalversion && LC_ALL=C TZ=UTC ls -lLi "$jar"; } 2>/dev/null | cksum)
+  cache=$caches/${key%% *}
+  archive=$cache/classes.jsa
+  if [ ! -d "$cache" ] && (umask 077 && mkdir -p "$caches" && mkdir "$cache") 2>/dev/null; then
+    make_archive </dev/null >/dev/null 2>&1
+  fi
+  [ -r "$archive" ]
+}
+
 bridge=
 case $jar in */clustergym-bridge.jar) bridge=yes ;; esac
+huge=
+if grep -qs '\[madvise]' /sys/kernel/mm/transparent_hugepage/enabled; then
+  huge=-XX:+UseTransparentHugePages
+fi
 
 # From Java 24, libraries that use sun.misc.Unsafe cause a warning. Older ones ignore the property.
-flags="-Dsun.misc.unsafe.memory.access=allow"
-# The optimising compiler waits for ten times as many calls, and so leaves start-up code alone.
-flags="$flags -XX:Tier4InvocationThreshold=50000 -XX:Tier4CompileThreshold=150000"
-if [ -n "$bridge" ]; then
-  # The serial collector leaves the cores to Python; steps make no garbage.
-  collector=-XX:+UseSerialGC
-  flags="$flags -XX:+ExitOnOutOfMemoryError -XX:-UsePerfData"
-  [ "$(uname)" != Linux ] || flags="$flags -XX:+UseTransparentHugePages"
-else
-  case ${1:-} in
-    # These keep little, and the default collector would still take gigabytes for them.
-    import | whatif) collector="-XX:+UseSerialGC -Xms128m -Xmn64m" ;;
-    *) collector= ;;
-  esac
-fi
+flags=-Dsun.misc.unsafe.memory.access=allow
+# Steps make no garbage, and are quicker without the default collector's barriers.
+collector=-XX:+UseParallelGC
+case ${bridge:+:bridge}${1:-} in
+  :bridge)
+    # The serial collector leaves the cores to Python.
+    collector=-XX:+UseSerialGC
+    flags="$flags $huge -XX:+ExitOnOutOfMemoryError -XX:-UsePerfData"
+    ;;
+  # These keep little, and another collector would still take gigabytes for them.
+  import | whatif) collector="-XX:+UseSerialGC -Xms128m -Xmn64m" ;;
+  # These run for days, and the default collector has the shortest pauses.
+  serve | record) collector= ;;
+  bench | demo | leaderboard | train | tune) flags="$flags $huge" ;;
+  # These are often over within a second, of which compiling start-up code would take half.
+  *) flags="$flags -XX:CompileThresholdScaling=5" ;;
+esac
 # Java refuses two collectors, and a heap smaller than its start. A file of flags may set either.
-case "${JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${_JAVA_OPTIONS:-}" in
+case $users in
   *Use*GC* | *@* | *File=* | *Flags=*) collector= ;;
   *-Xm* | *Heap* | *RAM*) collector=${collector%% *} ;;
 esac
@@ -49,16 +68,11 @@ esac
 case $jar in
   *.jar)
     set -- -jar "$jar" "$@"
-    # An archive fits one JDK and one build. Whoever makes its folder fills it, and nobody waits.
-    key=$({ "$java" -Xinternalversion && ls -lLi "$jar"; } 2>/dev/null | cksum)
-    cache=$caches/${key%% *}
-    if [ ! -d "$cache" ] && (umask 077 && mkdir -p "$caches" && mkdir "$cache") 2>/dev/null; then
-      make_archive </dev/null >/dev/null 2>&1 || true
-    fi
-    if [ -r "$cache/classes.jsa" ]; then
+    case $users in
+      *-Xshare* | *SharedArchive* | *:AOT*) ;;
       # Flags such as -Xmx40g do not fit the archive. Java then starts without it.
-      set -- -XX:SharedArchiveFile="$cache/classes.jsa" '-Xlog:cds*=off' "$@"
-    fi
+      *) if find_archive; then set -- -XX:SharedArchiveFile="$archive" '-Xlog:cds*=off' "$@"; fi ;;
+    esac
     ;;
   *)
     set -- --add-exports=java.base/jdk.internal.module=ALL-UNNAMED \

@@ -1,11 +1,16 @@
-"""Steps per second of `clustergym bench`, as ratios to Gymnasium's CartPole-v1 in the same run."""
+"""Steps per second of `clustergym bench`, as ratios to Gymnasium's CartPole-v1 in the same run.
+
+With --release, they are ratios to the same `bench` from the jar of an earlier release.
+"""
 
 import argparse
 import json
+import os
+import shlex
 import statistics
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -24,6 +29,8 @@ BENCHES = [
     "GpuPack-v0",
     "YarnQueues-v0",
     "Staging-v0",
+    "SparkDag-v0",
+    "Batch-v0",
 ]
 
 
@@ -42,8 +49,8 @@ def cartpole(seconds: float) -> float:
     return steps / (time.perf_counter() - began)
 
 
-def bench(line: str, seconds: float) -> float:
-    command = [str(LAUNCHER), "bench", "--json", f"--seconds={seconds}", *line.split()]
+def bench(line: str, seconds: float, program: Sequence[str] = (str(LAUNCHER),)) -> float:
+    command = [*program, "bench", "--json", f"--seconds={seconds}", *line.split()]
     return float(json.loads(subprocess.check_output(command))["steps_per_second"])
 
 
@@ -60,10 +67,28 @@ def compare(loops: dict[str, Callable[[float], float]], rounds: int, seconds: fl
     print("| Loop | Steps/s | Ratio to CartPole (range) |\n|---|--:|--:|")
     print(f"| {PEER} | {statistics.median(peer):,.0f} | 1 |")
     for name, own in ratios.items():
+        print(f"| {name} | {statistics.median(rates[name]):,.0f} | {spread(own)} |")
+
+
+def compare_with_release(lines: list[str], jar: str, rounds: int, seconds: float) -> None:
+    """Takes each line in turns with the release's, which has a turn first and last."""
+    release = ["java", *shlex.split(os.environ.get("JAVA_OPTS", "")), "-jar", jar]
+    print("| `bench` | Steps/s | The release's | Ratio (range) |\n|---|--:|--:|--:|")
+    for line in lines:
+        ours, theirs = [], [bench(line, seconds, release)]
+        for _ in range(rounds):
+            ours.append(bench(line, seconds))
+            theirs.append(bench(line, seconds, release))
+        ratios = [rate / statistics.mean(theirs[i : i + 2]) for i, rate in enumerate(ours)]
         print(
-            f"| {name} | {statistics.median(rates[name]):,.0f} | "
-            f"{statistics.median(own):.2f} ({min(own):.2f} to {max(own):.2f}) |"
+            f"| `{line}` | {statistics.median(ours):,.0f} | {statistics.median(theirs):,.0f} | "
+            f"{spread(ratios)} |",
+            flush=True,
         )
+
+
+def spread(ratios: list[float]) -> str:
+    return f"{statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
 
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
@@ -78,5 +103,12 @@ if __name__ == "__main__":
     parser.add_argument(
         "benches", nargs="*", default=BENCHES, help="each a scenario, and any flags of `bench`"
     )
+    peer = parser.add_mutually_exclusive_group()  # Release 0.2.0 has no `bench --policy`.
+    peer.add_argument("--policy", help="decides in every bench (default: random)")
+    peer.add_argument("--release", metavar="JAR", help="the clustergym.jar of an earlier release")
     args = parser.parse_args()
-    compare({f"`{line}`": partial(bench, line) for line in args.benches}, args.rounds, args.seconds)
+    lines = [f"{line} --policy {args.policy}" if args.policy else line for line in args.benches]
+    if args.release:
+        compare_with_release(lines, args.release, args.rounds, args.seconds)
+    else:
+        compare({f"`{line}`": partial(bench, line) for line in lines}, args.rounds, args.seconds)

@@ -75,7 +75,9 @@ def main() -> None:
                 to_release.append(per_cpu_s / rates(release, recipe, 1, args.seconds)[0])
             if args.scaling:
                 to_one.append(rates(ours, recipe, 2, args.seconds)[1] / per_s)
-        cells = [f"{statistics.median(each):.2f}" if each else "" for each in (own, to_release, to_one)]
+        cells = [
+            f"{statistics.median(each):.2f}" if each else "" for each in (own, to_release, to_one)
+        ]
         print(f"| `{recipe}` | {' | '.join(cells)} |", flush=True)
 
 

@@ -43,7 +43,7 @@ public final class EarlierPolicies {
     policy.put(
         "network",
         origin.path("onnx_sha256").asText().isEmpty() ? NetworkShape.ROWS : NetworkShape.ONNX);
-    policy.put("layers", 1).put("iteration", 0).set("python", origin);
+    policy.put("layers", 1).put("iteration", 0).putNull(Checkpoint.SCORE).set("python", origin);
     Stream.of("resources", "extra_columns").forEach(policy::putArray);
   }
 

@@ -2,6 +2,7 @@ package org.clustergym.internal.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -25,6 +26,7 @@ import org.clustergym.internal.store.Home;
 import org.clustergym.simulation.Simulation;
 import org.clustergym.simulation.SimulationSnapshot;
 import org.clustergym.testing.Case;
+import org.clustergym.testing.LogFolder;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -35,21 +37,28 @@ import org.junit.jupiter.params.provider.ValueSource;
 /**
  * Files that a release wrote must open in every later one. Never remake these fixtures: add new
  * ones for a new format version. They come from the made-up traces of {@code TraceFolder.busy} and
- * {@code GpuFolder.random}, and from {@code LogFolder}.
+ * {@code GpuFolder.random}, and from {@code LogFolder}. Release 0.2.0 wrote {@code formats-2.zip},
+ * from synthetic logs.
  */
 class StoredFormatsTest {
   private static final String SMALL = " --set workload.trace=format-1 --set cluster.machines=4";
 
   @TempDir static Path folder;
+  @TempDir static Path second;
 
   @BeforeAll
   static void unpack() throws IOException {
+    unpack("formats-1.zip", folder);
+    unpack("formats-2.zip", second);
+  }
+
+  private static void unpack(String name, Path into) throws IOException {
     try (FileSystem zip =
-        FileSystems.newFileSystem(Cli.ROOT.resolve("training/src/test/resources/formats-1.zip"))) {
-      PathUtils.copyDirectory(zip.getPath("/"), folder);
+        FileSystems.newFileSystem(Cli.ROOT.resolve("training/src/test/resources").resolve(name))) {
+      PathUtils.copyDirectory(zip.getPath("/"), into);
     }
     Path stores = Files.createDirectories(Home.standard().folder().resolve("stores"));
-    PathUtils.copyDirectory(folder.resolve("stores"), stores, StandardCopyOption.REPLACE_EXISTING);
+    PathUtils.copyDirectory(into.resolve("stores"), stores, StandardCopyOption.REPLACE_EXISTING);
   }
 
   @Test
@@ -161,21 +170,74 @@ class StoredFormatsTest {
         Result.FORMAT.read(folder.resolve(kind + "-result.json")).episodes());
   }
 
-  @Test
-  void theLeaderboardMergesIntoANewOne() {
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void theLeaderboardMergesIntoANewOne(int version) {
+    Path stored = version == 1 ? folder : second;
     Board board =
         Board.FORMAT.fromJson(
             Cli.run(
                     "leaderboard --json --out",
-                    folder.resolve("board"),
-                    folder.resolve("suite.json"),
+                    stored.resolve("board"),
+                    stored.resolve("suite.json"),
                     "--merge",
-                    folder.resolve("leaderboard.json"))
+                    stored.resolve("leaderboard.json"))
                 .json(),
             "the output");
     assertThat(board.tables().get(0).rows())
         .extracting(Board.Row::name)
-        .containsExactlyInAnyOrder("cosine", "theirs");
+        .containsExactlyInAnyOrder("cosine", version == 1 ? "theirs" : "first-fit");
+  }
+
+  /** The deep one has two layers. Python saved a RowScorer of one layer, and one of two as ONNX. */
+  @ParameterizedTest
+  @ValueSource(strings = {"es", "deep", "python", "onnx", "batch", "dag"})
+  void theSecondStoresAndPoliciesRepeatTheStoredResults(String kind) {
+    Result stored = Result.FORMAT.read(second.resolve(kind + "-result.json"));
+    String command =
+        stored.command().replace("clustergym ", "").replace("--policy " + kind + "-run ", "");
+    Result now =
+        Result.FORMAT.fromJson(
+            Cli.run(command + " --json --policy", second.resolve(kind + "-run")).json(),
+            "the output");
+    assertRepeats(now.episodes(), stored.episodes());
+    assertThat(now.traceFingerprint()).isEqualTo(stored.traceFingerprint());
+    assertThat(now.weightsSha256()).isEqualTo(stored.weightsSha256());
+    assertThat(now.differsFromRun()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"deep", "batch", "dag"})
+  void theSecondRunsResume(String kind, @TempDir Path run) throws IOException {
+    resume(kind, second.resolve(kind + "-recipe.json"), run);
+  }
+
+  /** Its settings es.p99_weight and es.size_weight have since become train.penalties. */
+  @Test
+  void aRunWithPenaltiesGoesOnAsItDidInItsRelease(@TempDir Path run) throws IOException {
+    ObjectNode recipe = Json.read(second.resolve("es-recipe.json"));
+    recipe.withObject("es").remove(List.of("p99_weight", "size_weight"));
+    recipe.withObject("train").put("penalties", "p99_wait_s=0.5 size_weighted_wait_s=0.25");
+    Json.write(second.resolve("upgraded.json"), recipe);
+    resume("es", second.resolve("upgraded.json"), run);
+    assertThat(weights(run.resolve("state.json")))
+        .containsExactly(weights(second.resolve("es-state-after-5.json")), within(1e-6));
+  }
+
+  private static void resume(String kind, Path recipe, Path run) throws IOException {
+    PathUtils.copyDirectory(second.resolve(kind + "-run"), run);
+    ObjectNode summary = Cli.run("train --json --set train.iterations=5 --out", run, recipe).json();
+    assertThat(summary.get("resumed_from").asInt()).isEqualTo(3);
+  }
+
+  private static double[] weights(Path state) {
+    return Json.MAPPER.convertValue(Json.read(state).at("/adam/weights"), double[].class);
+  }
+
+  @Test
+  void theSecondSnapshotEndsAsItDidInItsRelease() {
+    Env env = Snapshot.read(second.resolve("snapshot.json")).newEnv();
+    assertThat(LogFolder.firstFit(env).score()).isEqualTo(3.0262451515955804);
   }
 
   /** A later release may add details. */

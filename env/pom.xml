@@ -14,6 +14,12 @@
   </properties>
 
   <dependencies>
+    <!-- Parses formulas. -->
+    <dependency>
+      <groupId>com.ezylang</groupId>
+      <artifactId>EvalEx</artifactId>
+      <version>3.5.0</version>
+    </dependency>
     <!-- Writes the loops that work features out. -->
     <dependency>
       <groupId>org.ow2.asm</groupId>

@@ -7,6 +7,7 @@ from clustergym._env import ClusterEnv
 from clustergym._errors import InputError, JavaError
 from clustergym._evaluate import evaluate
 from clustergym._expert import expert, policies
+from clustergym._formulas import evaluate_formulas
 from clustergym._jars import scenarios
 from clustergym._leaderboard import leaderboard
 from clustergym._reward import CustomReward
@@ -23,6 +24,7 @@ __all__ = [
     "Snapshot",
     "Task",
     "evaluate",
+    "evaluate_formulas",
     "expert",
     "leaderboard",
     "policies",

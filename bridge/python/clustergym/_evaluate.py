@@ -20,7 +20,7 @@ from clustergym._request import MAX_SEED, flatten, policy_name, request, whole_n
 
 Policy = Callable[[Observation], Any] | str | os.PathLike[str]
 
-_MAX_EPISODES = 1_000_000
+MAX_EPISODES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Episodes:
     def open(self) -> Any:
         asked = request(self.scenario, self.split, self.settings)
         seed = str(whole_number("seed", self.seed, 0, MAX_SEED))
-        count = 0 if self.count is None else whole_number("episodes", self.count, 1, _MAX_EPISODES)
+        count = 0 if self.count is None else whole_number("episodes", self.count, 1, MAX_EPISODES)
         if self.file is None:
             return _jvm.bridge().call("drawnEpisodes", asked, seed, count, self.trained)
         return _jvm.bridge().call("listedEpisodes", asked, seed, self.file)
@@ -71,8 +71,8 @@ def evaluate(
 ) -> dict[str, Any]:
     """Returns what `clustergym evaluate --json` prints, and writes it to `out` if given.
 
-    `policy` is a function from an observation to an action, a Java policy's name, or a training
-    run's folder. If it has a `reset` method, that gets a seed before each episode. Where the rows
+    `policy` is a function from an observation to an action, a Java policy's name, a formula, or
+    a run's folder. If it has a `reset` method, that gets a seed before each episode. Where the rows
     are waiting work, a function sees them all, so its tables may be longer than Gymnasium's.
 
     With `num_envs`, up to that many episodes are played at once. The function then takes
@@ -91,7 +91,7 @@ def evaluate(
     else:
         label, policy = os.fspath(policy), policy_name(policy, policies())
     if num_envs is not None:
-        num_envs = whole_number("num_envs", num_envs, 1, _MAX_EPISODES)
+        num_envs = whole_number("num_envs", num_envs, 1, MAX_EPISODES)
         if not callable(policy):
             raise InputError("num_envs is for a Python function. Leave it out for a Java policy")
     file = None if episodes_from is None else os.path.abspath(episodes_from)
@@ -101,11 +101,11 @@ def evaluate(
     trained = label if _may_be_trained(policy) else ""
     listed = Episodes(os.fspath(scenario), split or "", settings, seed, episodes, trained, file)
     remote = listed.open()
-    count = min(int(episodes or _MAX_EPISODES), remote.call("count"))
+    count = min(int(episodes or MAX_EPISODES), remote.call("count"))
     if ray_workers is None:
-        played = _play(remote, policy, range(count), os.cpu_count() or 1, num_envs)
+        played = play(remote, policy, range(count), os.cpu_count() or 1, num_envs)
     else:
-        workers = min(count, whole_number("ray_workers", ray_workers, 1, _MAX_EPISODES))
+        workers = min(count, whole_number("ray_workers", ray_workers, 1, MAX_EPISODES))
         played = _play_on_ray(listed, remote.call("fingerprint"), policy, count, workers, num_envs)
     if callable(policy):
         in_java, command = "", listed.call(label, remote.call("split"), count, num_envs)
@@ -127,7 +127,7 @@ def _may_be_trained(policy: Policy) -> bool:
     return bool(defaults) or not all(map(inspect.ismodule, held))
 
 
-def _play(
+def play(
     remote: _jvm.Remote, policy: Policy, indices: range, threads: int, num_envs: int | None
 ) -> Any:
     if not callable(policy):
@@ -204,27 +204,36 @@ def _play_on_ray(
     workers: int,
     num_envs: int | None,
 ) -> Any:
-    import ray
-
-    task = ray.remote(_play_share).options(scheduling_strategy="SPREAD")
     edges = [count * worker // workers for worker in range(workers + 1)]
     shares = [range(start, stop) for start, stop in itertools.pairwise(edges)]
-    running = [task.remote(listed, fingerprint, policy, share, num_envs) for share in shares]
+    played = gather(_play_share, [(listed, fingerprint, policy, each, num_envs) for each in shares])
+    return played[0] | {"episodes": [each for share in played for each in share["episodes"]]}
+
+
+def gather(function: Callable[..., Any], calls: list[tuple[Any, ...]]) -> list[Any]:
+    """Makes each call a Ray task, and waits for all."""
+    import ray
+
+    task = ray.remote(function).options(scheduling_strategy="SPREAD")
+    running = [task.remote(*arguments) for arguments in calls]
     try:
-        played = ray.get(running)
+        return list(ray.get(running))
     except BaseException:
         for each in running:
             ray.cancel(each)
         raise
-    return played[0] | {"episodes": [each for share in played for each in share["episodes"]]}
 
 
-def _play_share(
-    listed: Episodes, fingerprint: str, policy: Policy, indices: range, num_envs: int | None
-) -> Any:
+def open_share(listed: Episodes, fingerprint: str) -> Any:
     remote = listed.open()
     if remote.call("fingerprint") != fingerprint:
         raise InputError(
             "a Ray worker's trace differs from the driver's. Import the same files on each node"
         )
-    return _play(remote, policy, indices, 1, num_envs)
+    return remote
+
+
+def _play_share(
+    listed: Episodes, fingerprint: str, policy: Policy, indices: range, num_envs: int | None
+) -> Any:
+    return play(open_share(listed, fingerprint), policy, indices, 1, num_envs)

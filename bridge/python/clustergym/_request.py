@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from clustergym._errors import InputError
 
+FORMULA = "formula:"
 MAX_SEED = 2**64 - 1
 MAX_EPISODE = 2**62
 
@@ -79,10 +80,15 @@ def known_options(options: Mapping[str, Any] | None, *known: str) -> Mapping[str
     return options or {}
 
 
+def is_formula(policy: str) -> bool:
+    return policy.lstrip().lower().startswith(FORMULA)
+
+
 def policy_name(policy: str | os.PathLike[str], names: list[str]) -> str:
     """A name stays a name. A folder becomes absolute, as the JVM has its own working directory."""
     is_name = isinstance(policy, str) and (
-        policy in (*names, "pooled", "recorded", "energy-bound")
+        is_formula(policy)
+        or policy in (*names, "pooled", "recorded", "energy-bound")
         or not ("/" in policy or Path(policy).exists())
     )
     return str(policy) if is_name else os.path.abspath(policy)

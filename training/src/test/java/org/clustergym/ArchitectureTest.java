@@ -66,6 +66,7 @@ class ArchitectureTest {
           "internal.evaluation",
           "learn",
           "internal.learn",
+          "internal.distil",
           "internal.run",
           "training",
           "internal.figure",

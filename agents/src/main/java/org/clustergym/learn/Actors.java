@@ -1,5 +1,7 @@
 package org.clustergym.learn;
 
+import static java.util.Objects.requireNonNull;
+
 import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.NDArrays;
 import ai.djl.ndarray.NDList;
@@ -12,11 +14,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.clustergym.Internal;
 import org.clustergym.env.Env;
 import org.clustergym.env.Scenario;
+import org.clustergym.env.Spec;
 import org.clustergym.internal.djl.Djl;
 import org.clustergym.internal.djl.Network;
 import org.clustergym.internal.evaluation.Objective;
@@ -27,6 +31,7 @@ import org.clustergym.network.Decision;
 import org.clustergym.network.Loss;
 import org.clustergym.network.Scorer;
 import org.clustergym.scenario.Settings;
+import org.jspecify.annotations.Nullable;
 
 /** What a learner works with: on each thread, an environment and a copy of the network. */
 public final class Actors {
@@ -36,7 +41,10 @@ public final class Actors {
   private static final int SHARD = 256;
 
   private final Workers workers;
-  private final Network network;
+
+  /** Null where the weights are those of no network. */
+  private final @Nullable Network network;
+
   private final Settings config;
   private final Scenario scenario;
   private final Runnable check;
@@ -55,6 +63,23 @@ public final class Actors {
   @Internal
   public Actors(
       List<Variant> variants, Settings config, Network network, Workers workers, Runnable check) {
+    this(variants, config, network, network::newScorer, workers, check);
+  }
+
+  /** For a learner that takes no gradient of the scores. */
+  @Internal
+  public Actors(
+      Scenario scenario, Settings config, Function<Spec, Scorer> scorers, Workers workers) {
+    this(List.of(new Variant(scenario, true)), config, null, scorers, workers, () -> {});
+  }
+
+  private Actors(
+      List<Variant> variants,
+      Settings config,
+      @Nullable Network network,
+      Function<Spec, Scorer> scorers,
+      Workers workers,
+      Runnable check) {
     this.check = check;
     this.workers = workers;
     this.network = network;
@@ -65,15 +90,17 @@ public final class Actors {
     actors = new Actor[workers.threads()][];
     // Each thread allocates its own, so that no two share a cache line.
     workers.onEachWorker(
-        worker -> actors[worker] = variants.stream().map(this::newActor).toArray(Actor[]::new));
+        worker ->
+            actors[worker] =
+                variants.stream().map(each -> newActor(each, scorers)).toArray(Actor[]::new));
   }
 
-  private Actor newActor(Variant variant) {
+  private Actor newActor(Variant variant, Function<Spec, Scorer> scorers) {
     Env env = variant.scenario.newEnv("train");
     if (!variant.limited) {
       unlimited.add(env);
     }
-    return new Actor(env, network.newScorer(env.spec()));
+    return new Actor(env, scorers.apply(env.spec()));
   }
 
   /** One job, given the environment and network of whichever thread runs it. */
@@ -121,6 +148,7 @@ public final class Actors {
    * It is differentiable in the weights.
    */
   public NDArray scores(NDArray weights, List<float[]> decisions) {
+    Network network = requireNonNull(this.network);
     int inputs = network.architecture().inputs();
     int width =
         decisions.stream().mapToInt(decision -> decision.length / inputs).max().orElseThrow();
@@ -168,7 +196,7 @@ public final class Actors {
    * default network many times faster than a backward pass through {@link #scores}.
    */
   public float[] gradient(float[] weights, List<Decision> decisions, Loss loss) {
-    NetworkShape shape = network.architecture().body();
+    NetworkShape shape = requireNonNull(network).architecture().body();
     if (!shape.equals(NetworkShape.plain(shape.hidden()))) {
       return gradientByDjl(weights, decisions, loss);
     }

@@ -185,6 +185,12 @@ public class Expression {
     return above(of(constant));
   }
 
+  /** The first where this is not 0, and else the second. */
+  public Expression select(Expression first, Expression second) {
+    return new Expression(shared && first.shared && second.shared, this, first, second)
+        .by(Operator.SELECT);
+  }
+
   /** The square root. */
   public Expression sqrt() {
     return then(Operator.SQRT);
@@ -213,6 +219,19 @@ public class Expression {
     return extreme(1);
   }
 
+  /** The mean over the choices, which they all share. */
+  public Expression mean() {
+    Step find =
+        (choices, slots) -> {
+          double sum = 0;
+          for (int choice = 0; choice < choices.count; choice++) {
+            sum += values[choice];
+          }
+          slots[0][0] = (float) (sum / choices.count);
+        };
+    return shared ? this : new Expression(true, this).by(find);
+  }
+
   private Expression extreme(float sign) {
     Step find =
         (choices, slots) -> slots[0][0] = values[Lanes.firstOfMost(values, sign, choices.count)];
@@ -224,7 +243,8 @@ public class Expression {
    * result, so a costly function is cheap on values that seldom change.
    */
   public Expression map(DoubleUnaryOperator function) {
-    return new Expression(false, byChoice()).by(new RememberedFunction(function));
+    Step once = (choices, slots) -> slots[0][0] = (float) function.applyAsDouble(values[0]);
+    return new Expression(shared, this).by(shared ? once : new RememberedFunction(function));
   }
 
   /** Whether all choices share one value. */

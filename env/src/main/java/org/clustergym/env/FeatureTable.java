@@ -26,7 +26,7 @@ public final class FeatureTable {
   private final List<Features.Input> inputs;
   private final Expression[] values;
 
-  private FeatureTable(
+  FeatureTable(
       Spec spec,
       List<Features> sources,
       List<Features.Input> inputs,
@@ -124,6 +124,12 @@ public final class FeatureTable {
       source.read(defers);
     }
     return rows();
+  }
+
+  /** Works further expressions out over the rows of the last decision. */
+  void run(Program program) {
+    program.resize(choices.actions.length);
+    program.run(choices);
   }
 
   /** Of the last decision. */

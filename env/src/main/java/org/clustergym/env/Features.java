@@ -132,7 +132,9 @@ public abstract class Features {
       // Only a subclass that is whole has declared all its inputs.
       program =
           new Program(
-              Stream.concat(inputs().stream().map(Input::value), scratch.stream()).toList());
+              Stream.concat(inputs().stream().map(Input::value), scratch.stream()).toList(),
+              List.of(),
+              true);
     }
     program.resize(choices.actions.length);
     write(choices.seen);

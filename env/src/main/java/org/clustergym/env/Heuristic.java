@@ -67,17 +67,18 @@ public record Heuristic(
     this(name, description, spec -> true, List.of(knobs), factory);
   }
 
-  /**
-   * Takes the legal row with the least value in one of the choices' columns, the first on a tie.
-   */
-  public static Heuristic least(String name, String description, String column) {
+  /** A {@link Formula} over the observation's columns. It reads each knob by its key. */
+  public static Heuristic formula(String name, String description, String text, Knob... knobs) {
     return new Heuristic(
         name,
         description,
-        (spec, knobs) -> {
-          Spec.Field field = spec.field(spec.choices(), column);
-          return new Greedy((seen, row) -> -field.of(seen, row));
-        });
+        (spec, values) -> {
+          Map<String, Double> constants = new LinkedHashMap<>();
+          Stream.of(knobs).forEach(knob -> constants.put(knob.key, values[constants.size()]));
+          return new FormulaPolicy(
+              Formula.parse(text).with(constants), new FormulaNames(spec, List.of()));
+        },
+        knobs);
   }
 
   /** The first list and then the second, one of which takes the place of any of its own name. */

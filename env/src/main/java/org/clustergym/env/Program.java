@@ -25,6 +25,8 @@ final class Program {
   /** Those that have an array, since they are needed outside the loop that works them out. */
   private final Set<Expression> stored;
 
+  private final Set<Expression> given;
+  private final boolean fuses;
   private final List<List<Expression>> groups;
   private Step[] steps = {};
   private int length;
@@ -35,7 +37,14 @@ final class Program {
   /** The rows that {@link LanesInUse} has not been told of. */
   private int untold;
 
-  Program(List<Expression> results) {
+  /**
+   * @param given expressions that something else has worked out by then
+   * @param fuses whether operators share loops. Each such loop is a class that the JIT must compile
+   */
+  Program(List<Expression> results, List<Expression> given, boolean fuses) {
+    this.given = Set.copyOf(given);
+    this.fuses = fuses;
+    given.forEach(each -> phases.put(each, 0));
     results.forEach(this::phaseOf);
     stored = new HashSet<>(results);
     groups = groups();
@@ -56,7 +65,10 @@ final class Program {
     if (known != null) {
       return known;
     }
-    int phase = expression.operands.stream().mapToInt(this::phaseOf).max().orElse(0);
+    int phase = 0;
+    for (Expression operand : expression.operands) {
+      phase = Math.max(phase, phaseOf(operand));
+    }
     int own = !expression.isInLoop() ? 0 : expression.shared ? 1 : 2;
     phase += Math.floorMod(own - phase, PHASES);
     phases.put(expression, phase);
@@ -68,10 +80,11 @@ final class Program {
     List<Expression> last = List.of();
     for (Expression next :
         phases.keySet().stream()
-            .filter(each -> each.isInLoop() || each.step != null)
+            .filter(each -> (each.isInLoop() || each.step != null) && !given.contains(each))
             .sorted(Comparator.comparingInt(this::phaseOf))
             .toList()) {
       if (last.isEmpty()
+          || !fuses
           || next.step != null
           || phaseOf(next) != phaseOf(last.get(0))
           || last.size() == KernelWriter.MOST_OPERATORS * (next.shared ? 8 : 1)) {
@@ -87,7 +100,9 @@ final class Program {
   void resize(int newLength) {
     if (length != newLength) {
       length = newLength;
-      stored.stream().filter(each -> !each.shared).forEach(each -> each.values = new float[length]);
+      stored.stream()
+          .filter(each -> !each.shared && !given.contains(each))
+          .forEach(each -> each.values = new float[length]);
       Arrays.stream(steps).forEach(Step::bind);
     }
   }
@@ -159,7 +174,9 @@ final class Program {
       if (!operand.shared) {
         return writer.column(slot(operand));
       }
-      return operand.constant ? writer.constant(operand.value()) : writer.shared(slot(operand));
+      return operand.constant && fuses
+          ? writer.constant(operand.value())
+          : writer.shared(slot(operand));
     }
 
     private int slot(Expression expression) {

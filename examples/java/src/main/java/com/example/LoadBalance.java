@@ -32,7 +32,7 @@ public final class LoadBalance implements ScenarioProvider, Baselines {
 
   @Override
   public List<Heuristic> heuristics() {
-    return List.of(Heuristic.least("shortest-queue", "the server with the fewest jobs", "jobs"));
+    return List.of(Heuristic.formula("shortest-queue", "the server with the fewest jobs", "jobs"));
   }
 
   @Override

@@ -19,6 +19,7 @@ import org.clustergym.env.EpisodeResult;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.core.Outcome;
+import org.clustergym.internal.lanes.LanesInUse;
 import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.internal.util.Progress;
 import org.clustergym.internal.util.Workers;
@@ -84,6 +85,7 @@ public record Evaluator(Workers workers, Progress progress) {
     AtomicInteger next = new AtomicInteger();
     AtomicInteger done = new AtomicInteger();
     Stopwatch watch = new Stopwatch();
+    long rowsBefore = LanesInUse.rows();
     workers.onEachWorker(
         worker -> {
           IntFunction<Env> cursor = episodes.newCursor();
@@ -95,7 +97,10 @@ public record Evaluator(Workers workers, Progress progress) {
             clairvoyant.set(policy instanceof Clairvoyant);
             results[index] =
                 instead == null ? watch.play(env, policy, workers) : instead.apply(env);
-            progress.update(label, done.incrementAndGet(), results.length);
+            int played = done.incrementAndGet();
+            LanesInUse.expect(
+                (double) (LanesInUse.rows() - rowsBefore) / played * (results.length - played));
+            progress.update(label, played, results.length);
           }
         });
     return Result.of(

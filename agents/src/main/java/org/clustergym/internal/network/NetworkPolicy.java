@@ -1,6 +1,7 @@
 package org.clustergym.internal.network;
 
 import java.util.Arrays;
+import org.clustergym.env.Explainable;
 import org.clustergym.env.Expression;
 import org.clustergym.env.FeatureTable;
 import org.clustergym.env.Features;
@@ -11,7 +12,7 @@ import org.clustergym.network.Decision;
 import org.clustergym.network.Scorer;
 
 /** Takes the choice that a network scores highest. */
-public final class NetworkPolicy implements Scorer {
+public final class NetworkPolicy implements Scorer, Explainable {
   private final Spec spec;
 
   private final FeatureTable features;
@@ -43,6 +44,16 @@ public final class NetworkPolicy implements Scorer {
   public NetworkPolicy load(float[] weights) {
     forward.load(weights);
     return this;
+  }
+
+  @Override
+  public FeatureTable table() {
+    return features;
+  }
+
+  @Override
+  public float[] rescore() {
+    return forward.score(features.rows());
   }
 
   @Override

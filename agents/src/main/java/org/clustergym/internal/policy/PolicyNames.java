@@ -12,6 +12,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
 import org.clustergym.env.Catalog;
+import org.clustergym.env.Formula;
 import org.clustergym.env.Heuristic;
 import org.clustergym.env.InputSet;
 import org.clustergym.env.Policy;
@@ -83,7 +84,7 @@ public final class PolicyNames {
 
   /** Whether a policy is a file or folder, and so was trained by the user. */
   public static boolean isFile(String name) {
-    return !isReference(name) && !names().contains(name);
+    return !isReference(name) && !Formula.isNamedBy(name) && !names().contains(name);
   }
 
   /** Whether it is a file or folder that exists, and so no misspelt name. */
@@ -93,7 +94,8 @@ public final class PolicyNames {
 
   /** Whether a policy is a lone ONNX or TorchScript file, which takes whole observations. */
   public static boolean isModel(String name) {
-    return name.toLowerCase(Locale.ROOT).matches(".*\\.(onnx|pt|pth|torchscript)")
+    return !Formula.isNamedBy(name)
+        && name.toLowerCase(Locale.ROOT).matches(".*\\.(onnx|pt|pth|torchscript)")
         && !Files.isDirectory(Path.of(name));
   }
 
@@ -112,6 +114,10 @@ public final class PolicyNames {
 
   /** Looks the policy up once, for many instances. */
   public static Function<Spec, Policy> factory(String name, Scenario scenario) {
+    if (Formula.isNamedBy(name)) {
+      Formula formula = Formula.parse(name);
+      return spec -> formula.newPolicy(scenario, spec);
+    }
     PolicyProvider provider = providers().get(name);
     if (provider != null) {
       Optional<Heuristic> own = heuristic(name, scenario);
@@ -171,7 +177,8 @@ public final class PolicyNames {
         : Checkpoint.read(Path.of(name));
   }
 
-  private static Function<Spec, Policy> factory(PolicyProvider provider, Settings config) {
+  /** A provider's settings, with the values that a scenario gives them. */
+  public static Map<String, Double> settings(PolicyProvider provider, Settings config) {
     Map<String, Double> settings = new HashMap<>(provider.settings());
     settings.replaceAll(
         (key, standard) -> {
@@ -180,7 +187,11 @@ public final class PolicyNames {
               ? config.number(setting, -Double.MAX_VALUE, Double.MAX_VALUE)
               : standard;
         });
-    PolicyProvider configured = provider.with(settings);
+    return settings;
+  }
+
+  private static Function<Spec, Policy> factory(PolicyProvider provider, Settings config) {
+    PolicyProvider configured = provider.with(settings(provider, config));
     return spec -> {
       if (!configured.supports(spec)) {
         throw unsuited(provider);
@@ -197,6 +208,9 @@ public final class PolicyNames {
 
   /** The scenario with the actions that this policy is made for. */
   public static Scenario scenarioFor(String name, Scenario scenario) {
+    if (Formula.isNamedBy(name)) {
+      return scenario;
+    }
     Map<String, Object> forRule = scenario.source().settingsForRule(name);
     if (!forRule.isEmpty()) {
       return scenario.with(forRule);

@@ -149,9 +149,10 @@ public final class KernelWriter {
     switch (word) {
       case "x" -> code.visitVarInsn(ALOAD, operands[0]);
       case "y" -> code.visitVarInsn(ALOAD, operands[1]);
+      case "z" -> code.visitVarInsn(ALOAD, operands[2]);
       case "add", "sub", "mul", "div" -> call(FLOATS, word, "(" + VECTOR + GIVES_FLOATS);
       case "sqrt", "abs" -> call(FLOATS, word, "(" + GIVES_FLOATS);
-      case "lt" -> call(FLOATS, word, "(" + VECTOR + ")" + MASK);
+      case "lt", "eq" -> call(FLOATS, word, "(" + VECTOR + ")" + MASK);
       case "blend" -> call(FLOATS, word, "(" + VECTOR + MASK + GIVES_FLOATS);
       case "bitsAboveOne" -> {
         call(FLOATS, "reinterpretAsInts", "()L" + INTS + ";");

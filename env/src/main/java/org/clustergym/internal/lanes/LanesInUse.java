@@ -4,12 +4,13 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.clustergym.internal.util.VectorModule;
 
 /**
- * Which form of the column operations this process uses. The JIT needs most of a second to compile
- * the vector form, so a process begins with the plain one, and changes once that has cost about as
- * much. Results are the same either way.
+ * Which form of the column operations this process uses. The JIT needs about a second to compile
+ * the vector form, so a process begins with the plain one, and changes once it has enough work.
+ * Results are the same either way.
  */
 public final class LanesInUse {
-  private static final long PLAIN_ROWS = 4_000_000;
+  /** The plain form takes about two seconds for so many. */
+  private static final long PLAIN_ROWS = 10_000_000;
 
   private static final AtomicLong ROWS = new AtomicLong();
   private static volatile Lanes lanes = new PlainLanes();
@@ -29,7 +30,17 @@ public final class LanesInUse {
 
   /** Notes rows that the plain form has worked on. */
   public static void count(int rows) {
-    if (ROWS.addAndGet(rows) > PLAIN_ROWS) {
+    expect(ROWS.addAndGet(rows));
+  }
+
+  /** How many rows the plain form has worked on. */
+  public static long rows() {
+    return ROWS.get();
+  }
+
+  /** Says that about so many more rows will come. */
+  public static void expect(double rows) {
+    if (rows > PLAIN_ROWS) {
       expectLongWork();
     }
   }

@@ -1,9 +1,9 @@
 package org.clustergym.internal.lanes;
 
 /**
- * An operation on one or two floats. Its plain form is the static method of its name. Its vector
- * form is a list of the Vector API's methods in postfix order, on x, y and constants. The two give
- * the same bits.
+ * An operation on up to three floats. Its plain form is the static method of its name. Its vector
+ * form is a list of the Vector API's methods in postfix order, on x, y, z and constants. The two
+ * give the same bits.
  */
 public enum Operator {
   COPY("x"),
@@ -16,6 +16,7 @@ public enum Operator {
   MAX("x y x y lt blend"),
   EXCESS("0 x y sub y x lt blend"),
   ABOVE("0 1 y x lt blend"),
+  SELECT("y z x 0 eq blend"),
   SQRT("x sqrt"),
   ABS("x abs"),
   LOG("x 1 add bitsAboveOne 0x1p-23 mul");
@@ -63,6 +64,10 @@ public enum Operator {
 
   static float above(float x, float y) {
     return y < x ? 1 : 0;
+  }
+
+  static float select(float x, float y, float z) {
+    return x == 0 ? z : y;
   }
 
   static float sqrt(float x) {

@@ -53,7 +53,10 @@ class LanesTest {
   @EnumSource
   void operators(Operator operator) {
     for (int round = 0; round < 50; round++) {
-      float[][] operands = draw(operator.vectorForm.contains("y") ? 2 : 1, LENGTH);
+      float[][] operands =
+          draw(
+              operator.vectorForm.contains("z") ? 3 : operator.vectorForm.contains("y") ? 2 : 1,
+              LENGTH);
       for (float[] operand : operands) {
         random
             .ints(24, 0, LENGTH)

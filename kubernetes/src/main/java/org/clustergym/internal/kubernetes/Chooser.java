@@ -2,7 +2,6 @@ package org.clustergym.internal.kubernetes;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.math.BigDecimal;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,6 +14,8 @@ import org.clustergym.InputException;
 import org.clustergym.env.Catalog;
 import org.clustergym.env.Clairvoyant;
 import org.clustergym.env.ClusterState;
+import org.clustergym.env.FeatureTable;
+import org.clustergym.env.Formula;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Scenario;
@@ -110,16 +111,23 @@ final class Chooser {
   }
 
   private void requireLiveInputs(Spec spec) {
-    if (PolicyNames.isFile(policy) && Files.exists(Path.of(policy))) {
-      List<String> inputs =
-          Optional.of(Checkpoint.read(Path.of(policy)).inputs())
-              .filter(names -> !names.isEmpty())
-              .orElse(List.of("time"));
-      List<String> lacking = new ArrayList<>(inputs);
-      lacking.removeAll(LiveFeatures.SET.columns(spec));
-      if (!lacking.isEmpty()) {
-        throw new InputException(policy + " needs the inputs " + String.join(", ", lacking) + FIX);
+    List<String> live = new ArrayList<>(LiveFeatures.SET.columns(spec));
+    List<String> lacking = new ArrayList<>();
+    if (Formula.isNamedBy(policy)) {
+      lacking.addAll(Formula.parse(policy).newScorer(setup.scenario, spec).table().names());
+      live.replaceAll(name -> FeatureTable.PART + "." + name);
+      live.add("machines.running");
+      for (String kind :
+          List.of("task.request_", "machines.capacity_", "machines.allocated_", "cluster.load_")) {
+        spec.resources().forEach(resource -> live.add(kind + resource));
       }
+    } else if (PolicyNames.isTrained(policy)) {
+      List<String> inputs = Checkpoint.read(Path.of(policy)).inputs();
+      lacking.addAll(inputs.isEmpty() ? List.of("time") : inputs);
+    }
+    lacking.removeAll(live);
+    if (!lacking.isEmpty()) {
+      throw new InputException(policy + " needs the inputs " + String.join(", ", lacking) + FIX);
     }
   }
 

@@ -242,6 +242,20 @@ class ExtenderTest {
   }
 
   @Test
+  void aFormulaChoosesByWhatALiveClusterHas() {
+    assertThat(
+            kept(
+                extender("formula:abs(capacity_cpu - mean(capacity_cpu))", true),
+                "p",
+                "a",
+                "b",
+                "c"))
+        .isEqualTo("b");
+    assertThatThrownBy(() -> new Chooser("formula:left_cpu * time + hole_lost", Map.of()))
+        .hasMessageContaining("inputs cluster.time, features.hole_lost");
+  }
+
+  @Test
   void aPolicyThatNeedsWhatALiveClusterLacksIsRefusedByName() {
     String agent =
         Path.of(System.getProperty("clustergym.root"), "configs/pretrained/BorgSynth-v0.json")

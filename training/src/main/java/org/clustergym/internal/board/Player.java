@@ -114,14 +114,13 @@ record Player(Workers workers, Path cache) {
 
   /** A run's validation scores. */
   private static List<Board.Point> curve(String policy) {
-    Path metrics = Path.of(policy, Metrics.FILE);
-    if (PolicyNames.names().contains(policy)
-        || !Files.exists(metrics)
+    if (!PolicyNames.isFile(policy)
+        || !Files.exists(Path.of(policy, Metrics.FILE))
         || SavedPolicies.fromPython(policy).isPresent()) {
       return List.of();
     }
     List<Board.Point> points =
-        Metrics.read(metrics).stream()
+        Metrics.read(Path.of(policy, Metrics.FILE)).stream()
             .filter(row -> NumberUtils.isCreatable(row.get("validation_score")))
             .map(
                 row ->

@@ -4,6 +4,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -12,11 +13,13 @@ import java.util.stream.Stream;
 import org.clustergym.InputException;
 import org.clustergym.cli.Subcommand;
 import org.clustergym.env.Env;
+import org.clustergym.env.Explainable;
 import org.clustergym.env.FeatureTable;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
+import org.clustergym.internal.evaluation.Attribution;
 import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.internal.trace.Table;
@@ -31,6 +34,9 @@ import picocli.CommandLine.Parameters;
     description = "Show why a policy chose as it did, at one step of one episode.")
 final class ExplainCommand implements Subcommand {
   private static final String FEATURES = "observation.features";
+
+  /** How many inputs the text names as reasons. The JSON has all. */
+  private static final int SHOWN = 8;
 
   @Parameters(
       paramLabel = "SCENARIO",
@@ -50,6 +56,12 @@ final class ExplainCommand implements Subcommand {
   private int step;
 
   @Option(
+      names = "--against",
+      paramLabel = "P",
+      description = "Go on to the first step at which this policy would choose another row.")
+  private @Nullable String against;
+
+  @Option(
       names = "--top",
       paramLabel = "K",
       defaultValue = "3",
@@ -64,7 +76,20 @@ final class ExplainCommand implements Subcommand {
   record Choice(
       int action, String what, boolean chosen, @Nullable Double score, Map<String, Float> inputs) {}
 
-  record Explanation(int episode, int step, double nowS, int legalActions, List<Choice> choices) {}
+  /**
+   * The last two are empty for a policy whose inputs have no names.
+   *
+   * @param againstAction what the policy of --against would do; null if there is none
+   */
+  record Explanation(
+      int episode,
+      int step,
+      double nowS,
+      int legalActions,
+      List<Choice> choices,
+      @Nullable Integer againstAction,
+      Attribution.@Nullable Contrast contrast,
+      List<Attribution.Importance> importance) {}
 
   @Override
   public void run() {
@@ -89,19 +114,40 @@ final class ExplainCommand implements Subcommand {
     Policy player = PolicyNames.factory(policy, scenario).apply(env.spec());
     env.reset(seed.value, episode);
     env.prepare(player);
-    for (int taken = 0; taken < step || env.done(); taken++) {
-      if (env.done()) {
+    Policy other =
+        against == null ? null : PolicyNames.factory(against, scenario).apply(env.spec());
+    if (other != null) {
+      env.prepare(other);
+    }
+    for (int taken = 0; !env.done(); taken++) {
+      Observation seen = env.observation();
+      Integer rival = other == null ? null : other.act(seen);
+      if (taken >= step && rival == null) {
+        print(env, player, taken, null);
+        return;
+      }
+      int action = player.act(seen);
+      if (taken >= step
+          && rival != null
+          && env.spec().machineOf(rival) != env.spec().machineOf(action)) {
+        print(env, player, taken, rival);
+        return;
+      }
+      env.step(action);
+      if (env.done() && taken < step) {
         throw new InputException(
             "the episode has %,d steps under this policy. Give a --step below that"
-                .formatted(taken));
+                .formatted(taken + 1));
       }
-      env.step(player.act(env.observation()));
     }
-    Explanation explanation = explain(env, player);
-    output.print(explanation, text(explanation));
+    throw new InputException(
+        against == null
+            ? "the episode has no decision. Give another --episode"
+            : "from that step on, %s chooses as %s does. Give another --episode"
+                .formatted(against, policy));
   }
 
-  private Explanation explain(Env env, Policy player) {
+  private void print(Env env, Policy player, int taken, @Nullable Integer rival) {
     Observation seen = env.observation();
     double[] scores = player.scores(seen);
     List<Integer> legal =
@@ -110,13 +156,9 @@ final class ExplainCommand implements Subcommand {
             .boxed()
             .sorted(Comparator.comparingDouble(action -> 0 - scores[action]))
             .toList();
-    return new Explanation(
-        episode,
-        step,
-        Table.seconds(env.nowMicros()),
-        legal.size(),
-        legal.stream()
-            .limit(top)
+    List<Choice> choices =
+        Stream.concat(legal.stream().limit(top), Stream.ofNullable(rival))
+            .distinct()
             .map(
                 action ->
                     new Choice(
@@ -125,7 +167,52 @@ final class ExplainCommand implements Subcommand {
                         action.equals(legal.get(0)),
                         scores[action] > -Double.MAX_VALUE ? scores[action] : null,
                         inputs(seen, action)))
-            .toList());
+            .toList();
+    double nowS = Table.seconds(env.nowMicros());
+    Explainable scorer = player instanceof Explainable named ? named : null;
+    Attribution.Contrast contrast =
+        scorer == null ? null : Attribution.contrast(scorer, seen, rival == null ? -1 : rival);
+    String why =
+        contrast == null
+            ? ""
+            : text(contrast, describe(seen, legal.get(0)), describe(seen, contrast.runnerUp()));
+    // This plays the episode again, so it comes last.
+    List<Attribution.Importance> importance =
+        scorer == null ? List.of() : Attribution.importances(scorer, env);
+    Explanation explanation =
+        new Explanation(episode, taken, nowS, legal.size(), choices, rival, contrast, importance);
+    output.print(explanation, text(explanation) + why + text(importance));
+  }
+
+  private static String text(Attribution.Contrast contrast, String chosen, String other) {
+    if (contrast.reasons().isEmpty()) {
+      return "\nAll choices have the same score here. Give another --step, or --against a policy.\n";
+    }
+    TextTable table = new TextTable().row("input", chosen, other, "part of the lead");
+    contrast.reasons().stream()
+        .limit(SHOWN)
+        .forEach(
+            reason ->
+                table.row(
+                    reason.input(),
+                    "%.4f".formatted(reason.chosen()),
+                    "%.4f".formatted(reason.runnerUp()),
+                    "%+.4f".formatted(reason.lead())));
+    Attribution.Reason first = contrast.reasons().get(0);
+    return "\nWhy %s leads %s by %.4f\n%s%s: %s\n"
+        .formatted(chosen, other, contrast.lead(), table, first.input(), first.meaning());
+  }
+
+  private String text(List<Attribution.Importance> importance) {
+    if (importance.isEmpty()) {
+      return "\n%s has no named inputs to weigh. A trained agent or a formula has."
+          .formatted(policy);
+    }
+    TextTable table = new TextTable().row("input", "decisions that change without it");
+    importance.stream()
+        .limit(SHOWN)
+        .forEach(each -> table.row(each.input(), "%.0f%%".formatted(100 * each.changed())));
+    return "\nOver the whole episode\n" + table;
   }
 
   private static String describe(Observation seen, int action) {
@@ -159,7 +246,15 @@ final class ExplainCommand implements Subcommand {
         (name, cell) ->
             table.row(
                 Stream.concat(Stream.of(name), explanation.choices.stream().map(cell)).toArray());
-    line.accept("", choice -> choice.what + (choice.chosen ? " (chosen)" : ""));
+    line.accept(
+        "",
+        choice ->
+            choice.what
+                + (choice.chosen
+                    ? " (chosen)"
+                    : Objects.equals(explanation.againstAction, choice.action)
+                        ? " (--against)"
+                        : ""));
     line.accept("score", choice -> choice.score == null ? "" : "%.4f".formatted(choice.score));
     explanation
         .choices
@@ -170,10 +265,10 @@ final class ExplainCommand implements Subcommand {
     return "%s at step %d of episode %d, at %.0f s: the best %d of %d legal actions\n%s"
         .formatted(
             policy,
-            step,
+            explanation.step,
             episode,
             explanation.nowS,
-            explanation.choices.size(),
+            Math.min(top, explanation.legalActions),
             explanation.legalActions,
             table);
   }

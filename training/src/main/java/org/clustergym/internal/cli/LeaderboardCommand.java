@@ -12,6 +12,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.cli.Subcommand;
+import org.clustergym.env.Formula;
 import org.clustergym.internal.board.Board;
 import org.clustergym.internal.board.Contest;
 import org.clustergym.internal.board.Report;
@@ -177,11 +178,21 @@ final class LeaderboardCommand implements Subcommand {
     return changes;
   }
 
-  /** Names and paths may both hold "=": it is the first that a file follows, or else the last. */
+  /**
+   * Names, paths and formulas may hold "=": it is the first that a file or formula follows, or else
+   * the last.
+   */
   private static int separator(String entry) {
+    if (Formula.isNamedBy(entry)) {
+      return -1;
+    }
     return IntStream.range(1, entry.length() - 1)
-        .filter(at -> entry.charAt(at) == '=' && Files.exists(Path.of(entry.substring(at + 1))))
+        .filter(at -> entry.charAt(at) == '=' && isPolicy(entry.substring(at + 1)))
         .findFirst()
         .orElse(entry.lastIndexOf('='));
+  }
+
+  private static boolean isPolicy(String source) {
+    return Formula.isNamedBy(source) || Files.exists(Path.of(source));
   }
 }

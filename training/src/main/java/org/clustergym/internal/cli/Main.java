@@ -104,6 +104,7 @@ public final class Main {
             new LeaderboardCommand(),
             new WhatIfCommand(),
             new ExplainCommand(),
+            new DistilCommand(),
             new RunsCommand(),
             new TuneCommand(),
             new BenchCommand(),

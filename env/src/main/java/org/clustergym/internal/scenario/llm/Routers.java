@@ -48,7 +48,7 @@ final class Routers {
   private static List<Heuristic> heuristics() {
     List<Heuristic> all = new ArrayList<>();
     add(all, "round-robin", "each replica in turn", (of, knobs) -> of.roundRobin());
-    all.add(Heuristic.least("least-requests", "the fewest requests in flight", "in_flight"));
+    all.add(Heuristic.formula("least-requests", "the fewest requests in flight", "in_flight"));
     add(all, "lmetric", "the least prefill times batch size", (of, knobs) -> of.lmetric());
     add(
         all,

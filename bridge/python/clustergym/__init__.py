@@ -10,6 +10,7 @@ from clustergym._expert import expert, policies
 from clustergym._formulas import evaluate_formulas
 from clustergym._jars import scenarios
 from clustergym._leaderboard import leaderboard
+from clustergym._optimum import optimum
 from clustergym._reward import CustomReward
 from clustergym._snapshot import Snapshot
 from clustergym._train import train
@@ -27,6 +28,7 @@ __all__ = [
     "evaluate_formulas",
     "expert",
     "leaderboard",
+    "optimum",
     "policies",
     "scenarios",
     "train",

@@ -88,7 +88,7 @@ def policy_name(policy: str | os.PathLike[str], names: list[str]) -> str:
     """A name stays a name. A folder becomes absolute, as the JVM has its own working directory."""
     is_name = isinstance(policy, str) and (
         is_formula(policy)
-        or policy in (*names, "pooled", "recorded", "energy-bound")
+        or policy in (*names, "pooled", "recorded", "energy-bound", "bound", "optimum")
         or not ("/" in policy or Path(policy).exists())
     )
     return str(policy) if is_name else os.path.abspath(policy)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -45,12 +46,28 @@ def test_an_agent_beats_the_rule(root, cli, tmp_path):
     run, board = tmp_path / "run", tmp_path / "board"
     cli("train", root / "examples/java/load-balance.json", "--out", run)
     table = json.loads(cli("leaderboard", NAME, f"--add=agent={run}", "--out", board, "--json"))
-    agent, rule, chance = table["tables"][0]["rows"]
+    agent, rule, chance, bound = table["tables"][0]["rows"]
     assert [agent["name"], rule["name"], chance["name"]] == ["agent", "shortest-queue", "random"]
     assert table["tables"][0]["baseline"] == "shortest-queue"
+    assert (bound["name"], bound["mean"]["value"]) == ("bound", 0)
+    assert 0 < agent["measures"]["gap_closed_percent"] < 100
     assert agent["difference"]["high"] < 0
     assert agent["runs"][0]["films"][0]["bars"]
     assert "servers.speed" in cli("explain", NAME, "--policy", run, "--step", 9)
+
+
+def test_the_manuals_lines_give_it_a_bound(root, cli, tmp_path, monkeypatch):
+    lines = re.search(r"```java\n(.*?)```", (root / "docs/bounds.md").read_text(), re.S)[1]
+    anchor = "ledger.cluster(count, capacity);"
+    source = (root / SOURCE).read_text().replace(anchor, anchor + lines)
+    source = source.replace("import", "import org.clustergym.scenario.*; import", 1)
+    monkeypatch.setenv("CLUSTERGYM_CLASSPATH", compiled(tmp_path, source, "LoadBalance"))
+    evaluate = "evaluate", NAME, "--set=workload.jobs=40", "--episodes=5", "--json", "--policy"
+    bound, ahead, rule = (
+        [episode["score"] for episode in json.loads(cli(*evaluate, policy))["episodes"]]
+        for policy in ("bound", "lookahead", "shortest-queue")
+    )
+    assert all(0 < a < b < c for a, b, c in zip(bound, ahead, rule, strict=True))
 
 
 def test_python_plays_it(python):

@@ -97,10 +97,16 @@ public final class Catalog {
     return provider(id).load(config);
   }
 
-  /** A scenario's baselines, "random" first. Its provider may have its own of that name. */
+  /**
+   * A scenario's baselines: "random", its provider's, and "lookahead". The provider may have its
+   * own of those names.
+   */
   public static List<Heuristic> heuristics(String id) {
-    return Heuristic.merged(
-        List.of(RANDOM), provider(id) instanceof Baselines own ? own.heuristics() : List.of());
+    List<Heuristic> own = provider(id) instanceof Baselines given ? given.heuristics() : List.of();
+    List<Heuristic> all = Heuristic.merged(List.of(RANDOM), own);
+    return all.stream().anyMatch(each -> each.name().equals(Lookahead.NAME))
+        ? all
+        : Lookahead.after(all, own.isEmpty() ? RANDOM.name() : own.get(0).name());
   }
 
   private static ObjectNode declared(String id) {

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import org.clustergym.InputException;
 
 /** What must hold in every scenario, ours and yours. Call {@link #check} from a test. */
 public final class Contract {
@@ -92,6 +93,7 @@ public final class Contract {
     requireBounds(env.observation());
     require(env.illegalActions() == 0, name + " took an illegal action");
     EpisodeResult result = env.result();
+    boundHolds(env, name, scenario.score());
     // A percentage may be rounded to two decimals, as a paper's is.
     double rounding =
         scenario.score().unit().equals("%") ? 0.01 : 1e-6 * Math.max(1, Math.abs(total));
@@ -102,6 +104,22 @@ public final class Contract {
     result
         .details()
         .forEach((measure, value) -> require(!value.isNaN(), "the measure " + measure + " is NaN"));
+  }
+
+  private static void boundHolds(Env env, String name, Measure score) {
+    double bound;
+    try {
+      bound = env.accounts().bound();
+    } catch (InputException noneUnderTheseSettings) {
+      return;
+    }
+    double played = env.result().score();
+    require(
+        env.truncated()
+            || score.lowerIsBetter(played)
+                >= score.lowerIsBetter(bound) - 1e-6 * Math.max(1, Math.abs(bound)),
+        "%s scores %s, which beats the bound of %s. A relaxation must add no rule, and cover the whole episode"
+            .formatted(name, played, bound));
   }
 
   private static void requireBounds(Observation seen) {

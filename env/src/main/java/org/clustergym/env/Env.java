@@ -325,6 +325,19 @@ public final class Env {
     }
   }
 
+  /**
+   * What the scenario shows a {@link Clairvoyant} policy of the future.
+   *
+   * @throws InputException if it has no such foresight
+   */
+  public <T extends Dynamics.Foresight> T foresight(Class<T> type) {
+    if (!type.isInterface() || !type.isInstance(dynamics)) {
+      throw new InputException(
+          "this scenario has no foresight " + type.getSimpleName() + ". Choose another policy");
+    }
+    return type.cast(dynamics);
+  }
+
   /** Resets the policy, and lets it play the episode to its end. */
   public EpisodeResult play(Policy policy) {
     prepare(policy);

@@ -36,4 +36,10 @@ public interface Dynamics {
    * org.clustergym.env.Observation#view}. It must show nothing of the future.
    */
   interface View {}
+
+  /**
+   * Something of the future, such as true run times. Only a clairvoyant policy gets it, from {@link
+   * org.clustergym.env.Env#foresight}.
+   */
+  interface Foresight {}
 }

@@ -2,6 +2,7 @@ package org.clustergym.scenario;
 
 import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +42,20 @@ public interface Ledger {
    * what happened on that line, in any order of time. If it tells of no work, there is no line.
    */
   void reference(String name, Consumer<Ledger> episode);
+
+  /**
+   * Gives the reference line "bound": a score that no policy can beat in the episode that was last
+   * reset. {@link WaitRelaxation} and {@link CompletionRelaxation} work one out. Under settings for
+   * which it does not hold, throw an {@code InputException} that names them. Without this call, the
+   * bound of {@link #MEAN_WAIT} or {@link #MEAN_COMPLETION} is 0, and any other score has none.
+   */
+  void bound(DoubleSupplier score);
+
+  /**
+   * Offers the episode that was last reset to the exact solver. A policy that may defer must be
+   * able to play any schedule of this problem, whose work is all running or rigid.
+   */
+  void exactProblem(Supplier<WaitRelaxation> problem);
 
   /** Adds what a log says of each piece of work, such as its id, to the sheet of tasks. */
   void labels(Labels labels);

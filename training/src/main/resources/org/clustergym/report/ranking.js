@@ -7,6 +7,7 @@ const MEANINGS = [
   [/^IQM$/, "The mean of the middle half of the episodes, which the few worst cannot move."],
   [/^Difference$/, "The mean less the baseline's, on the same episodes. A lead counts only if its interval leaves out zero."],
   [/^P\(better\)$/, "The chance of beating the baseline in an episode. A draw counts half."],
+  [/^gap closed/, "How far the entry's mean score has come from the best heuristic's, at 0, to the bound that no policy can beat, at 100."],
   [/^score$/, "The scenario's own score."],
   [/^unplaceable$/, "Tasks or jobs that the cluster could never run."],
   [/^mean wait/, "The mean time from arrival to start."],
@@ -111,6 +112,7 @@ function summaryOf(table, measure) {
     table.rows.some((row) => row.mean.low === null) && "There is too little independent data for intervals or ranks.",
     `Ranked by ${measure.name}, of which ${measure.better.toLowerCase()} is better.`,
     `Differences are paired, against ${table.baseline}.`,
+    table.gap_remark,
     measure.name !== table.ranked_by && `For ties and exports by this measure, run the leaderboard with --rank-by ${measure.name}.`,
   ].filter(Boolean).join(" ");
 }

@@ -123,6 +123,15 @@ public record Episodes(
     return cursors.apply(scenario.with(Map.of("actions.strict", true)));
   }
 
+  /** Refuses a line that holds only for episodes that are played to their end. */
+  public void requireWhole(String line) {
+    if (scenario.config().wholeNumber("episode.max_steps", 0, Long.MAX_VALUE) > 0) {
+      throw new InputException(
+          "there is no %s under episode.max_steps, since an episode that is cut short has only its cost so far. Set it to 0"
+              .formatted(line));
+    }
+  }
+
   public Statistics statistics() {
     return Statistics.of(count, overlapOfFirst.applyAsDouble(count));
   }

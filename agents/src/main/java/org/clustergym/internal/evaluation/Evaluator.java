@@ -36,6 +36,12 @@ public record Evaluator(Workers workers, Progress progress) {
   /** Takes any name that {@link Policies} does, and the reference lines. */
   public Result run(Episodes asked, String policy) {
     Episodes episodes = asked.shapedFor(policy);
+    if (policy.equals(PolicyNames.OPTIMUM)) {
+      throw new InputException(
+          "the exact solver runs from Python. Call clustergym.optimum, and give its result file to a leaderboard with --merge");
+    } else if (policy.equals(PolicyNames.BOUND)) {
+      episodes.requireWhole(policy);
+    }
     return PolicyNames.isReference(policy)
         ? run(episodes, policy, spec -> seen -> 0, env -> reference(env, policy), Provenance.NONE)
         : run(
@@ -57,6 +63,13 @@ public record Evaluator(Workers workers, Progress progress) {
   }
 
   private static EpisodeResult reference(Env env, String line) {
+    if (line.equals(PolicyNames.BOUND)) {
+      double bound = env.accounts().bound();
+      if (!Double.isFinite(bound)) {
+        throw new InputException("the scenario's bound is " + bound + ". It must be finite");
+      }
+      return new EpisodeResult(new Outcome(bound, 0, 0, 0, 0, 0, Map.of()), 0, 0);
+    }
     Outcome outcome =
         env.accounts()
             .reference(line)

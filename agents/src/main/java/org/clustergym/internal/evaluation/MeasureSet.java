@@ -95,7 +95,10 @@ public record MeasureSet(List<Measure> all) {
   }
 
   public double[] values(Measure measure, Result result) {
-    return result.episodes().stream().mapToDouble(episode -> value(measure, episode)).toArray();
+    boolean lacking = result.hasOnlyScore() && !measure.equals(score());
+    return result.episodes().stream()
+        .mapToDouble(episode -> lacking ? Double.NaN : value(measure, episode))
+        .toArray();
   }
 
   public double mean(Measure measure, Result result) {

@@ -16,6 +16,7 @@ import org.clustergym.env.Scenario;
 import org.clustergym.internal.core.Unplaceable;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.io.Format;
+import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.scenario.Ledger;
 
 /**
@@ -178,6 +179,11 @@ public record Result(
     Map<String, Double> found = new LinkedHashMap<>(details);
     found.keySet().removeAll(OWN_KEYS);
     return found;
+  }
+
+  /** Whether it is a line that says nothing of any other measure. Its waits stand as 0. */
+  public boolean hasOnlyScore() {
+    return policy.equals(PolicyNames.BOUND) || policy.equals(PolicyNames.OPTIMUM);
   }
 
   public long illegalActions() {

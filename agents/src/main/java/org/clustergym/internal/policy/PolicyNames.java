@@ -42,6 +42,15 @@ public final class PolicyNames {
   /** The reference line of the least energy with which no task would wait. */
   public static final String ENERGY_BOUND = "energy-bound";
 
+  /** The reference line that no policy can beat. */
+  public static final String BOUND = "bound";
+
+  /** The reference line of the best schedule, which the Python package solves for. */
+  public static final String OPTIMUM = "optimum";
+
+  private static final List<String> REFERENCES =
+      List.of(POOLED, RECORDED, ENERGY_BOUND, BOUND, OPTIMUM);
+
   /** The agent that ships for each scenario. */
   public static final String PRETRAINED = "pretrained";
 
@@ -57,7 +66,7 @@ public final class PolicyNames {
     Map<String, PolicyProvider> providers =
         Providers.byName(
             PolicyProvider.class, List.copyOf(heuristics.values()), PolicyProvider::name);
-    for (String name : List.of(PRETRAINED, POOLED, RECORDED, ENERGY_BOUND)) {
+    for (String name : Stream.concat(Stream.of(PRETRAINED), REFERENCES.stream()).toList()) {
       if (providers.containsKey(name)) {
         throw new InputException(
             "%s and a built-in policy are both named '%s'. Rename your own"
@@ -79,7 +88,7 @@ public final class PolicyNames {
   }
 
   public static boolean isReference(String name) {
-    return name.equals(POOLED) || name.equals(RECORDED) || name.equals(ENERGY_BOUND);
+    return REFERENCES.contains(name);
   }
 
   /** Whether a policy is a file or folder, and so was trained by the user. */
@@ -142,7 +151,7 @@ public final class PolicyNames {
       throw Names.unknown(
           "policy or run folder",
           name,
-          Stream.concat(names().stream(), Stream.of(POOLED, RECORDED, ENERGY_BOUND)).toList());
+          Stream.concat(names().stream(), REFERENCES.stream()).toList());
     }
     Checkpoint checkpoint = checkpoint(name, scenario);
     if (checkpoint.usesOnnx()) {

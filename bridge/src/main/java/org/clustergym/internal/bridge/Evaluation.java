@@ -5,14 +5,17 @@ import java.util.Iterator;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.clustergym.InputException;
 import org.clustergym.env.Env;
 import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.Evaluator;
 import org.clustergym.internal.evaluation.Provenance;
 import org.clustergym.internal.evaluation.Result;
 import org.clustergym.internal.io.Json;
+import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.internal.util.Progress;
 import org.clustergym.internal.util.Workers;
+import org.clustergym.scenario.WaitRelaxation;
 
 /** The command line's episodes and result file, for a policy that may live in Python. */
 public final class Evaluation {
@@ -66,6 +69,28 @@ public final class Evaluation {
           new Result.Played(
               result.clairvoyant(), result.microsecondsPerDecision(), result.episodes()));
     }
+  }
+
+  /** An episode for the exact solver, unless its work times its machines is over a limit. */
+  public String problem(int index, int mostChoices) {
+    episodes.requireWhole(PolicyNames.OPTIMUM);
+    WaitRelaxation.Problem problem =
+        cursor
+            .apply(index)
+            .accounts()
+            .exactProblem()
+            .orElseThrow(
+                () ->
+                    new InputException(
+                        "the exact solver lacks some of this scenario's rules. It takes tasks on plain machines, with no faults, constraints or power delays, and batch jobs on pooled processors. Use the policy bound"))
+            .problem();
+    long choices = (long) problem.work().size() * problem.machines().size();
+    if (choices > mostChoices) {
+      throw new InputException(
+          "episode %d has %,d tasks or jobs on %,d machines, and the exact solver takes up to %,d pairs of them. Lower cluster.machines, episode.horizon_s or episode.jobs"
+              .formatted(index, problem.work().size(), problem.machines().size(), mostChoices));
+    }
+    return Json.line(problem);
   }
 
   /** Stops {@link #play}, from another thread, even if it has yet to begin. */

@@ -4,6 +4,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.clustergym.scenario.JobRecord;
+import org.clustergym.scenario.WaitRelaxation;
 
 /**
  * What has happened in an episode. {@link Books} keeps this for any scenario. The placement engine
@@ -41,4 +42,10 @@ public interface Accounts {
 
   /** A line to compare scores with that is no policy; empty if this episode has no such line. */
   Optional<Outcome> reference(String name);
+
+  /** A score that no policy can beat, if the episode is played to its end. */
+  double bound();
+
+  /** The episode for the exact solver; empty if it has rules that the solver lacks. */
+  Optional<WaitRelaxation> exactProblem();
 }

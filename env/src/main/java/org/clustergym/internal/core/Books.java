@@ -7,12 +7,14 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
+import java.util.function.Supplier;
 import org.clustergym.InputException;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.scenario.JobRecord;
 import org.clustergym.scenario.Ledger;
 import org.clustergym.scenario.Measured;
 import org.clustergym.scenario.StateCopy;
+import org.clustergym.scenario.WaitRelaxation;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Ledger} that a scenario writes in, and all that follows from it. */
@@ -31,6 +33,8 @@ public final class Books implements Ledger, Accounts {
     @Nullable DoubleSupplier score;
     final Map<String, DoubleSupplier> statistics = new TreeMap<>();
     final Map<String, Consumer<Ledger>> references = new HashMap<>();
+    @Nullable DoubleSupplier bound;
+    @Nullable Supplier<WaitRelaxation> exactProblem;
     Labels labels = (work, plain) -> plain;
     int lanes = 1;
     double capacity = 1;
@@ -112,6 +116,31 @@ public final class Books implements Ledger, Accounts {
   @Override
   public void reference(String name, Consumer<Ledger> episode) {
     declared.references.put(name, episode);
+  }
+
+  @Override
+  public void bound(DoubleSupplier value) {
+    declared.bound = value;
+  }
+
+  @Override
+  public double bound() {
+    if (declared.bound == null && !meanOfWait && !meanOfCompletion) {
+      throw new InputException(
+          "this scenario gives no bound on %s. Its author can add one with Ledger.bound"
+              .formatted(score.name()));
+    }
+    return declared.bound == null ? 0 : declared.bound.getAsDouble();
+  }
+
+  @Override
+  public void exactProblem(Supplier<WaitRelaxation> problem) {
+    declared.exactProblem = problem;
+  }
+
+  @Override
+  public Optional<WaitRelaxation> exactProblem() {
+    return Optional.ofNullable(declared.exactProblem).map(Supplier::get);
   }
 
   @Override

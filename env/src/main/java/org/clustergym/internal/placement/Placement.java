@@ -19,6 +19,7 @@ import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.core.ScoreTerms;
 import org.clustergym.internal.placement.energy.Energy;
 import org.clustergym.internal.placement.energy.EnergyBound;
+import org.clustergym.internal.placement.loop.Bounding;
 import org.clustergym.internal.placement.loop.ColumnWriter;
 import org.clustergym.internal.placement.loop.QueueOrder;
 import org.clustergym.internal.placement.loop.Roles;
@@ -26,6 +27,7 @@ import org.clustergym.internal.placement.loop.Scheduler;
 import org.clustergym.internal.placement.loop.Score;
 import org.clustergym.internal.placement.loop.Simulator;
 import org.clustergym.internal.placement.loop.SimulatorPlugin;
+import org.clustergym.internal.placement.loop.TaskRelaxation;
 import org.clustergym.internal.placement.plugin.LoadSamples;
 import org.clustergym.internal.placement.state.Resource;
 import org.clustergym.internal.placement.state.Workload;
@@ -34,6 +36,7 @@ import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
 import org.clustergym.scenario.JobRecord;
 import org.clustergym.scenario.StateCopy;
+import org.clustergym.scenario.WaitRelaxation;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Simulator} as an environment's dynamics: a row is a machine. */
@@ -180,6 +183,19 @@ public final class Placement
         .filter(line -> line.name().equals(name))
         .findFirst()
         .flatMap(SimulatorPlugin.Reference::outcomeIfKnown);
+  }
+
+  @Override
+  public double bound() {
+    List<Bounding> own = roles.playing(Bounding.class);
+    return own.isEmpty() ? new TaskRelaxation(simulator).relaxed().bound() : own.get(0).bound();
+  }
+
+  @Override
+  public Optional<WaitRelaxation> exactProblem() {
+    return Optional.of(new TaskRelaxation(simulator))
+        .filter(TaskRelaxation::isExact)
+        .map(TaskRelaxation::relaxed);
   }
 
   @Override

@@ -138,7 +138,24 @@ public record Board(String version, String suite, List<Table> tables) {
       Measures measures,
       Map<String, Estimate> differences,
       List<String> breaks,
-      List<Run> runs) {}
+      List<Run> runs) {
+    Row with(Measures other) {
+      return new Row(
+          rank,
+          tied,
+          name,
+          kind,
+          mean,
+          iqm,
+          difference,
+          improvement,
+          illegalActions,
+          other,
+          differences,
+          breaks,
+          runs);
+    }
+  }
 
   /** An entry that has no score: it {@code failed}, or is {@code unsuited} to the scenario. */
   public record Absence(String name, String status, String reason) {}

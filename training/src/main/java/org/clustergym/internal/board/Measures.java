@@ -39,6 +39,10 @@ public record Measures(@JsonValue Map<String, Double> values) {
   static Measures of(MeasureSet measures, List<Result> results, int count, boolean decides) {
     List<Result.Episode> episodes =
         results.stream().flatMap(result -> result.episodes().stream().limit(count)).toList();
+    if (results.get(0).hasOnlyScore()) {
+      return new Measures(
+          Map.of(measures.score().name(), Result.mean(episodes, Result.Episode::score)));
+    }
     Map<String, Double> values = new LinkedHashMap<>();
     for (Measure measure : measures.all()) {
       double mean = Result.mean(episodes, episode -> measures.value(measure, episode));
@@ -62,9 +66,16 @@ public record Measures(@JsonValue Map<String, Double> values) {
     return new Measures(values);
   }
 
+  Measures with(String key, double value) {
+    Map<String, Double> more = new LinkedHashMap<>(values);
+    more.put(key, value);
+    return new Measures(more);
+  }
+
   /** The titles of the measures that a table shows, by key. */
   static Map<String, String> titles(Board.Table table) {
     Map<String, String> titles = new LinkedHashMap<>();
+    titles.put(Gap.CLOSED, "gap closed, %");
     titles.put(table.measures().get(0).name(), "score");
     for (Measure measure : new MeasureSet(table.measures()).besideScore()) {
       titles.put(measure.name(), title(measure));

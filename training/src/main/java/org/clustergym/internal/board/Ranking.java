@@ -180,6 +180,17 @@ final class Ranking {
     }
     Optional<Entry> baseline = baseline();
     List<Integer> ranks = ranks(sorted);
+    List<Board.Row> rows =
+        IntStream.range(0, sorted.size())
+            .parallel()
+            .mapToObj(
+                i ->
+                    row(
+                        sorted.get(i),
+                        ranks.get(i),
+                        ranks.get(i) > 0 && Collections.frequency(ranks, ranks.get(i)) > 1,
+                        baseline.orElseThrow()))
+            .toList();
     return new Board.Table(
         scenario.id(),
         episodes.split(),
@@ -196,16 +207,7 @@ final class Ranking {
         goal.limits().stream().map(Measure::name).toList(),
         goal.measure().higherIsBetter(),
         baseline.map(Entry::name).orElse(""),
-        IntStream.range(0, sorted.size())
-            .parallel()
-            .mapToObj(
-                i ->
-                    row(
-                        sorted.get(i),
-                        ranks.get(i),
-                        ranks.get(i) > 0 && Collections.frequency(ranks, ranks.get(i)) > 1,
-                        baseline.orElseThrow()))
-            .toList(),
+        Gap.addedTo(rows, baseline.map(Entry::name).orElse("")),
         List.copyOf(absent.values()));
   }
 

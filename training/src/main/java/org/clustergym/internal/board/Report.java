@@ -89,6 +89,7 @@ public final class Report {
       shown
           .put("latex", Latex.of(table))
           .put("markdown", Sheets.markdown(table))
+          .put("gap_remark", Gap.remark(table))
           .put("counterpart", Figures.counterpart(table))
           .putPOJO("titles", Measures.titles(table))
           .putPOJO(

@@ -35,7 +35,7 @@ public final class Sheets {
             .map(setting -> ", " + setting)
             .collect(Collectors.joining());
     return plain(
-        "%s, %d %s episodes%s. %s %s is better%s.%s%s"
+        "%s, %d %s episodes%s. %s %s is better%s.%s%s %s"
             .formatted(
                 table.scenario(),
                 table.episodes(),
@@ -51,7 +51,9 @@ public final class Sheets {
                 independence(table),
                 table.altered().stream()
                     .map(change -> " The trace is altered: " + change + ".")
-                    .collect(Collectors.joining())));
+                    .collect(Collectors.joining()),
+                Gap.remark(table))
+            .strip());
   }
 
   private static String independence(Board.Table table) {
@@ -185,8 +187,10 @@ public final class Sheets {
   static String csv(Board board) {
     // After the fixed columns, so that those keep their places.
     List<String> more =
-        board.tables().stream()
-            .flatMap(table -> table.measures().stream().map(Measure::name))
+        Stream.concat(
+                board.tables().stream()
+                    .flatMap(table -> table.measures().stream().map(Measure::name)),
+                Stream.of(Gap.CLOSED))
             .filter(key -> !Measures.KEYS.contains(key))
             .distinct()
             .toList();

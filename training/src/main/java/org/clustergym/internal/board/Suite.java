@@ -21,6 +21,7 @@ import org.clustergym.env.ScenarioFile;
 import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.Goal;
 import org.clustergym.internal.io.Json;
+import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.internal.util.Names;
 import org.clustergym.scenario.Settings;
 
@@ -206,7 +207,7 @@ public record Suite(String name, List<Table> tables) {
     Stream<String> policies =
         json.has("policies")
             ? listed(json.path("policies")).map(JsonNode::asText)
-            : Stream.of(HEURISTICS);
+            : Stream.of(HEURISTICS, PolicyNames.BOUND);
     return new Table(
         Episodes.asked(
             scenario,

@@ -98,7 +98,9 @@ final class EvaluateCommand implements Subcommand {
       Evaluator evaluator = new Evaluator(workers, progress);
       Result result = evaluator.run(episodes, policy);
       ResultText report = new ResultText(scenarioId, episodes, result);
-      if (scenario.source().playsWhole() && !policy.equals(PolicyNames.RECORDED)) {
+      if (scenario.source().playsWhole()
+          && !policy.equals(PolicyNames.RECORDED)
+          && !result.hasOnlyScore()) {
         evaluator.recorded(episodes).ifPresent(report::addRecorded);
       }
       if (against != null) {

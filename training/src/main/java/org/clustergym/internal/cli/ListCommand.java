@@ -28,6 +28,7 @@ final class ListCommand implements Subcommand {
     policies.put(
         PolicyNames.ENERGY_BOUND, "a reference line, not a policy: the least energy with no wait");
     policies.put(PolicyNames.POOLED, "a reference line, not a policy: all machines as one");
+    policies.put(PolicyNames.BOUND, "a reference line, not a policy: a score that none can beat");
     return policies;
   }
 

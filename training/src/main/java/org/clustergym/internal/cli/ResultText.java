@@ -60,7 +60,7 @@ final class ResultText {
         + (of.unplaceable() == 0
             ? ""
             : ", with %s unplaceable".formatted(Sheets.count(of.unplaceable())))
-        + (episodes.scenario().source().timed() ? waits : "");
+        + (episodes.scenario().source().timed() && !of.hasOnlyScore() ? waits : "");
   }
 
   void addRecorded(Result recorded) {

@@ -3,13 +3,14 @@ package org.clustergym.internal.placement.energy;
 import java.util.Arrays;
 import org.clustergym.internal.placement.loop.Simulator;
 import org.clustergym.internal.placement.loop.SimulatorPlugin;
+import org.clustergym.internal.placement.loop.TaskRelaxation;
 import org.clustergym.internal.placement.plugin.WaitingTime;
 
 /**
  * A machine that is off takes time to wake. The tasks that it is given meanwhile hold their
  * resources at once, but go on waiting until it is ready.
  */
-final class WakeLatency implements SimulatorPlugin.Holder {
+final class WakeLatency implements SimulatorPlugin.Holder, TaskRelaxation.Loosening {
   private final Simulator simulator;
   private final WaitingTime score;
   private final long wakeMicros;
@@ -31,6 +32,10 @@ final class WakeLatency implements SimulatorPlugin.Holder {
     Arrays.fill(readyMicros, 0);
     Arrays.fill(leftMicros, -1);
   }
+
+  /** A task only holds its room for longer. So the bound holds as it is, but is not exact. */
+  @Override
+  public void loosen(TaskRelaxation episode) {}
 
   @Override
   public void hold(int task, int machine, int sign) {

@@ -9,6 +9,7 @@ import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.placement.loop.ColumnWriter;
 import org.clustergym.internal.placement.loop.Simulator;
 import org.clustergym.internal.placement.loop.SimulatorPlugin;
+import org.clustergym.internal.placement.loop.TaskRelaxation;
 import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.EventHeap;
@@ -22,7 +23,8 @@ public final class Failures
     implements SimulatorPlugin.Events,
         SimulatorPlugin.Filter,
         SimulatorPlugin.Observer,
-        SimulatorPlugin.Reporter {
+        SimulatorPlugin.Reporter,
+        TaskRelaxation.Loosening {
   private final Simulator simulator;
   private final Workload workload;
   private final Rate rate;
@@ -121,6 +123,11 @@ public final class Failures
   @Override
   public ColumnWriter declare(Columns layout) {
     return SimulatorPlugin.Observer.up(layout, machine -> !isDown(machine));
+  }
+
+  @Override
+  public void loosen(TaskRelaxation episode) {
+    episode.interrupt();
   }
 
   @Override

@@ -8,7 +8,7 @@ import org.clustergym.scenario.StateCopy;
 import org.jspecify.annotations.Nullable;
 
 /** A batch system as an environment's dynamics: a row is a waiting job. */
-final class BatchDynamics implements Dynamics.Deferring, Rules.OfRows {
+final class BatchDynamics implements Dynamics.Deferring, Rules.OfRows, TrueRunTimes.OfRows {
   static final String RULE = "observation.rule";
   static final String QUEUE = "observation.queue";
 
@@ -129,6 +129,16 @@ final class BatchDynamics implements Dynamics.Deferring, Rules.OfRows {
   @Override
   public double value(Rules.Rule rule, int row) {
     return rules.value(rule, shown[row]);
+  }
+
+  @Override
+  public long runMicros(int row) {
+    return state.jobs.run[shown[row]];
+  }
+
+  @Override
+  public int processors(int row) {
+    return state.jobs.processors[shown[row]];
   }
 
   @Override

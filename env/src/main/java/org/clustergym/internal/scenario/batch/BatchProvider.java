@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import org.clustergym.env.Baselines;
 import org.clustergym.env.Heuristic;
+import org.clustergym.env.Lookahead;
 import org.clustergym.internal.trace.batch.BatchFormat;
 import org.clustergym.scenario.EpisodeSource;
 import org.clustergym.scenario.ScenarioProvider;
@@ -30,6 +31,6 @@ public final class BatchProvider implements ScenarioProvider, Baselines {
 
   @Override
   public List<Heuristic> heuristics() {
-    return Rules.HEURISTICS;
+    return Lookahead.after(Heuristic.merged(Rules.HEURISTICS, TrueRunTimes.HEURISTICS), "saf");
   }
 }

@@ -167,6 +167,7 @@ final class BatchSource implements LogSource, ReplaySource, AgentInputs {
     return (columns, ledger) -> {
       BatchState state = new BatchState(processors, ledger);
       new BatchMeasures(state, log).declareIn(ledger);
+      new BatchBound(state, site.map(each -> each.site)).declareIn(ledger);
       return new BatchDynamics(
           state, protocol(state), jitterMicros == 0 ? loader : moving(loader), mostJobs, columns);
     };

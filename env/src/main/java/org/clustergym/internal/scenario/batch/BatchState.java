@@ -9,7 +9,7 @@ final class BatchState {
   static final long NOT_YET = -1;
 
   /** The shortest run that a slowdown is taken over. */
-  private static final double BOUND_MICROS = 10e6;
+  static final double BOUND_MICROS = 10e6;
 
   final int processors;
 

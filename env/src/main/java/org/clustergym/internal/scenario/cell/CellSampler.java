@@ -73,7 +73,8 @@ final class CellSampler implements WorkloadSampler, CellPlan.Trace {
         new Cell(simulator, plan, ledger),
         ledger,
         ledger.score(),
-        new Recorded(simulator.workload(), plan));
+        new Recorded(simulator.workload(), plan),
+        new CellLoosening(simulator.workload(), plan));
   }
 
   @Override

@@ -42,6 +42,7 @@ final class DagDynamics implements Dynamics.Deferring, DagRules.Advice {
     ledger.measure(DECISIONS, () -> (double) spark.decisions);
     ledger.statistic(
         "work_s", () -> Stream.of(spark.jobs).mapToDouble(job -> job.plan.totalMs / 1000).sum());
+    ledger.bound(() -> DagBound.of(spark.jobs, spark.executors.all.length));
     ledger.labels((job, plain) -> plain.in(spark.jobs[job].plan.query.title()));
   }
 

@@ -3,6 +3,7 @@ package org.clustergym.internal.scenario.dag;
 import java.util.List;
 import org.clustergym.env.Baselines;
 import org.clustergym.env.Heuristic;
+import org.clustergym.env.Lookahead;
 import org.clustergym.scenario.EpisodeSource;
 import org.clustergym.scenario.ScenarioProvider;
 import org.clustergym.scenario.Settings;
@@ -21,6 +22,6 @@ public final class DagProvider implements ScenarioProvider, Baselines {
 
   @Override
   public List<Heuristic> heuristics() {
-    return DagRules.HEURISTICS;
+    return Lookahead.after(DagRules.HEURISTICS, "sjf-cp");
   }
 }

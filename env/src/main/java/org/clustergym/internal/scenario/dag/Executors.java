@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Where each executor is, and what it does when it is given a stage. Times are milliseconds. */
 final class Executors {
-  private static final int TRAVEL_MS = 2000;
+  static final int TRAVEL_MS = 2000;
   private static final long NO_ROUND = -1;
 
   /** An executor works, travels, is parked at its job, or with no job is in the common pool. */

@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.clustergym.env.Measure;
 import org.clustergym.internal.core.Outcome;
+import org.clustergym.internal.placement.loop.Bounding;
 import org.clustergym.internal.placement.loop.Scheduler;
 import org.clustergym.internal.placement.loop.Score;
 import org.clustergym.internal.placement.loop.Simulator;
@@ -18,7 +19,7 @@ import org.clustergym.scenario.Measured;
  * of the load that has arrived and the share of the GPUs that is allocated; the allocation at a
  * load is the mean of the records there.
  */
-final class Allocation implements Scheduler, Score {
+final class Allocation implements Scheduler, Score, Bounding {
   static final Measure MEASURE = percent("gpus_allocated_percent");
 
   private static final int FIRST_REPORTED_PERCENT = 80;
@@ -133,6 +134,18 @@ final class Allocation implements Scheduler, Score {
     }
     return new Outcome(
         mean(allocated, scored), workload.tasks(), simulator.placed(), 0, 0, 0, details);
+  }
+
+  /** Each record has at most the GPUs that have been asked for, and at most all of them. */
+  @Override
+  public double bound() {
+    double[] allocated = new double[workload.tasks()];
+    long milli = 0;
+    for (int task = 0; task < allocated.length; task++) {
+      milli += workload.request(task, DevicePlan.GPU);
+      allocated[task] = Math.min(100, twoDecimals((double) (100 * milli) / capacity));
+    }
+    return mean(allocated, scored);
   }
 
   private static double mean(double[] allocated, Records records) {

@@ -5,6 +5,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.clustergym.env.Baselines;
 import org.clustergym.env.Heuristic;
+import org.clustergym.env.Lookahead;
 import org.clustergym.internal.trace.llm.RequestFormat;
 import org.clustergym.scenario.EpisodeSource;
 import org.clustergym.scenario.Settings;
@@ -25,7 +26,7 @@ public final class LlmProvider implements Baselines {
 
   @Override
   public List<Heuristic> heuristics() {
-    return Routers.HEURISTICS;
+    return Lookahead.after(Routers.HEURISTICS, "lmetric");
   }
 
   @Override

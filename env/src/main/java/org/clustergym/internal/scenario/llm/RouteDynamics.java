@@ -68,6 +68,7 @@ final class RouteDynamics implements Dynamics.Deferring {
     ledger.statistic(
         "mean_output_tokens",
         () -> episode.requests().stream().mapToInt(Request::outputTokens).average().orElse(0));
+    ledger.bound(() -> LatencyBound.of(episode.requests(), profiles));
     ledger.labels(
         (work, plain) -> plain.named(Integer.toString(episode.requests().get(work).row())));
   }

@@ -4,6 +4,7 @@ import java.util.stream.IntStream;
 import org.clustergym.internal.placement.loop.ColumnWriter;
 import org.clustergym.internal.placement.loop.Simulator;
 import org.clustergym.internal.placement.loop.SimulatorPlugin;
+import org.clustergym.internal.placement.loop.TaskRelaxation;
 import org.clustergym.internal.trace.kubernetes.KubernetesLog.Period;
 import org.clustergym.scenario.Columns;
 
@@ -11,7 +12,8 @@ import org.clustergym.scenario.Columns;
  * Nodes join, change and leave when the log says. The replay may have other pods on a node that
  * leaves than the real cluster had. They queue again, and keep their progress.
  */
-final class NodeChanges implements SimulatorPlugin.Events, SimulatorPlugin.Observer {
+final class NodeChanges
+    implements SimulatorPlugin.Events, SimulatorPlugin.Observer, TaskRelaxation.Loosening {
   private final Simulator simulator;
   private final LogTasks tasks;
   private final PodLog pods;
@@ -57,6 +59,12 @@ final class NodeChanges implements SimulatorPlugin.Events, SimulatorPlugin.Obser
         simulator.drain(machine);
       }
     }
+  }
+
+  @Override
+  public void loosen(TaskRelaxation episode) {
+    episode.interrupt();
+    pods.changes.forEach(change -> episode.mayGrow(change.machine(), change.period().capacity()));
   }
 
   private Period period(int machine) {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.clustergym.internal.placement.loop.Simulator;
 import org.clustergym.internal.placement.loop.SimulatorPlugin;
+import org.clustergym.internal.placement.loop.TaskRelaxation;
 import org.clustergym.internal.placement.state.TaskStates;
 import org.clustergym.internal.placement.state.Workload;
 import org.clustergym.internal.trace.kubernetes.KubernetesLog;
@@ -16,7 +17,8 @@ import org.clustergym.internal.util.EventHeap;
  * it runs or waits. One that runs is resized as it was. After the log's end, one that no node will
  * ever take stops waiting.
  */
-final class PodTimes implements SimulatorPlugin.Events, SimulatorPlugin.Holder {
+final class PodTimes
+    implements SimulatorPlugin.Events, SimulatorPlugin.Holder, TaskRelaxation.Loosening {
   private final Simulator simulator;
   private final Workload workload;
   private final TaskStates states;
@@ -96,6 +98,16 @@ final class PodTimes implements SimulatorPlugin.Events, SimulatorPlugin.Holder {
       IntStream.range(0, workload.tasks())
           .filter(task -> states.waits(task) && isStranded(task))
           .forEach(simulator::end);
+    }
+  }
+
+  @Override
+  public void loosen(TaskRelaxation episode) {
+    for (int task = 0; task < workload.tasks(); task++) {
+      episode.mayLeave(task, quietMicros);
+      for (KubernetesLog.Resize resize : rules.pod(task).resizes()) {
+        episode.mayShrink(task, pods.log.sizes().get(resize.size()).request());
+      }
     }
   }
 

@@ -67,10 +67,12 @@ public final class Staging
     network = new Network(plan.rules(), sites.length);
   }
 
-  /** This part, and the score that it keeps the jobs for. */
+  /** This part, the score that it keeps the jobs for, and the bound on that. */
   public List<SimulatorPlugin> withScore() {
     return List.of(
-        this, WaitingTime.ofJobs(simulator, () -> plan.trace().jobs().size(), () -> open));
+        this,
+        WaitingTime.ofJobs(simulator, () -> plan.trace().jobs().size(), () -> open),
+        new StagingBound(simulator.workload(), plan));
   }
 
   @Override

@@ -203,7 +203,10 @@ final class YarnSource implements PlacementSource, LogSource {
 
     @Override
     public List<SimulatorPlugin> parts(Simulator simulator) {
-      return new Yarn(simulator, plan, calmIntervals).withScore();
+      List<SimulatorPlugin> parts =
+          new ArrayList<>(new Yarn(simulator, plan, calmIntervals).withScore());
+      parts.add(YarnBound.of(simulator.workload(), plan, faults));
+      return parts;
     }
 
     @Override

@@ -43,7 +43,8 @@ class KubernetesReplayTest {
   @TempDir Path folder;
 
   private static List<JobRecord> finish(Env env) {
-    LogFolder.firstFit(env);
+    assertThat(LogFolder.firstFit(env).score())
+        .isGreaterThanOrEqualTo(env.accounts().bound() - 1e-9);
     List<JobRecord> all = new ArrayList<>();
     env.accounts().forEachWork(all::add);
     return all;

@@ -73,9 +73,16 @@ public final class Roles {
     }
   }
 
+  /** The usual three get a call each. One call for them all would meet too many classes to inline. */
   void pass(long micros) {
-    for (SimulatorPlugin.Timer part : timers) {
-      part.pass(micros);
+    int next = 0;
+    if (timers.length >= 3) {
+      timers[next++].pass(micros);
+      timers[next++].pass(micros);
+      timers[next++].pass(micros);
+    }
+    while (next < timers.length) {
+      timers[next++].pass(micros);
     }
   }
 }

@@ -1,5 +1,6 @@
 package org.clustergym.internal.placement.queue;
 
+import org.clustergym.scenario.ColumnTable;
 import org.clustergym.internal.placement.state.MachineList;
 import org.clustergym.internal.placement.state.Totals;
 import org.clustergym.internal.placement.state.Workload;
@@ -26,6 +27,11 @@ public final class TaskQueue {
   public interface Fit {
     /** Unless {@code anywhere}, only the freed machines can fit. */
     boolean find(int task, boolean anywhere);
+
+    /** Where the run of tasks ends that are like this one, and so fail if it has. */
+    default int endOfAlike(int task) {
+      return task + 1;
+    }
   }
 
   private final Workload workload;
@@ -36,6 +42,8 @@ public final class TaskQueue {
 
   /** The waiting tasks that are not resting. It is null, for speed, until one has rested. */
   private @Nullable RankSet awake;
+
+  private final RankSet forAwake = new RankSet();
 
   private final SizeIndex sizes;
   private final MachineList freed;
@@ -134,7 +142,7 @@ public final class TaskQueue {
   /** Keeps a waiting task out of every search, until {@link #defer} lets it in again. */
   public void rest(int task) {
     if (awake == null) {
-      awake = new RankSet();
+      awake = forAwake;
       awake.reset(workload.tasks());
       for (int each = first(); each != RankSet.NONE; each = waiting.next(each + 1)) {
         awake.add(each);
@@ -242,6 +250,8 @@ public final class TaskQueue {
   }
 
   private int scan(long[][] room, int end, Fit fit) {
+    // Those before this are like one that has failed, unless they have yet to be tried.
+    int hopeful = cursor;
     for (int group = cursor >> 12; cursor < end && group <= end >> 12; group++) {
       long words =
           (freed.size() == 0 ? untried : offerable()).group(group)
@@ -261,9 +271,9 @@ public final class TaskQueue {
         int word = (group << 6) + Long.numberOfTrailingZeros(words);
         scanDebt++;
         long fresh = untried.word(word);
-        long tasks =
-            (fresh | (offerable().word(word) & sizes.mayFit(word))) & between(word, cursor, end);
-        for (; tasks != 0; tasks &= tasks - 1) {
+        long older = hopeful >> 6 > word ? 0 : offerable().word(word) & sizes.mayFit(word);
+        long tasks = (fresh | (older & from(word, hopeful))) & between(word, cursor, end);
+        for (; tasks != 0; tasks &= (tasks - 1) & (fresh | from(word, hopeful))) {
           int task = (word << 6) + Long.numberOfTrailingZeros(tasks);
           scanDebt += 4 * (~fresh >>> task & 1);
           if (fit.find(task, ((fresh >>> task) & 1) != 0 && untried.remove(task))) {
@@ -271,11 +281,17 @@ public final class TaskQueue {
             aimedFor = freed.size() > SizeIndex.MAX_AIMS ? end : NONE;
             return task;
           }
+          hopeful = fit.endOfAlike(task);
         }
       }
     }
     cursor = Math.max(cursor, end);
     return NONE;
+  }
+
+  /** The bits of any word that stand for numbers from this one on. */
+  private static long from(int word, int first) {
+    return ~ColumnTable.firstRows(first, word);
   }
 
   /**

@@ -108,8 +108,8 @@ final class BatchColumns implements StateCopy.Fixed {
     running.table.holds(count);
     for (int row = 0; row < count; row++) {
       int job = state.running.get(row);
-      running.size.set(row, share(state.jobs.processors[job]));
-      running.end.set(row, seconds(Math.max(0, state.dueMicros(job) - state.nowMicros)));
+      running.table.set(row, running.size, share(state.jobs.processors[job]));
+      running.table.set(row, running.end, seconds(Math.max(0, state.dueMicros(job) - state.nowMicros)));
     }
     cluster.free.set(0, share(state.freeProcessors));
     cluster.processors.set(0, state.processors);
@@ -128,7 +128,7 @@ final class BatchColumns implements StateCopy.Fixed {
     ColumnTable table = jobs.table;
     int processors = all.processors[job];
     boolean starts = protocol.starts(job);
-    boolean repeats = user.lastEstimate == all.estimate[job] && user.lastProcessors == processors;
+    boolean repeats = ((user.lastEstimate ^ all.estimate[job]) | (user.lastProcessors ^ processors)) == 0;
     float fairShare = state.users.fairShare(all.user[job], state.nowMicros);
     table.set(row, jobs.size, share(processors));
     table.set(row, jobs.processors, (float) processors);

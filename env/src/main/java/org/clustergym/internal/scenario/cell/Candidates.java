@@ -25,6 +25,7 @@ final class Candidates {
 
   /**
    * Neighbours in the queue with equal requests and rules are of one kind: where one fails, all do.
+   * A kind is named by the number after its last task.
    */
   private int[] kinds = {};
 
@@ -46,16 +47,20 @@ final class Candidates {
 
   void load() {
     kinds = kinds.length < workload.tasks() ? new int[workload.tasks() * 3 / 2] : kinds;
-    for (int task = 0; task < workload.tasks(); task++) {
+    for (int task = workload.tasks() - 1; task >= 0; task--) {
       boolean same =
-          task > 0
-              && workload.priority(task) == workload.priority(task - 1)
-              && eligibility.alike(task, task - 1);
+          task + 1 < workload.tasks()
+              && workload.priority(task) == workload.priority(task + 1)
+              && eligibility.alike(task, task + 1);
       for (int resource = 0; same && resource < workload.resources(); resource++) {
-        same = workload.request(task, resource) == workload.request(task - 1, resource);
+        same = workload.request(task, resource) == workload.request(task + 1, resource);
       }
-      kinds[task] = same ? kinds[task - 1] : task;
+      kinds[task] = same ? kinds[task + 1] : task + 1;
     }
+  }
+
+  int endOfKind(int task) {
+    return kinds[task];
   }
 
   void beginInstant() {

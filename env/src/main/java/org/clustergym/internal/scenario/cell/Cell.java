@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * that are withdrawn.
  */
 final class Cell
-    implements Scheduler, SimulatorPlugin.Events, SimulatorPlugin.Holder, SimulatorPlugin.Observer {
+    implements Scheduler, SimulatorPlugin.Events, SimulatorPlugin.Holder, SimulatorPlugin.Observer, TaskQueue.Fit {
 
   /** How often overload is looked for: the traces' own usage period. */
   private static final long TICK_MICROS = 300 * Table.MICROS_PER_SECOND;
@@ -39,7 +39,6 @@ final class Cell
   private final Eligibility eligibility;
   private final CellLedger ledger;
   private final EventHeap withdrawals = new EventHeap();
-  private final TaskQueue.Fit fit = this::findCandidates;
   private final List<CellPlan.MachineState> states = new ArrayList<>();
   private final Candidates candidates;
   private final Victims victims;
@@ -211,7 +210,7 @@ final class Cell
   public int nextOffer(long[] fits) {
     candidates.clear();
     for (; tier >= 0; tier--) {
-      int task = queue.nextOffer(tiers.index(tier).room, tiers.end(tier), fit);
+      int task = queue.nextOffer(tiers.index(tier).room, tiers.end(tier), this);
       if (task != TaskQueue.NONE) {
         for (int word = 0; word < fits.length; word++) {
           fits[word] = ColumnTable.firstRows(candidates.found(), word);
@@ -239,8 +238,14 @@ final class Cell
     prefetched = sum;
   }
 
-  private boolean findCandidates(int task, boolean anywhere) {
+  @Override
+  public boolean find(int task, boolean anywhere) {
     return candidates.find(task, tier, anywhere, simulator.nowMicros());
+  }
+
+  @Override
+  public int endOfAlike(int task) {
+    return candidates.endOfKind(task);
   }
 
   /** Preempts what the task needs on the row's machine. */

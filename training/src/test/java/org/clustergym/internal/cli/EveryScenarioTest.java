@@ -113,6 +113,25 @@ class EveryScenarioTest {
     assertThat(bytesOfSteps(load(id, Map.of(key, value)))).isZero();
   }
 
+  /** Dynamics write only what has changed, except after a restore. */
+  @ParameterizedTest
+  @MethodSource("ids")
+  void theRowsThatAreKeptAreThoseThatWouldBeWrittenAnew(String id) {
+    Scenario scenario = load(id, Map.of());
+    Env kept = scenario.newEnv("train");
+    Env anew = scenario.newEnv("train");
+    Observation seen = kept.reset(1);
+    anew.reset(1);
+    Random random = new Random(0);
+    for (int step = 0; step < 60 && !kept.done(); step++) {
+      int action = seen.legalAt(random.nextInt(seen.legalCount()));
+      kept.step(action);
+      anew.step(action);
+      anew.restore(anew.snapshot());
+      assertThat(Arrays.mismatch(seen.values(), anew.observation().values())).isEqualTo(-1);
+    }
+  }
+
   /** The least of a few plays of one episode, since the first grows the buffers. */
   private static long bytesOfSteps(Scenario scenario) {
     ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();

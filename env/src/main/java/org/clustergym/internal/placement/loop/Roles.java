@@ -73,7 +73,9 @@ public final class Roles {
     }
   }
 
-  /** The usual three get a call each. One call for them all would meet too many classes to inline. */
+  /**
+   * The usual three get a call each. One call for them all would meet too many classes to inline.
+   */
   void pass(long micros) {
     int next = 0;
     if (timers.length >= 3) {

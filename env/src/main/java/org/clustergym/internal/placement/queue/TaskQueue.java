@@ -1,9 +1,9 @@
 package org.clustergym.internal.placement.queue;
 
-import org.clustergym.scenario.ColumnTable;
 import org.clustergym.internal.placement.state.MachineList;
 import org.clustergym.internal.placement.state.Totals;
 import org.clustergym.internal.placement.state.Workload;
+import org.clustergym.scenario.ColumnTable;
 import org.jspecify.annotations.Nullable;
 
 /**

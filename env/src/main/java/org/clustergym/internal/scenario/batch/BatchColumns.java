@@ -109,12 +109,13 @@ final class BatchColumns implements StateCopy.Fixed {
     for (int row = 0; row < count; row++) {
       int job = state.running.get(row);
       running.table.set(row, running.size, share(state.jobs.processors[job]));
-      running.table.set(row, running.end, seconds(Math.max(0, state.dueMicros(job) - state.nowMicros)));
+      running.table.set(
+          row, running.end, seconds(Math.max(0, state.dueMicros(job) - state.nowMicros)));
     }
     cluster.free.set(0, share(state.freeProcessors));
     cluster.processors.set(0, state.processors);
     cluster.waiting.set(0, state.waiting.size());
-    cluster.waitingSize.set(0, share(state.waitingProcessors));
+    cluster.waitingSize.set(0, share((double) state.waitingProcessors));
     cluster.running.set(0, state.running.size());
     cluster.reservations.set(0, protocol.reservations());
     cluster.shadow.set(
@@ -128,7 +129,8 @@ final class BatchColumns implements StateCopy.Fixed {
     ColumnTable table = jobs.table;
     int processors = all.processors[job];
     boolean starts = protocol.starts(job);
-    boolean repeats = ((user.lastEstimate ^ all.estimate[job]) | (user.lastProcessors ^ processors)) == 0;
+    boolean repeats =
+        ((user.lastEstimate ^ all.estimate[job]) | (user.lastProcessors ^ processors)) == 0;
     float fairShare = state.users.fairShare(all.user[job], state.nowMicros);
     table.set(row, jobs.size, share(processors));
     table.set(row, jobs.processors, (float) processors);

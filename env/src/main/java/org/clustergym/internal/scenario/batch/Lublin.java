@@ -48,15 +48,14 @@ final class Lublin {
           rng.nextDouble() < 0.78 - 0.0054 * jobs.processors[job]
               ? gammaBelow(rng, 4.2, 0.94, 12)
               : gammaBelow(rng, 312, 0.03, 12);
-      // From here on values are rounded so coarsely that the last bit of Math does not matter.
-      long run = (long) Math.exp(logRun);
+      long run = (long) StrictMath.exp(logRun);
+      // Powers are rounded so coarsely here that their last bit does not matter.
       double guess = (double) run * Math.pow(10, rng.nextDouble());
       int round =
           Search.first(ROUND_MINUTES.length - 1, i -> (double) (60 * ROUND_MINUTES[i]) >= guess);
       jobs.run[job] = run * Table.MICROS_PER_SECOND;
       jobs.estimate[job] = 60 * ROUND_MINUTES[round] * Table.MICROS_PER_SECOND;
-      double noise = Math.sqrt(-2 * Math.log(1 - rng.nextDouble())) * Math.cos(2 * Math.PI * rng.nextDouble());
-      jobs.user[job] = (int) Math.max(0, Math.min(USERS - 1, 3 * (logRun + noise)));
+      jobs.user[job] = (int) Math.max(0, Math.min(USERS - 1, 3 * (logRun + rng.nextGaussian())));
     }
   }
 

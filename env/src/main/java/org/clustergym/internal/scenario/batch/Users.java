@@ -29,14 +29,14 @@ final class Users {
     private long fairShareVersion;
 
     /** Processor time, less what is forgotten. */
-    private double useAt(double nowMicros) {
-      double kept = Halving.after((nowMicros - useMicros) / HALF_LIFE_MICROS);
+    private double useAt(long nowMicros) {
+      double kept = Halving.after(((double) nowMicros - useMicros) / HALF_LIFE_MICROS);
       return use * kept + runningProcessors * (1 - kept);
     }
 
-    private void settle(double useNow, double nowMicros) {
+    private void settle(double useNow, long nowMicros) {
       use = useNow;
-      useMicros = nowMicros;
+      useMicros = (double) nowMicros;
     }
   }
 

@@ -22,7 +22,11 @@ import org.jspecify.annotations.Nullable;
  * that are withdrawn.
  */
 final class Cell
-    implements Scheduler, SimulatorPlugin.Events, SimulatorPlugin.Holder, SimulatorPlugin.Observer, TaskQueue.Fit {
+    implements Scheduler,
+        SimulatorPlugin.Events,
+        SimulatorPlugin.Holder,
+        SimulatorPlugin.Observer,
+        TaskQueue.Fit {
 
   /** How often overload is looked for: the traces' own usage period. */
   private static final long TICK_MICROS = 300 * Table.MICROS_PER_SECOND;

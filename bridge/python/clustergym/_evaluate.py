@@ -133,6 +133,8 @@ def play(
     if not callable(policy):
         try:
             played = remote.call("play", str(policy), indices.start, indices.stop, threads)
+        except InputError:
+            raise
         except BaseException:  # After Ctrl-C, Java would play on.
             remote.call("cancel")
             raise

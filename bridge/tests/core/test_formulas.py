@@ -30,7 +30,7 @@ def test_a_formula_is_a_policy_and_an_expert():
     formula = "formula:-waited_s / estimate_s"
     assert clustergym.evaluate(formula, "Batch-v0", episodes=1, **SHORT)["policy"] == formula
     with gym.make("clustergym/Batch-v0", **SHORT) as env:
-        teacher = clustergym.expert(env, "formula:-job")
+        teacher = clustergym.expert("formula:-job", env)
         seen, _ = env.reset(seed=0)
         while seen["action_mask"].sum() < 3:
             seen = env.step(0)[0]

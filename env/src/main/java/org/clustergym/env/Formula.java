@@ -1,8 +1,11 @@
 package org.clustergym.env;
 
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -91,6 +94,17 @@ public final class Formula {
     lines.forEach(line -> texts.put(line.name, line.text));
     constants.forEach((name, value) -> texts.put(name, Float.toString(value.floatValue())));
     return parse(text(texts));
+  }
+
+  /** The names that it reads and does not define. */
+  Set<String> names() {
+    Set<String> names = new LinkedHashSet<>();
+    Set<String> defined = new HashSet<>();
+    for (Line line : lines) {
+      line.tree.names().filter(name -> !defined.contains(name)).forEach(names::add);
+      defined.add(line.name);
+    }
+    return names;
   }
 
   /** How many numbers, names, operators and functions it has. */

@@ -9,6 +9,7 @@ import java.util.function.BinaryOperator;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.UnaryOperator;
 import org.clustergym.InputException;
+import org.clustergym.internal.lanes.StrictFloats;
 import org.clustergym.internal.util.Names;
 
 /** What a formula's operators and functions do. StrictMath gives the same on every machine. */
@@ -24,11 +25,11 @@ final class FormulaFunctions {
           entry("least", Expression::least),
           entry("greatest", Expression::most),
           entry("mean", Expression::mean),
-          entry("log", mapped(StrictMath::log)),
+          entry("log", mapped(StrictFloats::log)),
           entry("log2", mapped(x -> StrictMath.log(x) / StrictMath.log(2))),
           entry("log10", mapped(StrictMath::log10)),
           entry("log1p", mapped(StrictMath::log1p)),
-          entry("exp", mapped(StrictMath::exp)),
+          entry("exp", mapped(StrictFloats::exp)),
           entry("tanh", mapped(StrictMath::tanh)),
           entry("floor", mapped(Math::floor)),
           entry("ceil", mapped(Math::ceil)),
@@ -118,7 +119,7 @@ final class FormulaFunctions {
     return Expression.computed(
         (columns, rows) -> {
           for (int row = 0; row < rows; row++) {
-            columns[0][row] = (float) StrictMath.pow(columns[1][row], columns[2][row]);
+            columns[0][row] = StrictFloats.pow(columns[1][row], columns[2][row]);
           }
         },
         List.of(base, exponent));

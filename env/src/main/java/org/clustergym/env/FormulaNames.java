@@ -83,11 +83,6 @@ public final class FormulaNames {
     return name.matches("[A-Za-z_]\\w*(\\.[A-Za-z_]\\w*)*") ? name : '"' + name + '"';
   }
 
-  /** Whether the observation itself shows it. */
-  boolean isObserved(String full) {
-    return observed.containsKey(full);
-  }
-
   /** A row for each legal row of the choices, with a column for each of these full names. */
   FeatureTable table(List<String> names) {
     List<Features> sources = new ArrayList<>();
@@ -117,7 +112,7 @@ public final class FormulaNames {
       sources.add(set.features(spec));
       for (Features.Input input : sources.get(sources.size() - 1).inputs()) {
         String full = FeatureTable.PART + "." + input.name();
-        if (names.contains(full) && !isObserved(full)) {
+        if (names.contains(full) && !observed.containsKey(full)) {
           inputs.add(new Features.Input(full, input.meaning(), input.value()));
         }
       }

@@ -18,20 +18,14 @@ public final class FormulaPolicy implements Explainable {
   private final List<Scalar> constants = new ArrayList<>();
   private final Expression score;
   private final Program program;
-  private final boolean readsFeatures;
+
   private long step;
 
   FormulaPolicy(Formula formula, FormulaNames names) {
     Map<String, String> fullNames = new LinkedHashMap<>();
-    List<String> defined = new ArrayList<>();
-    for (Formula.Line line : formula.lines) {
-      collect(line.tree(), defined, names, fullNames);
-      defined.add(line.name());
-    }
+    formula.names().forEach(name -> fullNames.put(name, names.resolve(name)));
     table = names.table(fullNames.values().stream().distinct().toList());
-    readsFeatures =
-        !fullNames.values().stream()
-            .allMatch(full -> names.isObserved(full) && !full.startsWith(FeatureTable.PART + "."));
+
     Map<String, Expression> known = new HashMap<>();
     fullNames.forEach(
         (name, full) -> known.put(name, table.inputs().get(table.names().indexOf(full)).value()));
@@ -46,15 +40,6 @@ public final class FormulaPolicy implements Explainable {
     program =
         new Program(
             List.of(score), table.inputs().stream().map(Features.Input::value).toList(), false);
-  }
-
-  private static void collect(
-      FormulaTree tree, List<String> defined, FormulaNames names, Map<String, String> into) {
-    if (tree.kind() == FormulaTree.Kind.NAME
-        && (tree.word().isEmpty() || !defined.contains(tree.word()))) {
-      into.put(tree.word(), names.resolve(tree.word()));
-    }
-    tree.operands().forEach(operand -> collect(operand, defined, names, into));
   }
 
   private Scalar constant(double value) {
@@ -72,11 +57,6 @@ public final class FormulaPolicy implements Explainable {
         ? requireNonNull(known.get(tree.word()))
         : FormulaFunctions.call(
             tree.word(), tree.operands().stream().map(operand -> build(operand, known)).toList());
-  }
-
-  /** Whether it needs more than the columns that the scenario itself writes. */
-  public boolean readsFeatures() {
-    return readsFeatures;
   }
 
   /** New values for {@link Formula#constants}, in their order. */

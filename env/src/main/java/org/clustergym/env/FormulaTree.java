@@ -16,6 +16,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.OptionalDouble;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.InputException;
 
@@ -106,6 +107,10 @@ record FormulaTree(Kind kind, String word, List<FormulaTree> operands) {
       throw new InputException(
           "the formula has '" + word + "'. Write a number as 12, 0.5 or 1e-3", e);
     }
+  }
+
+  Stream<String> names() {
+    return kind == Kind.NAME ? Stream.of(word) : operands.stream().flatMap(FormulaTree::names);
   }
 
   int symbols() {

@@ -77,6 +77,9 @@ public final class Observation implements StateCopy.Fixed {
     hidden = grids.stream().filter(grid -> leftOut.contains(grid.name())).toList();
     values = new float[spec.size()];
     layout.bind(values);
+    if (features == null && config.text("reward.custom").isEmpty()) {
+      scenario.onlyReader().ifPresent(formula -> layout.readOnly(formula.names()));
+    }
     mask = new byte[actions];
     Arrays.fill(mask, spec.rows(), spec.firstDeviceAction(), (byte) 1);
     legal = new long[(spec.rows() + 63) >> 6];

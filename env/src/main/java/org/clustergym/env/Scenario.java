@@ -3,6 +3,7 @@ package org.clustergym.env;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.clustergym.InputException;
 import org.clustergym.Internal;
 import org.clustergym.internal.util.Names;
@@ -26,9 +27,15 @@ public final class Scenario {
   private final String id;
   private final Settings config;
   private final EpisodeSource source;
+  private final Optional<Formula> onlyReader;
 
   @Internal
   public Scenario(String id, Settings config, EpisodeSource source) {
+    this(id, config, source, Optional.empty());
+  }
+
+  private Scenario(String id, Settings config, EpisodeSource source, Optional<Formula> onlyReader) {
+    this.onlyReader = onlyReader;
     this.id = id;
     this.config = config;
     this.source = source;
@@ -147,6 +154,16 @@ public final class Scenario {
   @Internal
   public Scenario with(Map<String, ?> settings) {
     return new Scenario(id, config.with(settings), source);
+  }
+
+  /** The same, in which the columns that a formula does not read may be left unwritten. */
+  @Internal
+  public Scenario readOnlyBy(Formula formula) {
+    return new Scenario(id, config, source, Optional.of(formula));
+  }
+
+  Optional<Formula> onlyReader() {
+    return onlyReader;
   }
 
   /** What an agent of this scenario is given for each choice. */

@@ -11,6 +11,7 @@ public final class Column implements StateCopy.Fixed {
   private final Declared declared;
   private final int place;
   private float[] values = {};
+  boolean read = true;
   private int offset;
   private int stride;
 
@@ -40,6 +41,14 @@ public final class Column implements StateCopy.Fixed {
   /** Writes 1 or 0. */
   public void set(int row, boolean value) {
     values[offset + row * stride] = value ? 1 : 0;
+  }
+
+  /**
+   * False if nothing reads it, as under a formula that names only other columns. A scenario may
+   * then save the work of writing it.
+   */
+  public boolean isRead() {
+    return read;
   }
 
   /** The value that a row has now. */

@@ -3,6 +3,7 @@ package org.clustergym.scenario;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import org.clustergym.InputException;
 import org.clustergym.Internal;
 
@@ -32,6 +33,7 @@ public final class ColumnTable implements StateCopy.Fixed {
   private int width;
   private int held;
   private int hidden;
+  private boolean read = true;
 
   /** A bit for each row of the choices that is held but may not be chosen. */
   private final long[] forbidden;
@@ -109,6 +111,30 @@ public final class ColumnTable implements StateCopy.Fixed {
   /** What the observation calls it. */
   public String name() {
     return name;
+  }
+
+  /** Whether any of its columns {@link Column#isRead is read}. */
+  public boolean isRead() {
+    return read;
+  }
+
+  /** Keeps only the columns with these names as read, and returns the names that it has. */
+  List<String> readOnly(Set<String> names) {
+    List<String> found = new ArrayList<>();
+    for (Column column : columns) {
+      String own = column.declared().name();
+      column.read =
+          (oneRow || use == Use.CHOICES)
+              && (names.contains(own) || names.contains(name + "." + own));
+      found.addAll(column.read ? List.of(own, name + "." + own) : List.of());
+    }
+    read = !found.isEmpty();
+    return found;
+  }
+
+  void readAll() {
+    read = true;
+    columns.forEach(column -> column.read = true);
   }
 
   /** How many rows it has room for. */

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.InputException;
 import org.clustergym.Internal;
@@ -124,6 +125,17 @@ public final class Columns implements StateCopy.Fixed {
             () ->
                 new InputException(
                     "the scenario declares no choices. Add a table with Use.CHOICES"));
+  }
+
+  /** Says that a formula with these names is all that reads. One that is no column is a feature. */
+  @Internal
+  public void readOnly(Set<String> names) {
+    if (!grids.stream()
+        .flatMap(grid -> grid.readOnly(names).stream())
+        .toList()
+        .containsAll(names)) {
+      grids.forEach(ColumnTable::readAll);
+    }
   }
 
   /** Gives the parts their storage, which is as long as {@link #place} has said. */

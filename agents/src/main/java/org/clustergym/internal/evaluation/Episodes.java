@@ -192,7 +192,7 @@ public record Episodes(
 
   /** The same episodes, with the actions that a policy is made for. */
   public Episodes forPolicy(String policy) {
-    return with(count, played -> cursors.apply(PolicyNames.scenarioFor(policy, played)));
+    return with(count, played -> cursors.apply(PolicyNames.scenarioOnlyFor(policy, played)));
   }
 
   private Episodes with(int newCount, Function<Scenario, IntFunction<Env>> newCursors) {

@@ -232,6 +232,13 @@ public final class PolicyNames {
     return namesDevices ? forBuiltIns(scenario) : scenario;
   }
 
+  /** The same, for environments whose observations nothing but that policy reads. */
+  public static Scenario scenarioOnlyFor(String name, Scenario scenario) {
+    return Formula.isNamedBy(name)
+        ? scenario.readOnlyBy(Formula.parse(name))
+        : scenarioFor(name, scenario);
+  }
+
   /** Our own heuristics and networks name devices, unless the settings say that they must not. */
   public static Scenario forBuiltIns(Scenario scenario) {
     return "auto".equalsIgnoreCase(scenario.config().asText().get(Catalog.DEVICES))

@@ -63,7 +63,8 @@ final class BenchCommand implements Subcommand {
       throw new InputException("--seconds must be above 0 and at most 86400, not " + seconds);
     }
     LanesInUse.expectLongWork();
-    Scenario scenario = PolicyNames.scenarioFor(policy, Scenario.load(scenarioId, settings.values));
+    Scenario scenario =
+        PolicyNames.scenarioOnlyFor(policy, Scenario.load(scenarioId, settings.values));
     Function<Spec, Policy> policies = PolicyNames.factory(policy, scenario);
     StepBenchmark.Rate rate =
         envs == null

@@ -29,7 +29,7 @@ final class EvaluateCommand implements Subcommand {
       required = true,
       paramLabel = "P",
       description =
-          "A name from 'clustergym list', a trained policy's folder, or a model (.onnx or .pt).")
+          "A name from 'clustergym list', formula:EXPRESSION, a trained policy's folder, or a model (.onnx or .pt).")
   private String policy;
 
   @Option(

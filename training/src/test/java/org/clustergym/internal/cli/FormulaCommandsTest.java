@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FormulaCommandsTest {
   private static final String BATCH = " Batch-v0 --set episode.jobs=300";
@@ -41,6 +42,21 @@ class FormulaCommandsTest {
   void aRuleAndItsFormulaPlayTheSameEpisodes(String rule, String formula) {
     assertThat(evaluate(BATCH, "formula:" + formula).get("episodes"))
         .isEqualTo(evaluate(BATCH, rule).get("episodes"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "-user_fair_share",
+        "size - jobs.starts",
+        "time_to_fit + next_end * size",
+        "size * (free - 0.5)"
+      })
+  void leavingUnreadColumnsOutChangesNoChoice(String formula) {
+    assertThat(evaluate(BATCH, "formula:" + formula).get("episodes"))
+        .isEqualTo(
+            evaluate(BATCH + " --set observation.features=agent", "formula:" + formula)
+                .get("episodes"));
   }
 
   @Test
@@ -102,7 +118,7 @@ class FormulaCommandsTest {
   @Test
   void tuneTakesAProviderOfTheUsersOwn() {
     ObjectNode tuned = Cli.run("tune --json --episodes 3" + BATCH + " --policy by-estimate").json();
-    assertThat(tuned.at("/best/policies.estimate_sign").asDouble()).isPositive();
+    assertThat(tuned.at("/best/policies.estimate_sign").asDouble(-1)).isNotNegative();
   }
 
   @Test

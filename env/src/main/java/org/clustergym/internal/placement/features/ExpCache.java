@@ -1,6 +1,7 @@
 package org.clustergym.internal.placement.features;
 
 import java.util.Arrays;
+import org.clustergym.internal.lanes.StrictFloats;
 
 /** exp(factor × x) behind a direct-mapped cache. */
 final class ExpCache {
@@ -20,15 +21,9 @@ final class ExpCache {
     shift = Integer.numberOfLeadingZeros(arguments.length) + 1;
   }
 
-  /** The float that StrictMath gives on every machine. Math is quicker, and at most an ulp away. */
   static float exp(double exponent) {
-    double bounded =
-        exponent > MAX_EXPONENT
-            ? MAX_EXPONENT
-            : exponent < -MAX_EXPONENT ? -MAX_EXPONENT : exponent;
-    double near = Math.exp(bounded);
-    float rounded = (float) (near * (1 + 1e-15));
-    return rounded == (float) (near * (1 - 1e-15)) ? rounded : (float) StrictMath.exp(bounded);
+    return StrictFloats.exp(
+        Math.abs(exponent) > MAX_EXPONENT ? Math.copySign(MAX_EXPONENT, exponent) : exponent);
   }
 
   float of(float x) {

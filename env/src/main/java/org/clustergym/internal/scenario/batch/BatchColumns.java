@@ -96,15 +96,21 @@ final class BatchColumns implements StateCopy.Fixed {
     cluster = new OfCluster();
   }
 
+  boolean showsFairShare() {
+    return jobs.fairShare.isRead();
+  }
+
   /** Shows the first so many of these jobs. */
   void write(int[] shown, int rows, int hiddenRows) {
     jobs.table.holds(rows);
     jobs.table.hides(hiddenRows);
-    state.users.prepareShares(state.jobs, shown, rows, state.nowMicros);
+    if (jobs.fairShare.isRead()) {
+      state.users.prepareShares(state.jobs, shown, rows, state.nowMicros);
+    }
     for (int row = 0; row < rows; row++) {
       writeJob(row, shown[row]);
     }
-    int count = Math.min(RUNNING_ROWS, state.running.size());
+    int count = running.table.isRead() ? Math.min(RUNNING_ROWS, state.running.size()) : 0;
     running.table.holds(count);
     for (int row = 0; row < count; row++) {
       int job = state.running.get(row);
@@ -128,10 +134,17 @@ final class BatchColumns implements StateCopy.Fixed {
     Users.User user = state.users.of(all.user[job]);
     ColumnTable table = jobs.table;
     int processors = all.processors[job];
+<<<<<<< HEAD
     boolean starts = protocol.starts(job);
     boolean repeats =
         ((user.lastEstimate ^ all.estimate[job]) | (user.lastProcessors ^ processors)) == 0;
     float fairShare = state.users.fairShare(all.user[job], state.nowMicros);
+=======
+    boolean starts = jobs.starts.isRead() && protocol.starts(job);
+    boolean repeats = user.lastEstimate == all.estimate[job] && user.lastProcessors == processors;
+    float fairShare =
+        jobs.fairShare.isRead() ? state.users.fairShare(all.user[job], state.nowMicros) : 0;
+>>>>>>> 74c77c2 (Write only the columns that a formula reads, and describe formulas)
     table.set(row, jobs.size, share(processors));
     table.set(row, jobs.processors, (float) processors);
     table.set(row, jobs.estimate, seconds(all.estimate[job]));

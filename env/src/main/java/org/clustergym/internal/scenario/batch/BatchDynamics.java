@@ -66,7 +66,9 @@ final class BatchDynamics implements Dynamics.Deferring, Rules.OfRows, TrueRunTi
     }
     // Use is slow to follow, and a row that another rule has chosen leaves nothing to decide by it.
     state.reset(
-        onlyRule == null || onlyRule == Rules.Rule.MULTIFACTOR || order == Rules.Rule.MULTIFACTOR);
+        (onlyRule == null && columns.showsFairShare())
+            || onlyRule == Rules.Rule.MULTIFACTOR
+            || order == Rules.Rule.MULTIFACTOR);
     protocol.begin();
     show();
   }

@@ -1,4 +1,4 @@
-"""CPU seconds for 200 formulas on 20 episodes of SDSC-SP2, and a formula's time against a rule's."""
+"""CPU seconds for 200 formulas on 20 episodes of SDSC-SP2, and formulas' time against rules."""
 
 import argparse
 import itertools

@@ -55,4 +55,6 @@ def _result(remote: _jvm.Remote, formula: str, threads: int) -> dict[str, Any]:
     except InputError as error:
         return {"policy": formula, "error": str(error)}
     command = remote.call("command", formula, count)
-    return dict(json.loads(remote.call("result", formula, formula, command, json.dumps(played), "")))
+    return dict(
+        json.loads(remote.call("result", formula, formula, command, json.dumps(played), ""))
+    )

@@ -117,3 +117,13 @@ def test_the_example_runs(cluster, root, monkeypatch):
         "--episodes=2",
     ]
     assert "RLlib PPO: mean wait" in subprocess.check_output(command, text=True, timeout=300)
+
+
+def test_formulas_on_ray_come_back_in_order(cluster):
+    formulas = ["size", "no_such_column", "-size", "estimate_s", "0"]
+    results = [
+        clustergym.evaluate_formulas(formulas, "Batch-v0", episodes=2, ray_workers=workers)
+        for workers in (None, 2)
+    ]
+    here, spread = ([each.get("episodes") or each["error"] for each in all_] for all_ in results)
+    assert spread == here

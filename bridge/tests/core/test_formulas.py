@@ -41,7 +41,9 @@ def test_a_scripted_search_keeps_the_best_formula_and_never_sees_test(root, tmp_
     splits = []
     opened = clustergym._evaluate.Episodes.open
     monkeypatch.setattr(
-        clustergym._evaluate.Episodes, "open", lambda self: splits.append(self.split) or opened(self)
+        clustergym._evaluate.Episodes,
+        "open",
+        lambda self: splits.append(self.split) or opened(self),
     )
     evaluator = runpy.run_path(str(root / "examples/evolve/evaluator.py"))
     start = (root / "examples/evolve/formula.txt").read_text()

@@ -30,7 +30,7 @@ public final class LanesInUse {
 
   /** Notes rows that the plain form has worked on. */
   public static void count(int rows) {
-    expect(ROWS.addAndGet(rows));
+    expect((double) ROWS.addAndGet(rows));
   }
 
   /** How many rows the plain form has worked on. */

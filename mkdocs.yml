@@ -7,11 +7,7 @@ hooks: [scripts/site_hook.py]
 validation: {omitted_files: warn, absolute_links: warn, unrecognized_links: warn, anchors: warn}
 nav:
   - Start: [index.md, tutorial.md, glossary.md, comparison.md]
-<<<<<<< HEAD
-  - Train: [python.md, clients.md, learning.md, training.md, agents.md, studies.md, leaderboard.md, bounds.md]
-=======
-  - Train: [python.md, clients.md, learning.md, training.md, formulas.md, agents.md, studies.md, leaderboard.md]
->>>>>>> 74c77c2 (Write only the columns that a formula reads, and describe formulas)
+  - Train: [python.md, clients.md, learning.md, training.md, formulas.md, agents.md, studies.md, leaderboard.md, bounds.md]
   - Your cluster: [whatif.md, own-data.md, slurm.md, batch.md, kubernetes.md]
   - Scenarios: [environments.md, borg.md, gpu.md, dags.md, yarn.md, staging.md]
   - Data: [traces.md, downloads.md, simulation.md]

@@ -134,17 +134,11 @@ final class BatchColumns implements StateCopy.Fixed {
     Users.User user = state.users.of(all.user[job]);
     ColumnTable table = jobs.table;
     int processors = all.processors[job];
-<<<<<<< HEAD
-    boolean starts = protocol.starts(job);
+    boolean starts = jobs.starts.isRead() && protocol.starts(job);
     boolean repeats =
         ((user.lastEstimate ^ all.estimate[job]) | (user.lastProcessors ^ processors)) == 0;
-    float fairShare = state.users.fairShare(all.user[job], state.nowMicros);
-=======
-    boolean starts = jobs.starts.isRead() && protocol.starts(job);
-    boolean repeats = user.lastEstimate == all.estimate[job] && user.lastProcessors == processors;
     float fairShare =
         jobs.fairShare.isRead() ? state.users.fairShare(all.user[job], state.nowMicros) : 0;
->>>>>>> 74c77c2 (Write only the columns that a formula reads, and describe formulas)
     table.set(row, jobs.size, share(processors));
     table.set(row, jobs.processors, (float) processors);
     table.set(row, jobs.estimate, seconds(all.estimate[job]));

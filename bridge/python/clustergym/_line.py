@@ -22,7 +22,7 @@ _POLLS = range(100)
 # Watching saves about this much over the pipe. Beside busy processes it loses whole time slices.
 _SAVED_SECONDS = 20e-6
 # Once it has lost more than it saved, the pipe is used for this many times the loss.
-_PAUSE_FACTOR, _LONGEST_PAUSE_SECONDS = 50, 5.0
+_PAUSE_FACTOR, _LONGEST_PAUSE_SECONDS = 200, 2.0
 _FIRST_CREDIT_SECONDS, _MOST_CREDIT_SECONDS = 0.0003, 0.01
 # Other processors may show one core's writes to another out of order, unless a pipe comes between.
 _WRITES_STAY_IN_ORDER = platform.machine() == "x86_64"

@@ -36,7 +36,7 @@ final class DistilCommand implements Subcommand {
   @Option(
       names = "--iterations",
       paramLabel = "N",
-      defaultValue = "250",
+      defaultValue = "600",
       description = "Of improving by playing (default: ${DEFAULT-VALUE}).")
   private int iterations;
 

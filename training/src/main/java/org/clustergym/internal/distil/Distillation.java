@@ -35,9 +35,12 @@ public final class Distillation {
   private static final int WATCHED_EPISODES = 40;
 
   /**
-   * The shares of the longest length at which sums are improved, and of the work that each gets.
+   * A length at which sums are improved, as a share of the limit, and its share of the work. The
+   * first are above the limit, so that playing has a say in which terms stay.
    */
-  private static final double[][] STAGES = {{1, 0.6}, {0.6, 0.25}, {0.3, 0.15}};
+  private record Stage(double length, double work) {}
+
+  private static final List<Stage> STAGES = List.of(new Stage(2, 0.25), new Stage(1.4, 0.2), new Stage(1, 0.35), new Stage(0.6, 0.13), new Stage(0.3, 0.07));
 
   /**
    * What to aim for.
@@ -104,18 +107,22 @@ public final class Distillation {
     List<String> names = features.stream().map(input -> known.shortest(input.name())).toList();
     Examples examples = watch(teachers, features.size());
     progress.update("Fitting", 0, 1);
+    Imitation imitation = new Imitation(examples, workers);
+    int longest = (int) (STAGES.get(0).length * limits.symbols);
     List<WeightedSum> sums =
         examples.decisions() == 0
             ? List.of()
-            : new Imitation(examples, workers)
-                .sums(Term.candidates(examples, names), limits.symbols);
+            : imitation.sums(Term.candidates(examples, names), longest);
     if (sums.isEmpty()) {
       throw new InputException(
           "no feature of this scenario tells what %s chooses. Choose another policy, or episodes with more choice"
               .formatted(teacher));
     }
     sums.forEach(this::offer);
-    practise(sums.get(sums.size() - 1), Math.abs(scenario.score().cost(taught.validationScore)));
+    practise(
+        imitation,
+        sums.get(sums.size() - 1),
+        Math.abs(scenario.score().cost(taught.validationScore)));
 
     List<Point> frontier = frontier();
     Point best = frontier.get(frontier.size() - 1);
@@ -153,18 +160,18 @@ public final class Distillation {
     return Examples.of(watched.stream().flatMap(List::stream).toList(), width);
   }
 
-  /** Each shorter sum begins as the one before, less the terms that decide least. */
-  private void practise(WeightedSum longest, double typicalCost) {
+  /** Each shorter sum begins as the one before, less the terms that are missed least. */
+  private void practise(Imitation imitation, WeightedSum longest, double typicalCost) {
     Practice practice = new Practice(scenario, workers, seed, typicalCost);
     WeightedSum sum = longest;
     double workLeft = 1;
-    for (double[] stage : STAGES) {
-      while (sum.terms().size() > 1 && sum.formula().symbols() > stage[0] * limits.symbols) {
-        sum = sum.without(sum.byWeight().get(sum.terms().size() - 1));
+    for (Stage stage : STAGES) {
+      while (sum.terms().size() > 1 && sum.formula().symbols() > stage.length * limits.symbols) {
+        sum = imitation.shorter(sum);
       }
       double began = seconds();
-      double allowed = Math.max(1e-3, (0.95 * limits.seconds - began) * stage[1] / workLeft);
-      int planned = (int) Math.ceil(limits.iterations * stage[1]);
+      double allowed = Math.max(1e-3, (0.95 * limits.seconds - began) * stage.work / workLeft);
+      int planned = (int) Math.ceil(limits.iterations * stage.work);
       String label = "Playing with " + sum.formula().symbols() + " symbols";
       offer(sum);
       if (planned > 0) {
@@ -177,7 +184,7 @@ public final class Distillation {
                 },
                 this::offer);
       }
-      workLeft -= stage[1];
+      workLeft -= stage.work;
     }
   }
 

@@ -25,12 +25,16 @@ final class Imitation {
   private final Examples examples;
   private final Workers workers;
 
+  /** Of each row, under the last sum that was fitted. They say which rows are close calls. */
+  private final double[] fittedChances;
+
   /** A sum, each of its terms divided by its spread, and the mean surprise at the choices. */
   private record Fit(WeightedSum sum, List<float[]> columns, double loss) {}
 
   Imitation(Examples examples, Workers workers) {
     this.examples = examples;
     this.workers = workers;
+    fittedChances = new double[examples.rows()];
   }
 
   /** Ever longer sums, up to so many symbols. */
@@ -65,20 +69,57 @@ final class Imitation {
     }
   }
 
+  /**
+   * Drops the term that is missed least for its symbols, and lets the others stand in for it. This
+   * is the optimal brain surgeon of Hassibi and Stork (1993).
+   */
+  WeightedSum shorter(WeightedSum sum) {
+    double[] weights = sum.weights();
+    List<float[]> columns =
+        IntStream.range(0, weights.length)
+            .mapToObj(i -> sum.terms().get(i).column(examples, sum.spreads()[i]))
+            .toList();
+    double[][] curvatures = curvatures(columns, fittedChances);
+    double[][] inverse = new double[weights.length][];
+    Arrays.setAll(
+        inverse,
+        term ->
+            solve(
+                curvatures,
+                IntStream.range(0, weights.length).mapToDouble(i -> i == term ? 1 : 0).toArray()));
+    int dropped =
+        IntStream.range(0, weights.length)
+            .boxed()
+            .min(
+                Comparator.comparingDouble(
+                    i ->
+                        weights[i]
+                            * weights[i]
+                            / inverse[i][i]
+                            / (sum.terms().get(i).symbols() + 3)))
+            .orElseThrow();
+    double share = weights[dropped] / inverse[dropped][dropped];
+    return sum.with(
+            IntStream.range(0, weights.length)
+                .mapToDouble(i -> weights[i] - share * inverse[dropped][i])
+                .toArray())
+        .without(dropped);
+  }
+
   private static <T> List<T> plus(List<T> list, T last) {
     return Stream.concat(list.stream(), Stream.of(last)).toList();
   }
 
   /** By the score test, given the terms that there are. */
   private List<Term> promising(Fit fit, List<Term> terms) {
-    double[] chances = new double[examples.rows()];
+    double[] chances = fittedChances;
     chances(fit.columns, fit.sum.weights(), chances);
     double[][] known = curvatures(fit.columns, chances);
     double[] gains = new double[terms.size()];
     workers.forEach(
         gains.length,
         (worker, i) -> {
-          float[] column = terms.get(i).column(examples);
+          float[] column = terms.get(i).column(examples, 1);
           double[] shared =
               fit.columns.stream()
                   .mapToDouble(other -> covariance(column, other, chances))
@@ -104,11 +145,8 @@ final class Imitation {
   }
 
   private Fit withTerm(Fit fit, Term term) {
-    float[] column = term.column(examples);
-    double spread = examples.spread(column);
-    for (int row = 0; row < column.length; row++) {
-      column[row] /= (float) spread;
-    }
+    double spread = examples.spread(term.column(examples, 1));
+    float[] column = term.column(examples, spread);
     double[] spreads = ArrayUtils.add(fit.sum.spreads(), spread);
     return fitted(
         new WeightedSum(
@@ -215,7 +253,7 @@ final class Imitation {
   /** Gauss-Seidel, which converges since the matrix is positive definite. */
   private static double[] solve(double[][] matrix, double[] target) {
     double[] x = new double[target.length];
-    for (int sweep = 0; sweep < 500; sweep++) {
+    for (int sweep = 0; sweep < 2000; sweep++) {
       for (int i = 0; i < x.length; i++) {
         double rest = target[i];
         for (int j = 0; j < x.length; j++) {

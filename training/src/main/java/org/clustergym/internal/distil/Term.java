@@ -56,10 +56,10 @@ record Term(String text, int symbols, List<Integer> features, IntToDoubleFunctio
         .toPlainString();
   }
 
-  float[] column(Examples examples) {
+  float[] column(Examples examples, double unit) {
     float[] column = new float[examples.rows()];
     for (int row = 0; row < column.length; row++) {
-      column[row] = (float) value.applyAsDouble(row);
+      column[row] = (float) (value.applyAsDouble(row) / unit);
     }
     return column;
   }

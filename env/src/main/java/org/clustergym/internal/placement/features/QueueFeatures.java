@@ -161,7 +161,10 @@ public final class QueueFeatures extends Features {
     }
     Expression slack = queue.leastSlack.times(2);
     Expression tasks = observed("machines", "running");
-    shared("slack_least", "The least of those slacks.", slack);
+    shared(
+        "slack_least",
+        "How much of the scarcest resource would be left if the whole queue ran.",
+        slack);
     shared(
         "backlog_large",
         "The share of the queue's demand that is in large tasks.",
@@ -232,15 +235,21 @@ public final class QueueFeatures extends Features {
         "queue_chance_lost",
         "The fall in the machine's chance to take the next eight tasks.",
         next.of(amounts.freeExp).minus(chanceLeft).times(4));
-    column("queue_chance_left", "That chance after the placement.", chanceLeft.minus(0.5f));
+    column(
+        "queue_chance_left",
+        "The machine's chance to take the next eight tasks, after the placement.",
+        chanceLeft.minus(0.5f));
     column(
         "hole_left",
         "The root of the machine's hole, its least free resource, after the placement.",
         amounts.holeLeft);
-    column("hole_lost", "The fall in that root.", amounts.holeLost);
+    column(
+        "hole_lost",
+        "The fall in the root of the machine's least free resource.",
+        amounts.holeLost);
     column(
         "hole_of_largest",
-        "The square of its hole over the largest hole of a legal machine.",
+        "The square of the machine's least free resource, over the most that a legal machine has.",
         ofLargest.times(ofLargest));
   }
 

@@ -77,8 +77,11 @@ final class DagFeatures extends Features {
         jobRank.log().minus(1.5f));
     column(
         "kept", "The logarithm of the executors that the job has.", kept.log().over(1.5f).minus(1));
-    column("after", "How many it would have.", after.over(10).minus(1));
-    column("log_after", "The logarithm of that number.", after.log().minus(3));
+    column("after", "The executors that the job would have, in tens.", after.over(10).minus(1));
+    column(
+        "log_after",
+        "The logarithm of the executors that the job would have.",
+        after.log().minus(3));
     column(
         "takes_group",
         "The share of the executors in hand that this choice takes.",

@@ -40,7 +40,13 @@ public final class Distillation {
    */
   private record Stage(double length, double work) {}
 
-  private static final List<Stage> STAGES = List.of(new Stage(2, 0.25), new Stage(1.4, 0.2), new Stage(1, 0.35), new Stage(0.6, 0.13), new Stage(0.3, 0.07));
+  private static final List<Stage> STAGES =
+      List.of(
+          new Stage(2, 0.25),
+          new Stage(1.4, 0.2),
+          new Stage(1, 0.35),
+          new Stage(0.6, 0.13),
+          new Stage(0.3, 0.07));
 
   /**
    * What to aim for.

@@ -38,11 +38,11 @@ record Practice(Scenario scenario, Workers workers, long seed, double typicalCos
                     "es.pairs",
                     24,
                     "es.sigma",
-                    0.08,
+                    0.15,
                     "es.final_sigma_scale",
                     0.4,
                     "es.learning_rate",
-                    0.02,
+                    0.03,
                     "es.cost_offset",
                     Math.max(1e-9, typicalCost / 2)));
     Actors actors = new Actors(scenario, config, spec -> scorer(start, spec), workers);

@@ -62,9 +62,9 @@ record WeightedSum(List<Term> terms, double[] spreads, double[] weights) {
         new StringBuilder(weights[first] < 0 ? "-" : "").append(terms.get(first).text());
     for (int term : order) {
       if (term != first) {
+        String weight = Term.number(Math.abs(weights[term]) / spreads[term] / unit, 2);
         text.append(weights[term] < 0 ? " - " : " + ")
-            .append(Term.number(Math.abs(weights[term]) / spreads[term] / unit, 2))
-            .append(" * ")
+            .append(weight.equals("1") ? "" : weight + " * ")
             .append(terms.get(term).text());
       }
     }

@@ -10,9 +10,14 @@ from typing import Any
 LAUNCHER = Path(__file__).resolve().parent.parent / "clustergym"
 # A scenario's flags, its best heuristic, the flags of distil, and the episodes of the test.
 CASES = {
-    "BorgRepack-v0": ("", "tuned-cosine", "--iterations=250", 1000),
-    "LlmRoute-v0": ("--set=workload.trace=mooncake", "lmetric", "--iterations=100 --episodes=20", 100),
-    "SparkDag-v0": ("", "sjf-cp", "", 1000),
+    "BorgRepack-v0": ("", "borg-hybrid", "--iterations=250", 400),
+    "LlmRoute-v0": (
+        "--set=workload.trace=mooncake",
+        "lmetric",
+        "--iterations=100 --episodes=20",
+        100,
+    ),
+    "SparkDag-v0": ("", "sjf-cp", "", 400),
 }
 
 
@@ -25,6 +30,16 @@ def cpu_s() -> float:
     return used.ru_utime + used.ru_stime
 
 
+def row(name: str, result: Any, agent: Any, symbols: Any = "", seconds: str = "") -> str:
+    lead = result["against"]
+    kept = lead["difference"] / agent["against"]["difference"]
+    return (
+        f"| {name} | {symbols} | {result['score']:.2f} | {lead['percent_below']:.1f} "
+        f"({lead['interval_low']:.1f} to {lead['interval_high']:.1f}) | {kept:.0%} | "
+        f"{result['p99_wait_s']:,.1f} | {result['size_weighted_wait_s']:,.1f} | {seconds} |"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=3)
@@ -33,13 +48,23 @@ def main() -> None:
     for scenario in args.scenarios:
         flags, heuristic, effort, episodes = CASES[scenario]
         test = f"evaluate {scenario} {flags} --episodes={episodes} --against={heuristic} --policy"
-        print(json.dumps({"agent": run(test, "pretrained") | {"episodes": None}}), flush=True)
+        rule, agent = run(test, heuristic), run(test, "pretrained")
+        print(
+            f"| `{scenario}` | Symbols | Score | Lead, % | Lead kept | p99 wait, s | By size, s | CPU s |"
+        )
+        print("|---" + "|--:" * 7 + "|")
+        print(row(f"`{heuristic}`", rule, agent), row("`pretrained`", agent, agent), sep="\n")
+        formulas = []
         for seed in range(args.seeds):
             began = cpu_s()
             # The time is not limited, so that a busy machine finds the same formula.
-            found = run(f"distil {scenario} {flags} {effort} --seed={seed} --minutes=1000", "--policy=pretrained")
-            row = {"seed": seed, "cpu_s": cpu_s() - began, "found": found}
-            print(json.dumps(row | {"test": run(test, found["formula"]) | {"episodes": None}}), flush=True)
+            line = f"distil {scenario} {flags} {effort} --seed={seed} --minutes=1000"
+            found = run(line, "--policy=pretrained")
+            seconds = f"{cpu_s() - began:.0f}"
+            played = run(test, found["formula"])
+            print(row(f"Seed {seed}", played, agent, found["symbols"], seconds), flush=True)
+            formulas.append(found)
+        print(json.dumps(formulas, indent=1), flush=True)
 
 
 if __name__ == "__main__":

@@ -126,48 +126,64 @@ def _in_ticks(problem: dict[str, Any]) -> tuple[list[_Work], float]:
     return work, horizon / tick
 
 
-def _schedule(model: Any, work: list[_Work], machines: list[list[int]], horizon: float) -> Any:
+class _Machine:
+    """The runs that a machine may be given."""
+
+    def __init__(self, model: Any, capacity: list[int], running: list[_Work]) -> None:
+        self.model, self.capacity = model, capacity
+        self.ready = _first_with_room(running, capacity)
+        self.runs: list[tuple[_Work, Any, Any]] = []
+        for each in running:
+            if each.run > self.ready:
+                rest = model.new_fixed_size_interval_var(self.ready, each.run - self.ready, "")
+                self.runs.append((each, rest, 1))
+
+    def offer(self, work: _Work, start: Any) -> Any:
+        """Returns the variable that says whether the work runs here."""
+        chosen = self.model.new_bool_var("")
+        self.model.add(start >= self.ready).only_enforce_if(chosen)
+        run = self.model.new_optional_fixed_size_interval_var(start, work.run, chosen, "")
+        self.runs.append((work, run, chosen))
+        return chosen
+
+    def limit(self, horizon: float) -> None:
+        lasting = [(each, on) for each, _, on in self.runs if each.arrival + each.run >= horizon]
+        for resource, amount in enumerate(self.capacity):
+            amounts = [each.amounts[resource] for each, _, _ in self.runs]
+            self.model.add_cumulative([run for _, run, _ in self.runs], amounts, amount)
+            # This follows from that, but as a knapsack it is far quicker to reason about.
+            self.model.add(sum(each.amounts[resource] * on for each, on in lasting) <= amount)
+
+
+def _schedule(model: Any, work: list[_Work], capacities: list[list[int]], horizon: float) -> Any:
     """Gives each piece of work a start and a machine, or none. Returns the cost of their waits."""
     latest = int(min(horizon, max(each.arrival for each in work) + sum(each.run for each in work)))
-    held: list[list[tuple[Any, tuple[int, ...]]]] = [[] for _ in machines]
-    ready = []
-    for machine, capacity in enumerate(machines):
-        running = [each for each in work if each.machine == machine]
-        ready.append(_first_with_room(running, capacity))
-        for each in running:
-            if each.run > ready[-1]:
-                rest = model.new_fixed_size_interval_var(ready[-1], each.run - ready[-1], "")
-                held[machine].append((rest, each.amounts))
-
+    machines = [
+        _Machine(model, capacity, [each for each in work if each.machine == number])
+        for number, capacity in enumerate(capacities)
+    ]
     costs: list[Any] = []
     last_start: dict[_Work, Any] = {}
     for each in (each for each in work if each.machine < 0):
-        fitting = [m for m, capacity in enumerate(machines) if _fits(each.amounts, capacity)]
+        longest = max(0, horizon - each.pays_from)
+        fitting = [machine for machine in machines if _fits(each.amounts, machine.capacity)]
         if not fitting:
-            costs.append(each.cost_per_tick * max(0, horizon - each.pays_from))
+            costs.append(each.cost_per_tick * longest)
             continue
-        start = model.new_int_var(each.arrival, latest, "")
+        start, paid = model.new_int_var(each.arrival, latest, ""), model.new_int_var(0, latest, "")
+        model.add(paid >= start - each.pays_from)
+        costs.append(each.cost_per_tick * paid)
         # Equal pieces start in their order, so that the search tries only one of their orders.
         model.add(start >= last_start.get(each, 0))
         last_start[each] = start
-        options = [model.new_bool_var("") for _ in fitting]
-        for machine, chosen in zip(fitting, options, strict=True):
-            model.add(start >= ready[machine]).only_enforce_if(chosen)
-            run = model.new_optional_fixed_size_interval_var(start, each.run, chosen, "")
-            held[machine].append((run, each.amounts))
+        options = [machine.offer(each, start) for machine in fitting]
         if latest == horizon:
-            options.append(model.new_bool_var("never"))
-            model.add(start == latest).only_enforce_if(options[-1])
+            options.append(never := model.new_bool_var(""))
+            model.add(start == latest).only_enforce_if(never)
+            model.add(paid >= int(longest) * never)
         model.add_exactly_one(options)
-        paid = model.new_int_var(0, latest, "")
-        model.add_max_equality(paid, [0, start - each.pays_from])
-        costs.append(each.cost_per_tick * paid)
-
-    for runs, capacity in zip(held, machines, strict=True):
-        for resource, amount in enumerate(capacity):
-            model.add_cumulative(
-                [run for run, _ in runs], [amounts[resource] for _, amounts in runs], amount
-            )
+    for machine in machines:
+        machine.limit(horizon)
     return sum(costs)
 
 

@@ -59,7 +59,7 @@ record Gap(double baseline, double bound, double best) {
 
   /** 0 for the baseline, 100 for the bound, and below 0 for a score that is worse than both. */
   private double closedPercent(double score) {
-    return 100 * (score - baseline) / (bound - baseline) + 0.0;
+    return 100 * ((score - baseline) / (bound - baseline)) + 0.0;
   }
 
   /** What a reader must know of a table's gap, or nothing. */

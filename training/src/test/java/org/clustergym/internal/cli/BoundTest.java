@@ -145,7 +145,7 @@ class BoundTest {
     for (int job = 0; job < 40; job++) {
       int nodes = 1 + random.nextInt(2);
       site.job(
-          10 * job,
+          10L * job,
           1 + random.nextInt(90),
           "cpu=%d,mem=%dG,node=%d"
               .formatted(nodes * (1 + random.nextInt(4)), nodes * (1 + random.nextInt(8)), nodes));

@@ -43,17 +43,16 @@ TABLES: dict[str, tuple[list[str], list[Case]]] = {
     "exact": (
         ["pretrained", "lookahead", "optimum", "bound"],
         [
-            ("BorgSynth-v1", SLICE, 30),
-            ("Batch-v0", {"episode.jobs": 16, "cluster.processors": 32, "workload.load": 4}, 30),
-            ("Batch-v0", SDSC | {"episode.jobs": 16}, 30),
+            ("BorgSynth-v1", SLICE, 20),
+            ("Batch-v0", {"episode.jobs": 16, "cluster.processors": 32, "workload.load": 4}, 20),
         ],
     ),
     "clairvoyant": (
         ["pretrained", "sjf-clairvoyant", "saf-clairvoyant", "lookahead", "bound"],
         [
-            ("Batch-v0", SDSC, 5),
-            ("SparkDag-v0", {"workload.trace": "tpch"}, 5),
-            ("LlmRoute-v0", {}, 5),
+            ("Batch-v0", SDSC, 3),
+            ("SparkDag-v0", {"workload.trace": "tpch"}, 3),
+            ("LlmRoute-v0", {}, 3),
         ],
     ),
 }

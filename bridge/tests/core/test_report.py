@@ -110,7 +110,8 @@ def test_choices_outlast_a_reload_and_exports_are_what_they_claim(page, board):
     assert page.inner_text("#title").startswith("Staging-v0")
     assert page.input_value("#policy-0") == "first-fit"
     assert column(page, 2) == ranked
-    means = [float(text.replace(",", "")) for text in column(page, 3)]
+    assert ranked[-1].startswith("bound")  # It has no wait, and so comes last.
+    means = [float(text.replace(",", "")) for text in column(page, 3)[:-1]]
     assert means == sorted(means)
 
     def saved(button):

@@ -99,9 +99,15 @@ final class Backend implements Replica.Listener {
             : replica.cache.lookUp(job));
   }
 
+  /** A prompt that still waits is in no cache yet, but will be by the time of a later one. */
+  long prefillMicros(Job job, int hitTokens, Match match) {
+    int shared = Math.max(hitTokens, Request.BLOCK_TOKENS * match.blocksInFlight);
+    return replica.profile.prefillMicros(shared, job.known());
+  }
+
   void send(Job job, int hitTokens, int turn, long nowMicros) {
     job.newTokens = job.known() - hitTokens;
-    job.prefillMicros = replica.profile.prefillMicros(hitTokens, job.known());
+    job.prefillMicros = prefillMicros(job, hitTokens, match(job.request));
     replica.add(job, nowMicros);
     waiting++;
     prefillTokens += job.newTokens;

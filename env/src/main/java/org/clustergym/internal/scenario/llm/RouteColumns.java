@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class RouteColumns implements StateCopy.Fixed {
   static final String REPLICAS = "replicas";
   static final String REQUEST = "request";
+  static final int MOST_BEHIND = 32;
 
   private final ColumnTable replicas;
   private final Column waiting;
@@ -38,6 +39,10 @@ final class RouteColumns implements StateCopy.Fixed {
   private final Column heldFor;
   private final Column routed;
   private final Column othersHeld;
+  private final Column behind;
+  private final Column behindTokens;
+  private final Column longestBehind;
+  private final Column longerBehind;
 
   private final List<Profile> profiles;
   private final int mostBlocks;
@@ -69,7 +74,7 @@ final class RouteColumns implements StateCopy.Fixed {
             "prompt_blocks", "The distinct blocks of the prompts in flight and the one on offer.");
     hit =
         tokens("hit_tokens", "The part of the offered prompt that it is expected to have cached.");
-    prefill = seconds("prefill_s", "The time that the rest of that prompt takes, by its profile.");
+    prefill = seconds("prefill_s", "The time to prefill that prompt, less its hit or what it shares with a prompt in flight.");
     firstSent =
         tokens(
             "first_sent_tokens",
@@ -86,6 +91,10 @@ final class RouteColumns implements StateCopy.Fixed {
     heldFor = request.column("held_s", "s", "How long the router has held this request.");
     routed = request.column("routed", "", "The requests that were routed before it.");
     othersHeld = request.column("others_held", "", "The other requests that the router holds.");
+    behind = request.column("behind", "", "The requests that arrived at this instant and are yet to be offered, up to 32.");
+    behindTokens = request.column("behind_tokens", "tokens", "The sum of their prompts.");
+    longestBehind = request.column("longest_behind_tokens", "tokens", "The longest of those.");
+    longerBehind = request.column("longer_behind", "", "How many are longer than the one on offer.");
   }
 
   private Column count(String name, String meaning) {
@@ -131,8 +140,7 @@ final class RouteColumns implements StateCopy.Fixed {
       int ownBlocks = job.known() / BLOCK_TOKENS - match.blocksInFlight();
       promptBlocks.set(row, (double) (backend.promptBlocks + ownBlocks));
       hit.set(row, hitTokens);
-      prefill.set(
-          row, 1e-6 * (double) backend.replica.profile.prefillMicros(hitTokens, job.known()));
+      prefill.set(row, 1e-6 * (double) backend.prefillMicros(job, hitTokens, match));
       if (match.blocks() > ownerBlocks
           || (match.blocks() == ownerBlocks && match.firstTurn() < ownerTurn)) {
         owner = row;
@@ -141,6 +149,22 @@ final class RouteColumns implements StateCopy.Fixed {
       }
     }
     firstSent.set(owner, BLOCK_TOKENS * ownerBlocks);
+  }
+
+  void writeBehind(List<Request> requests, int offeredTokens) {
+    int sum = 0;
+    int longest = 0;
+    int longer = 0;
+    for (int i = 0; i < requests.size(); i++) {
+      int tokens = requests.get(i).promptTokens();
+      sum += tokens;
+      longest = Math.max(longest, tokens);
+      longer += tokens > offeredTokens ? 1 : 0;
+    }
+    behind.set(0, requests.size());
+    behindTokens.set(0, sum);
+    longestBehind.set(0, longest);
+    longerBehind.set(0, longer);
   }
 
   private void writeLoad(int row, Backend backend) {

@@ -160,5 +160,12 @@ final class RouteDynamics implements Dynamics.Deferring {
   @Override
   public void observe() {
     shown.write(backends, offered, routed, held.size());
+    long[] arrivals = episode.arrivalMicros();
+    int last = Math.min(arrivals.length, arrived + RouteColumns.MOST_BEHIND);
+    int end = arrived;
+    while (end < last && arrivals[end] == nowMicros) {
+      end++;
+    }
+    shown.writeBehind(episode.requests().subList(arrived, end), offered == null ? 0 : offered.known());
   }
 }

@@ -90,6 +90,14 @@ class LlmRouteTest {
   }
 
   @Test
+  void theRouterSeesWhatHasArrivedAtThisInstantAndNothingLater() {
+    Env env = start("0,200,1,,\n0,100,1,,\n0,300,1,,\n1us,900,1,,\n", Map.of());
+    assertThat(List.of("behind", "behind_tokens", "longest_behind_tokens", "longer_behind"))
+        .map(column -> LogFolder.value(env, "request", 0, column))
+        .containsExactly(2f, 400f, 300f, 1f);
+  }
+
+  @Test
   void aSmallReplicaIsMaskedByThePromptAndNeverByThisOutput() {
     Env env =
         start(

@@ -13,14 +13,14 @@ import sys
 from pathlib import Path
 
 LAUNCHER = Path(__file__).resolve().parent.parent / "clustergym"
-# The same limits as our default profile. The peer's own step times stay.
+# The peer plays with the limits of our default profile, or with its own. Its step times stay.
 PEER = """
 import sys, time
 from dynamo._core import MockEngineArgs
 from dynamo.replay import run_trace_replay
 engine = MockEngineArgs(
-    num_gpu_blocks=35000, block_size=int(sys.argv[3]), max_num_seqs=128, max_num_batched_tokens=2048
-) if sys.argv[3] == "16" else MockEngineArgs()
+    num_gpu_blocks=35000, block_size=16, max_num_seqs=128, max_num_batched_tokens=2048
+) if sys.argv[3] == "ours" else MockEngineArgs()
 began = time.process_time()
 run_trace_replay(
     sys.argv[1], extra_engine_args=engine, num_workers=8, router_mode=sys.argv[2], trace_block_size=512
@@ -50,10 +50,10 @@ def ours(policy: str, episodes: int, replicas: int = 8, requests: int = 1000) ->
     return float(sum(each["tasks"] for each in json.loads(done.stdout)["episodes"]) / seconds)
 
 
-def peer(router: str, block: int) -> float:
+def peer(router: str, limits: str) -> float:
     """Only the call of the replay, which also reads the trace. Its telemetry is off."""
     quiet = {"OTEL_SDK_DISABLED": "true", "OTEL_EXPORT_ENABLED": "0", "DYN_LOG": "error"}
-    command = [args.peer_python, "-c", PEER, str(args.trace), router, str(block)]
+    command = [args.peer_python, "-c", PEER, str(args.trace), router, limits]
     done = subprocess.run(command, check=True, stdout=subprocess.PIPE, env=os.environ | quiet)
     return len(args.trace.read_text().splitlines()) / float(done.stdout.split()[-1])
 
@@ -65,13 +65,17 @@ parser.add_argument("--rounds", type=int, default=3)
 args = parser.parse_args()
 ours("vllm", 1)  # Builds, if need be.
 
-print("| Router | Ours | Dynamo | Ratio (range) |\n|---|--:|--:|--:|")
-for policy, router in [("dynamo", "kv_router"), ("round-robin", "round_robin")]:
-    pairs = [(ours(policy, 5000), peer(router, 16)) for _ in range(args.rounds)]
+print("| Router | Peer's limits | Ours | Dynamo | Ratio (range) |\n|---|---|--:|--:|--:|")
+for policy, router, limits in [
+    ("dynamo", "kv_router", "ours"),
+    ("dynamo", "kv_router", "its own"),
+    ("round-robin", "round_robin", "its own"),
+]:
+    pairs = [(ours(policy, 5000), peer(router, limits)) for _ in range(args.rounds)]
     ratios = [mine / theirs for mine, theirs in pairs]
     rates = " | ".join(f"{statistics.median(side):,.0f}" for side in zip(*pairs, strict=True))
     spread = f"{statistics.median(ratios):.0f} ({min(ratios):.0f} to {max(ratios):.0f})"
-    print(f"| `{policy}` | {rates} | {spread} |")
+    print(f"| `{policy}` | {limits} | {rates} | {spread} |")
 
 print("\n| Policy | Replicas | Requests an episode | Requests a CPU second |\n|---|--:|--:|--:|")
 for policy, episodes, replicas, requests in [

@@ -1,4 +1,6 @@
 package org.clustergym.internal.scenario.llm;
+import org.clustergym.env.InputSet;
+import org.clustergym.env.AgentInputs;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,7 +27,7 @@ import org.clustergym.scenario.Settings;
 import org.clustergym.scenario.Trace;
 
 /** Episodes of requests in a row, from a log or else synthetic, on replicas that start empty. */
-final class LlmSource implements EpisodeSource {
+final class LlmSource implements EpisodeSource, AgentInputs {
   private static final String REPLICAS = "cluster.replicas";
   private static final int MAX_REPLICAS = 1024;
 
@@ -96,7 +98,8 @@ final class LlmSource implements EpisodeSource {
   public Dynamics open(String split, Columns columns, Ledger ledger) {
     if (log.isEmpty()) {
       int count = settings.integer("episode.jobs", 1, RequestLog.MAX_REQUESTS);
-      return opener(rng -> Request.allOf(SyntheticChats.log(count, rng))).open(columns, ledger);
+      SyntheticChats chats = SyntheticChats.of(settings);
+      return opener(rng -> Request.allOf(chats.log(count, rng))).open(columns, ledger);
     }
     TimeSplit part = split(split);
     return opener(rng -> part.draw(rng, log)).open(columns, ledger);
@@ -159,6 +162,11 @@ final class LlmSource implements EpisodeSource {
   @Override
   public Measure score() {
     return Latencies.MEAN_LATENCY;
+  }
+
+  @Override
+  public InputSet inputs() {
+    return RouteFeatures.SET;
   }
 
   @Override

@@ -1,4 +1,5 @@
 package org.clustergym.internal.scenario.llm;
+import org.clustergym.scenario.Settings;
 
 import java.util.stream.IntStream;
 import org.clustergym.internal.trace.llm.RequestLog;
@@ -8,20 +9,23 @@ import org.clustergym.internal.util.Rng;
  * Synthetic conversations, fitted to no data. Each begins with one of a few system prompts, and a
  * later turn's prompt is the turn before it, its answer and a new message.
  */
-final class SyntheticChats {
+record SyntheticChats(int openingTokens, double followUpChance) {
   static final int MAX_OUTPUT = 2000;
 
   private static final int MAX_PROMPT = 30_000;
   private static final int SYSTEM_PROMPTS = 16;
   private static final double MEAN_GAP_MICROS = 125_000;
-  private static final double FOLLOW_UP_CHANCE = 0.7;
 
   /** A follow-up comes at least this many requests after its turn, and on average twice as many. */
   private static final int LEAST_LAG = 100;
 
-  private SyntheticChats() {}
+  static SyntheticChats of(Settings settings) {
+    return new SyntheticChats(
+        settings.integer("synthetic.opening_tokens", 1, MAX_PROMPT),
+        settings.number("synthetic.follow_up", 0, 1));
+  }
 
-  static RequestLog log(int requests, Rng rng) {
+  RequestLog log(int requests, Rng rng) {
     long[] arrivals = new long[requests];
     int[] prompts = new int[requests];
     int[] outputs = new int[requests];
@@ -38,7 +42,7 @@ final class SyntheticChats {
       arrivals[row] = row == 0 ? 0 : arrivals[row - 1] + gap;
       int turn = row - (int) (LEAST_LAG * (1 + rng.nextExponential()));
       int message = logNormal(rng, 200, 1.2, MAX_PROMPT);
-      if (rng.nextDouble() < FOLLOW_UP_CHANCE
+      if (rng.nextDouble() < followUpChance
           && turn >= 0
           && !followed[turn]
           && prompts[turn] + outputs[turn] + message <= MAX_PROMPT) {
@@ -49,7 +53,7 @@ final class SyntheticChats {
         // Some system prompts are far more popular than others.
         parents[row] = requests + rng.nextInt(1 + rng.nextInt(SYSTEM_PROMPTS));
         int system = lengths[parents[row]];
-        prompts[row] = system + logNormal(rng, 3000, 1.2, MAX_PROMPT - system);
+        prompts[row] = system + logNormal(rng, openingTokens, 1.2, MAX_PROMPT - system);
       }
       lengths[row] = prompts[row];
       outputs[row] = logNormal(rng, 250, 0.8, MAX_OUTPUT);

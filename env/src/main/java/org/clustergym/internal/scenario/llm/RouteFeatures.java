@@ -1,0 +1,123 @@
+package org.clustergym.internal.scenario.llm;
+
+import java.util.Arrays;
+import java.util.List;
+import org.clustergym.env.Expression;
+import org.clustergym.env.Features;
+import org.clustergym.env.InputSet;
+import org.clustergym.env.Observation;
+import org.clustergym.env.RowValues;
+import org.clustergym.env.Scalar;
+import org.clustergym.env.Spec;
+
+/**
+ * Inputs for choosing a replica. Most are times by the replica's own profile, so that they mean the
+ * same on any GPU.
+ */
+final class RouteFeatures extends Features {
+  static final InputSet SET = InputSet.of("llm", List.of(), RouteFeatures::new);
+
+  /** The estimate of delay takes every output to be this long. */
+  private static final float TYPICAL_OUTPUT = 300;
+
+  /** Replicas with more requests than this beyond the fewest have one rank. */
+  private static final int RANKS = 32;
+
+  private final Spec.Field inFlight;
+  private final Spec.Field backlogSeconds;
+  private final RowValues emptier = scratch();
+  private final Scalar replicas = new Scalar();
+  private final Scalar notPrefilling =
+      shared("not_prefilling", "The share of replicas that have no prompt to prefill.");
+  private final int[] below = new int[RANKS + 2];
+
+  private RouteFeatures(Spec spec) {
+    super(spec);
+    inFlight = spec.field(RouteColumns.REPLICAS, "in_flight");
+    backlogSeconds = spec.field(RouteColumns.REPLICAS, "backlog_s");
+    Expression prompt = request("prompt_tokens");
+    Expression longer = request("longer_behind");
+    Expression count = replica("in_flight");
+    Expression backlog = replica("backlog_s");
+    Expression prefill = replica("prefill_s");
+    Expression context = replica("context_tokens");
+
+    shared("prompt", "The logarithm of the prompt's length.", log(prompt, 1000, 1.5f, 2));
+    shared("least_prefill", "That of its shortest prefill.", log(prefill.least(), 0.125f, 1.5f, 1.5f));
+    shared("fewest", "That of the fewest requests on a replica.", log(count.least(), 1, 1, 1.5f));
+    shared("most", "That of the most.", log(count.most(), 1, 1, 3));
+    shared("least_backlog", "That of the least backlog.", log(backlog.least(), 0.25f, 1.5f, 0));
+    shared("least_context", "That of the least context.", log(context.least(), 8000, 1, 1.5f));
+    shared("behind", "That of the requests behind it.", log(request("behind"), 1, 1, 2));
+    shared("behind_tokens", "That of their prompts.", log(request("behind_tokens"), 8000, 1.5f, 1.5f));
+    shared("longest_behind", "That of the longest.", log(request("longest_behind_tokens"), 4000, 1, 2));
+    shared("longer_behind", "That of how many are longer than this one.", log(longer, 1, 1, 1.3f));
+    shared("held", "That of the time that it has been held.", log(request("held_s"), 0.1f, 2, 0));
+
+    // Its prefill stalls the requests there and some to come. Contexts slow each other's decoding.
+    Expression contexts = context.times(2).plus(prompt.times(count).times(0.5f));
+    Expression decoding = replica("step_s").plus(replica("context_token_s").times(contexts));
+    Expression delay =
+        backlog.plus(prefill.times(count.plus(4))).plus(decoding.times(TYPICAL_OUTPUT));
+    Expression product = backlog.plus(prefill).times(count.plus(1)).times(10).log();
+    Expression each = context.over(count.plus(0.001f));
+    column("delay", "The logarithm of the estimated delay to all requests, beyond the least.", delay.minus(delay.least()).log());
+    column("product", "That of prefill time times batch size, against the least.", product.minus(product.least()).over(2));
+    column("requests", "That of its requests.", log(count, 1, 1, 2));
+    column("waiting", "That of those that wait.", replica("waiting").log());
+    column("backlog", "That of its backlog of prefill.", log(backlog, 0.25f, 1.5f, 0.5f));
+    column("prefill", "That of this prompt's prefill there.", log(prefill, 0.125f, 1.5f, 1.5f));
+    column("missed", "That of the delay from missing the best hit.", log(prefill.minus(prefill.least()).times(count.plus(4)), 1, 1.5f, 0));
+    column("context", "That of its context.", log(context, 8000, 1, 2.5f));
+    column("context_each", "That of its requests' mean context.", log(each, 2000, 1, 2));
+    column("unlike", "That of their mean context against this prompt.", log(each, 2000, 1, 0).minus(log(prompt, 2000, 1, 0)).max(-3).min(3));
+    column("stalled", "The time that this prefill takes from its requests.", prefill.times(count).over(2).min(4).minus(0.5f));
+    column("age", "The mean output so far of its running requests.", replica("generated_tokens").over(replica("running").plus(0.5f)).over(150).min(5).minus(1));
+    column("of_most", "Its requests against the most of any replica.", count.plus(1).over(count.most().plus(1)).times(3).minus(1.5f));
+    column("cache", "The share of its cache that its requests and this one need.", context.plus(prompt).over(replica("kv_blocks").times(Request.BLOCK_TOKENS)).min(1.5f).times(3).minus(0.5f));
+    column("hit", "The share of the prompt that it has cached.", replica("hit_tokens").over(prompt.max(1)).times(2));
+    column("busy", "Whether it has any request.", count.min(1).times(2).minus(2));
+    column("rank", "The share of replicas that have fewer requests.", emptier.over(replicas).times(4).minus(1.5f));
+    column("spare", "How many those are, against the longer prompts behind this one.", emptier.minus(longer.times(0.5f)).over(2).max(-2).min(2));
+    deferral("hold", "Marks the row that holds the request at the router.");
+  }
+
+  private Expression replica(String column) {
+    return observed(RouteColumns.REPLICAS, column);
+  }
+
+  private Expression request(String column) {
+    return observed(RouteColumns.REQUEST, column);
+  }
+
+  private static Expression log(Expression value, float unit, float spread, float middle) {
+    return value.times(1 / unit).log().times(1 / spread).minus(middle);
+  }
+
+  /** Ranks by counting, so that the cost is linear in the replicas. */
+  @Override
+  protected void write(Observation seen) {
+    int fewest = Integer.MAX_VALUE;
+    int idle = 0;
+    for (int row = 0; row < rows(); row++) {
+      fewest = Math.min(fewest, (int) inFlight.of(seen, action(row)));
+      idle += backlogSeconds.of(seen, action(row)) == 0 ? 1 : 0;
+    }
+    Arrays.fill(below, 0);
+    for (int row = 0; row < rows(); row++) {
+      below[rank(seen, row, fewest) + 1]++;
+    }
+    for (int rank = 1; rank < below.length; rank++) {
+      below[rank] += below[rank - 1];
+    }
+    for (int row = 0; row < rows(); row++) {
+      emptier.set(row, below[rank(seen, row, fewest)]);
+    }
+    replicas.set(rows());
+    notPrefilling.set(4.0 * idle / Math.max(1, rows()) - 2);
+  }
+
+  private int rank(Observation seen, int row, int fewest) {
+    return Math.min(RANKS, (int) inFlight.of(seen, action(row)) - fewest);
+  }
+}

@@ -29,6 +29,7 @@ final class RouteFeatures extends Features {
   private final Scalar replicas = new Scalar();
   private final Scalar notPrefilling =
       shared("not_prefilling", "The share of replicas that have no prompt to prefill.");
+  private final Scalar idle = shared("idle", "The share that have no request.");
   private final int[] below = new int[RANKS + 2];
 
   private RouteFeatures(Spec spec) {
@@ -62,6 +63,7 @@ final class RouteFeatures extends Features {
     Expression product = backlog.plus(prefill).times(count.plus(1)).times(10).log();
     Expression each = context.over(count.plus(0.001f));
     column("delay", "The logarithm of the estimated delay to all requests, beyond the least.", delay.minus(delay.least()).log());
+    column("near", "The same on a finer scale, for a light load.", log(delay.minus(delay.least()).min(1), 0.02f, 3, 0));
     column("product", "That of prefill time times batch size, against the least.", product.minus(product.least()).over(2));
     column("requests", "That of its requests.", log(count, 1, 1, 2));
     column("waiting", "That of those that wait.", replica("waiting").log());
@@ -98,10 +100,10 @@ final class RouteFeatures extends Features {
   @Override
   protected void write(Observation seen) {
     int fewest = Integer.MAX_VALUE;
-    int idle = 0;
+    int free = 0;
     for (int row = 0; row < rows(); row++) {
       fewest = Math.min(fewest, (int) inFlight.of(seen, action(row)));
-      idle += backlogSeconds.of(seen, action(row)) == 0 ? 1 : 0;
+      free += backlogSeconds.of(seen, action(row)) == 0 ? 1 : 0;
     }
     Arrays.fill(below, 0);
     for (int row = 0; row < rows(); row++) {
@@ -114,7 +116,8 @@ final class RouteFeatures extends Features {
       emptier.set(row, below[rank(seen, row, fewest)]);
     }
     replicas.set(rows());
-    notPrefilling.set(4.0 * idle / Math.max(1, rows()) - 2);
+    notPrefilling.set(4.0 * free / Math.max(1, rows()) - 2);
+    idle.set(fewest > 0 ? 0 : 4.0 * below[1] / rows());
   }
 
   private int rank(Observation seen, int row, int fewest) {

@@ -63,7 +63,10 @@ class TravelTest {
 
   private static Map<String, String> small(String id) {
     Map<String, String> settings =
-        new HashMap<>(id.equals("SparkDag-v0") ? Map.of("workload.jobs", "2") : SMALL);
+        new HashMap<>(
+            id.equals("SparkDag-v0")
+                ? Map.of("workload.jobs", "2")
+                : id.equals("LlmRoute-v0") ? Map.of("episode.jobs", "100") : SMALL);
     String trace = Catalog.defaults(id).asText().getOrDefault("workload.trace", "");
     if (!trace.isEmpty()) {
       settings.put("workload.trace", "travel-" + trace);

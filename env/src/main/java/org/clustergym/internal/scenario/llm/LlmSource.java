@@ -1,6 +1,4 @@
 package org.clustergym.internal.scenario.llm;
-import org.clustergym.env.InputSet;
-import org.clustergym.env.AgentInputs;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -11,6 +9,8 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.clustergym.InputException;
+import org.clustergym.env.AgentInputs;
+import org.clustergym.env.InputSet;
 import org.clustergym.env.Measure;
 import org.clustergym.internal.core.Unplaceable;
 import org.clustergym.internal.io.CsvColumns;

@@ -44,7 +44,7 @@ final class ProfileFit {
           prefill + decodes,
           Profile.pairs(cached, prefill),
           Math.round(each * (double) decodes),
-          (int) Math.max(prefill == 0 ? 0 : cached + prefill, decodes == 0 ? 0 : each),
+          (int) Math.max(prefill == 0 ? 0 : cached + prefill, decodes == 0 ? 0 : Math.round(each)),
           picos);
     }
 

@@ -74,7 +74,10 @@ final class RouteColumns implements StateCopy.Fixed {
             "prompt_blocks", "The distinct blocks of the prompts in flight and the one on offer.");
     hit =
         tokens("hit_tokens", "The part of the offered prompt that it is expected to have cached.");
-    prefill = seconds("prefill_s", "The time to prefill that prompt, less its hit or what it shares with a prompt in flight.");
+    prefill =
+        seconds(
+            "prefill_s",
+            "The time to prefill that prompt, less its hit or what it shares with a prompt in flight.");
     firstSent =
         tokens(
             "first_sent_tokens",
@@ -91,10 +94,15 @@ final class RouteColumns implements StateCopy.Fixed {
     heldFor = request.column("held_s", "s", "How long the router has held this request.");
     routed = request.column("routed", "", "The requests that were routed before it.");
     othersHeld = request.column("others_held", "", "The other requests that the router holds.");
-    behind = request.column("behind", "", "The requests that arrived at this instant and are yet to be offered, up to 32.");
+    behind =
+        request.column(
+            "behind",
+            "",
+            "The requests that arrived at this instant and are yet to be offered, up to 32.");
     behindTokens = request.column("behind_tokens", "tokens", "The sum of their prompts.");
     longestBehind = request.column("longest_behind_tokens", "tokens", "The longest of those.");
-    longerBehind = request.column("longer_behind", "", "How many are longer than the one on offer.");
+    longerBehind =
+        request.column("longer_behind", "", "How many are longer than the one on offer.");
   }
 
   private Column count(String name, String meaning) {

@@ -166,6 +166,7 @@ final class RouteDynamics implements Dynamics.Deferring {
     while (end < last && arrivals[end] == nowMicros) {
       end++;
     }
-    shown.writeBehind(episode.requests().subList(arrived, end), offered == null ? 0 : offered.known());
+    shown.writeBehind(
+        episode.requests().subList(arrived, end), offered == null ? 0 : offered.known());
   }
 }

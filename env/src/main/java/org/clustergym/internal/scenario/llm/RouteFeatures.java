@@ -20,22 +20,34 @@ final class RouteFeatures extends Features {
   /** The estimate of delay takes every output to be this long. */
   private static final float TYPICAL_OUTPUT = 300;
 
+  // The shares by which contexts lengthen the mean replica's step, on a quiet and a busy cluster.
+  private static final double QUIET = 0.08;
+  private static final double BUSY = 0.2;
+
   /** Replicas with more requests than this beyond the fewest have one rank. */
   private static final int RANKS = 32;
 
   private final Spec.Field inFlight;
   private final Spec.Field backlogSeconds;
+  private final Spec.Field contextTokens;
+  private final Spec.Field contextSeconds;
+  private final Spec.Field stepSeconds;
   private final RowValues emptier = scratch();
   private final Scalar replicas = new Scalar();
   private final Scalar notPrefilling =
       shared("not_prefilling", "The share of replicas that have no prompt to prefill.");
   private final Scalar idle = shared("idle", "The share that have no request.");
+  private final Scalar busy =
+      shared("busy", "From 0 to 1, as contexts slow decoding. It scales each input after near.");
   private final int[] below = new int[RANKS + 2];
 
   private RouteFeatures(Spec spec) {
     super(spec);
     inFlight = spec.field(RouteColumns.REPLICAS, "in_flight");
     backlogSeconds = spec.field(RouteColumns.REPLICAS, "backlog_s");
+    contextTokens = spec.field(RouteColumns.REPLICAS, "context_tokens");
+    contextSeconds = spec.field(RouteColumns.REPLICAS, "context_token_s");
+    stepSeconds = spec.field(RouteColumns.REPLICAS, "step_s");
     Expression prompt = request("prompt_tokens");
     Expression longer = request("longer_behind");
     Expression count = replica("in_flight");
@@ -44,14 +56,19 @@ final class RouteFeatures extends Features {
     Expression context = replica("context_tokens");
 
     shared("prompt", "The logarithm of the prompt's length.", log(prompt, 1000, 1.5f, 2));
-    shared("least_prefill", "That of its shortest prefill.", log(prefill.least(), 0.125f, 1.5f, 1.5f));
+    shared(
+        "least_prefill", "That of its shortest prefill.", log(prefill.least(), 0.125f, 1.5f, 1.5f));
     shared("fewest", "That of the fewest requests on a replica.", log(count.least(), 1, 1, 1.5f));
     shared("most", "That of the most.", log(count.most(), 1, 1, 3));
     shared("least_backlog", "That of the least backlog.", log(backlog.least(), 0.25f, 1.5f, 0));
     shared("least_context", "That of the least context.", log(context.least(), 8000, 1, 1.5f));
     shared("behind", "That of the requests behind it.", log(request("behind"), 1, 1, 2));
-    shared("behind_tokens", "That of their prompts.", log(request("behind_tokens"), 8000, 1.5f, 1.5f));
-    shared("longest_behind", "That of the longest.", log(request("longest_behind_tokens"), 4000, 1, 2));
+    shared(
+        "behind_tokens", "That of their prompts.", log(request("behind_tokens"), 8000, 1.5f, 1.5f));
+    shared(
+        "longest_behind",
+        "That of the longest.",
+        log(request("longest_behind_tokens"), 4000, 1, 2));
     shared("longer_behind", "That of how many are longer than this one.", log(longer, 1, 1, 1.3f));
     shared("held", "That of the time that it has been held.", log(request("held_s"), 0.1f, 2, 0));
 
@@ -62,26 +79,72 @@ final class RouteFeatures extends Features {
         backlog.plus(prefill.times(count.plus(4))).plus(decoding.times(TYPICAL_OUTPUT));
     Expression product = backlog.plus(prefill).times(count.plus(1)).times(10).log();
     Expression each = context.over(count.plus(0.001f));
-    column("delay", "The logarithm of the estimated delay to all requests, beyond the least.", delay.minus(delay.least()).log());
-    column("near", "The same on a finer scale, for a light load.", log(delay.minus(delay.least()).min(1), 0.02f, 3, 0));
-    column("product", "That of prefill time times batch size, against the least.", product.minus(product.least()).over(2));
-    column("requests", "That of its requests.", log(count, 1, 1, 2));
-    column("waiting", "That of those that wait.", replica("waiting").log());
-    column("backlog", "That of its backlog of prefill.", log(backlog, 0.25f, 1.5f, 0.5f));
-    column("prefill", "That of this prompt's prefill there.", log(prefill, 0.125f, 1.5f, 1.5f));
-    column("missed", "That of the delay from missing the best hit.", log(prefill.minus(prefill.least()).times(count.plus(4)), 1, 1.5f, 0));
-    column("context", "That of its context.", log(context, 8000, 1, 2.5f));
-    column("context_each", "That of its requests' mean context.", log(each, 2000, 1, 2));
-    column("unlike", "That of their mean context against this prompt.", log(each, 2000, 1, 0).minus(log(prompt, 2000, 1, 0)).max(-3).min(3));
-    column("stalled", "The time that this prefill takes from its requests.", prefill.times(count).over(2).min(4).minus(0.5f));
-    column("age", "The mean output so far of its running requests.", replica("generated_tokens").over(replica("running").plus(0.5f)).over(150).min(5).minus(1));
-    column("of_most", "Its requests against the most of any replica.", count.plus(1).over(count.most().plus(1)).times(3).minus(1.5f));
-    column("cache", "The share of its cache that its requests and this one need.", context.plus(prompt).over(replica("kv_blocks").times(Request.BLOCK_TOKENS)).min(1.5f).times(3).minus(0.5f));
-    column("hit", "The share of the prompt that it has cached.", replica("hit_tokens").over(prompt.max(1)).times(2));
-    column("busy", "Whether it has any request.", count.min(1).times(2).minus(2));
-    column("rank", "The share of replicas that have fewer requests.", emptier.over(replicas).times(4).minus(1.5f));
-    column("spare", "How many those are, against the longer prompts behind this one.", emptier.minus(longer.times(0.5f)).over(2).max(-2).min(2));
+    column(
+        "delay",
+        "The logarithm of the estimated delay to all requests, beyond the least.",
+        delay.minus(delay.least()).log());
+    column(
+        "near",
+        "The same on a finer scale, for a light load.",
+        log(delay.minus(delay.least()).min(1), 0.02f, 3, 0));
+    whenBusy(
+        "product",
+        "That of prefill time times batch size, against the least.",
+        product.minus(product.least()).over(2));
+    whenBusy("requests", "That of its requests.", log(count, 1, 1, 2));
+    whenBusy("waiting", "That of those that wait.", replica("waiting").log());
+    whenBusy("backlog", "That of its backlog of prefill.", log(backlog, 0.25f, 1.5f, 0.5f));
+    whenBusy("prefill", "That of this prompt's prefill there.", log(prefill, 0.125f, 1.5f, 1.5f));
+    whenBusy(
+        "missed",
+        "That of the delay from missing the best hit.",
+        log(prefill.minus(prefill.least()).times(count.plus(4)), 1, 1.5f, 0));
+    whenBusy("context", "That of its context.", log(context, 8000, 1, 2.5f));
+    whenBusy("context_each", "That of its requests' mean context.", log(each, 2000, 1, 2));
+    whenBusy(
+        "unlike",
+        "That of their mean context against this prompt.",
+        log(each, 2000, 1, 0).minus(log(prompt, 2000, 1, 0)).max(-3).min(3));
+    whenBusy(
+        "stalled",
+        "The time that this prefill takes from its requests.",
+        prefill.times(count).over(2).min(4).minus(0.5f));
+    whenBusy(
+        "age",
+        "The mean output so far of its running requests.",
+        replica("generated_tokens").over(replica("running").plus(0.5f)).over(150).min(5).minus(1));
+    whenBusy(
+        "of_most",
+        "Its requests against the most of any replica.",
+        count.plus(1).over(count.most().plus(1)).times(3).minus(1.5f));
+    whenBusy(
+        "cache",
+        "The share of its cache that its requests and this one need.",
+        context
+            .plus(prompt)
+            .over(replica("kv_blocks").times(Request.BLOCK_TOKENS))
+            .min(1.5f)
+            .times(3)
+            .minus(0.5f));
+    whenBusy(
+        "hit",
+        "The share of the prompt that it has cached.",
+        replica("hit_tokens").over(prompt.max(1)).times(2));
+    whenBusy("occupied", "Whether it has any request.", count.min(1).times(2).minus(2));
+    whenBusy(
+        "rank",
+        "The share of replicas that have fewer requests.",
+        emptier.over(replicas).times(4).minus(1.5f));
+    whenBusy(
+        "spare",
+        "How many those are, against the longer prompts behind this one.",
+        emptier.minus(longer.times(0.5f)).over(2).max(-2).min(2));
     deferral("hold", "Marks the row that holds the request at the router.");
+  }
+
+  /** On a quiet cluster the least delay is as good as any choice, so other inputs fade there. */
+  private void whenBusy(String name, String meaning, Expression value) {
+    column(name, meaning, value.times(busy));
   }
 
   private Expression replica(String column) {
@@ -101,10 +164,16 @@ final class RouteFeatures extends Features {
   protected void write(Observation seen) {
     int fewest = Integer.MAX_VALUE;
     int free = 0;
+    double slowdown = 0;
     for (int row = 0; row < rows(); row++) {
       fewest = Math.min(fewest, (int) inFlight.of(seen, action(row)));
       free += backlogSeconds.of(seen, action(row)) == 0 ? 1 : 0;
+      slowdown +=
+          contextTokens.of(seen, action(row))
+              * contextSeconds.of(seen, action(row))
+              / stepSeconds.of(seen, action(row));
     }
+    busy.set(Math.max(0, Math.min(1, (slowdown / Math.max(1, rows()) - QUIET) / (BUSY - QUIET))));
     Arrays.fill(below, 0);
     for (int row = 0; row < rows(); row++) {
       below[rank(seen, row, fewest) + 1]++;

@@ -1,9 +1,9 @@
 package org.clustergym.internal.scenario.llm;
-import org.clustergym.scenario.Settings;
 
 import java.util.stream.IntStream;
 import org.clustergym.internal.trace.llm.RequestLog;
 import org.clustergym.internal.util.Rng;
+import org.clustergym.scenario.Settings;
 
 /**
  * Synthetic conversations, fitted to no data. Each begins with one of a few system prompts, and a

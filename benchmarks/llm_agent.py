@@ -7,7 +7,6 @@ on these very episodes.
 import argparse
 import json
 import subprocess
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -25,3 +24,31 @@ CASES = {
     "Azure": "workload.trace=azure-llm",
     "Azure, 8 times the load": "workload.trace=azure-llm workload.load=8",
 }
+MEASURES = ["score", "p99_latency_s", "mean_ttft_s"]
+WEIGHTED = ["vllm", "sglang", "llm-d", "llm-d-sticky", "dynamo"]
+ROUTERS = ["round-robin", "least-requests", "lmetric", *WEIGHTED, *(f"{r}-tuned" for r in WEIGHTED)]
+
+
+def evaluate(policy: str, settings: str) -> Any:
+    command = [str(LAUNCHER), "evaluate", "LlmRoute-v0", "--json", f"--policy={policy}"]
+    command += [f"--split={args.split}", f"--episodes={args.episodes}"]
+    command += [f"--set={each}" for each in ["workload.trace=mooncake", *settings.split()]]
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+
+
+def change(result: Any, best: Any, measure: str) -> str:
+    return f"{result[measure] / best[measure] - 1:+.1%}"
+
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("agents", nargs="*", default=["pretrained"])
+parser.add_argument("--split", default="test")
+parser.add_argument("--episodes", type=int, default=100)
+args = parser.parse_args()
+print("| Case | Best router | Its mean, s | Mean latency | p99 latency | Mean TTFT |")
+print("|---|---|--:|--:|--:|--:|")
+for case, settings in CASES.items():
+    best = min((evaluate(router, settings) for router in ROUTERS), key=lambda each: each["score"])
+    agents = [evaluate(agent, settings) for agent in args.agents]
+    cells = [", ".join(change(agent, best, measure) for agent in agents) for measure in MEASURES]
+    print(f"| {case} | `{best['policy']}` | {best['score']:.2f} | {' | '.join(cells)} |", flush=True)

@@ -38,7 +38,7 @@ final class RouteFeatures extends Features {
       shared("not_prefilling", "The share of replicas that have no prompt to prefill.");
   private final Scalar idle = shared("idle", "The share that have no request.");
   private final Scalar busy =
-      shared("busy", "From 0 to 1, as contexts slow decoding. It scales each input after near.");
+      shared("busy", "From 0 to 1, as contexts slow decoding. It scales each input after quiet.");
   private final int[] below = new int[RANKS + 2];
 
   private RouteFeatures(Spec spec) {
@@ -79,14 +79,10 @@ final class RouteFeatures extends Features {
         backlog.plus(prefill.times(count.plus(4))).plus(decoding.times(TYPICAL_OUTPUT));
     Expression product = backlog.plus(prefill).times(count.plus(1)).times(10).log();
     Expression each = context.over(count.plus(0.001f));
-    column(
-        "delay",
-        "The logarithm of the estimated delay to all requests, beyond the least.",
-        delay.minus(delay.least()).log());
-    column(
-        "near",
-        "The same on a finer scale, for a light load.",
-        log(delay.minus(delay.least()).min(1), 0.02f, 3, 0));
+    Expression excess = delay.minus(delay.least());
+    column("quiet", "Marks the least estimated delay to all requests, as far as the cluster is not busy.", excess.above(0).minus(1).times(busy.minus(1)).times(3));
+    whenBusy("delay", "The logarithm of that delay, beyond the least.", excess.log());
+    whenBusy("near", "The same on a finer scale.", log(excess.min(1), 0.02f, 3, 0));
     whenBusy(
         "product",
         "That of prefill time times batch size, against the least.",

@@ -22,7 +22,10 @@ final class RouteFeatures extends Features {
 
   // The shares by which contexts lengthen the mean replica's step, on a quiet and a busy cluster.
   private static final double QUIET = 0.08;
-  private static final double BUSY = 0.2;
+  private static final double BUSY = 0.13;
+
+  /** Both are this much higher for a cluster that is all idle, and in proportion for a part. */
+  private static final double IDLE_RELIEF = 0.2;
 
   /** Replicas with more requests than this beyond the fewest have one rank. */
   private static final int RANKS = 32;
@@ -169,7 +172,6 @@ final class RouteFeatures extends Features {
               * contextSeconds.of(seen, action(row))
               / stepSeconds.of(seen, action(row));
     }
-    busy.set(Math.max(0, Math.min(1, (slowdown / Math.max(1, rows()) - QUIET) / (BUSY - QUIET))));
     Arrays.fill(below, 0);
     for (int row = 0; row < rows(); row++) {
       below[rank(seen, row, fewest) + 1]++;
@@ -182,7 +184,10 @@ final class RouteFeatures extends Features {
     }
     replicas.set(rows());
     notPrefilling.set(4.0 * free / Math.max(1, rows()) - 2);
-    idle.set(fewest > 0 ? 0 : 4.0 * below[1] / rows());
+    double idleShare = fewest > 0 ? 0 : (double) below[1] / rows();
+    idle.set(4 * idleShare);
+    double strain = slowdown / Math.max(1, rows()) - IDLE_RELIEF * idleShare;
+    busy.set(Math.max(0, Math.min(1, (strain - QUIET) / (BUSY - QUIET))));
   }
 
   private int rank(Observation seen, int row, int fewest) {

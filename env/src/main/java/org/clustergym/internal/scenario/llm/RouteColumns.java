@@ -39,6 +39,7 @@ final class RouteColumns implements StateCopy.Fixed {
   private final Column heldFor;
   private final Column routed;
   private final Column othersHeld;
+  private final Column prefillLoad;
   private final Column behind;
   private final Column behindTokens;
   private final Column longestBehind;
@@ -94,6 +95,11 @@ final class RouteColumns implements StateCopy.Fixed {
     heldFor = request.column("held_s", "s", "How long the router has held this request.");
     routed = request.column("routed", "", "The requests that were routed before it.");
     othersHeld = request.column("others_held", "", "The other requests that the router holds.");
+    prefillLoad =
+        request.column(
+            "prefill_load",
+            "",
+            "The seconds of prefill that a replica was sent a second, over about the last minute.");
     behind =
         request.column(
             "behind",
@@ -124,11 +130,12 @@ final class RouteColumns implements StateCopy.Fixed {
   }
 
   /** {@code job} is null at the episode's end. */
-  void write(Backend[] backends, @Nullable Job job, int routedCount, int heldCount) {
+  void write(Backend[] backends, @Nullable Job job, int routedCount, int heldCount, double load) {
     prompt.set(0, job == null ? 0 : job.request.promptTokens());
     heldFor.set(0, job == null ? 0 : (double) (job.offeredMicros - job.arrivalMicros) / 1e6);
     routed.set(0, routedCount);
     othersHeld.set(0, heldCount);
+    prefillLoad.set(0, load);
     int owner = 0;
     int ownerBlocks = 0;
     int ownerTurn = 0;

@@ -18,6 +18,11 @@ import org.jspecify.annotations.Nullable;
  * has held and then on new ones, and then batches are formed.
  */
 final class RouteDynamics implements Dynamics.Deferring {
+  private static final double MEMORY_MICROS = 60e6;
+
+  /** An episode's first requests count as if they had come over this long. */
+  private static final double FIRST_MICROS = 5e6;
+
   private final List<Profile> profiles;
   private final Episode.Source source;
   private final Ledger ledger;
@@ -35,6 +40,10 @@ final class RouteDynamics implements Dynamics.Deferring {
   private long nowMicros;
   private int arrived;
   private int routed;
+
+  // The prefill that was routed and the time that has passed, both fading with age.
+  private double recentPrefillMicros;
+  private double recentMicros;
 
   RouteDynamics(
       List<Profile> profiles,
@@ -84,6 +93,8 @@ final class RouteDynamics implements Dynamics.Deferring {
     nowMicros = 0;
     arrived = 0;
     routed = 0;
+    recentPrefillMicros = 0;
+    recentMicros = FIRST_MICROS;
     offerNext();
   }
 
@@ -91,6 +102,7 @@ final class RouteDynamics implements Dynamics.Deferring {
   public void act(int row) {
     Job job = offered();
     backends[row].send(job, backends[row].hitTokens(job, ownIndex), routed++, nowMicros);
+    recentPrefillMicros += (double) job.prefillMicros;
     offerNext();
   }
 
@@ -147,6 +159,9 @@ final class RouteDynamics implements Dynamics.Deferring {
         }
         backend.replica.runUntil(micros);
       }
+      double kept = MEMORY_MICROS / (MEMORY_MICROS + (double) (micros - nowMicros));
+      recentPrefillMicros *= kept;
+      recentMicros = kept * (recentMicros + (double) (micros - nowMicros));
       nowMicros = micros;
       latencies.advanceTo(micros);
     }
@@ -159,7 +174,12 @@ final class RouteDynamics implements Dynamics.Deferring {
 
   @Override
   public void observe() {
-    shown.write(backends, offered, routed, held.size());
+    shown.write(
+        backends,
+        offered,
+        routed,
+        held.size(),
+        recentPrefillMicros / recentMicros / backends.length);
     long[] arrivals = episode.arrivalMicros();
     int last = Math.min(arrivals.length, arrived + RouteColumns.MOST_BEHIND);
     int end = arrived;

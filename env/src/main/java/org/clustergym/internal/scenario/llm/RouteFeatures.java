@@ -20,37 +20,28 @@ final class RouteFeatures extends Features {
   /** The estimate of delay takes every output to be this long. */
   private static final float TYPICAL_OUTPUT = 300;
 
-  // The shares by which contexts lengthen the mean replica's step, on a quiet and a busy cluster.
-  private static final double QUIET = 0.08;
-  private static final double BUSY = 0.13;
-
-  /** Both are this much higher for a cluster that is all idle, and in proportion for a part. */
-  private static final double IDLE_RELIEF = 0.2;
+  // The prefill_load up to which a cluster is quiet, and from which it is busy.
+  private static final float QUIET = 0.1f;
+  private static final float BUSY = 0.14f;
 
   /** Replicas with more requests than this beyond the fewest have one rank. */
   private static final int RANKS = 32;
 
   private final Spec.Field inFlight;
   private final Spec.Field backlogSeconds;
-  private final Spec.Field contextTokens;
-  private final Spec.Field contextSeconds;
-  private final Spec.Field stepSeconds;
   private final RowValues emptier = scratch();
   private final Scalar replicas = new Scalar();
   private final Scalar notPrefilling =
       shared("not_prefilling", "The share of replicas that have no prompt to prefill.");
   private final Scalar idle = shared("idle", "The share that have no request.");
-  private final Scalar busy =
-      shared("busy", "From 0 to 1, as contexts slow decoding. It scales each input after quiet.");
+  private final Expression busy;
   private final int[] below = new int[RANKS + 2];
 
   private RouteFeatures(Spec spec) {
     super(spec);
     inFlight = spec.field(RouteColumns.REPLICAS, "in_flight");
     backlogSeconds = spec.field(RouteColumns.REPLICAS, "backlog_s");
-    contextTokens = spec.field(RouteColumns.REPLICAS, "context_tokens");
-    contextSeconds = spec.field(RouteColumns.REPLICAS, "context_token_s");
-    stepSeconds = spec.field(RouteColumns.REPLICAS, "step_s");
+    busy = request("prefill_load").minus(QUIET).over(BUSY - QUIET).max(0).min(1);
     Expression prompt = request("prompt_tokens");
     Expression longer = request("longer_behind");
     Expression count = replica("in_flight");
@@ -58,6 +49,7 @@ final class RouteFeatures extends Features {
     Expression prefill = replica("prefill_s");
     Expression context = replica("context_tokens");
 
+    shared("busy", "From 0 to 1, by the load. It scales each input after quiet.", busy);
     shared("prompt", "The logarithm of the prompt's length.", log(prompt, 1000, 1.5f, 2));
     shared(
         "least_prefill", "That of its shortest prefill.", log(prefill.least(), 0.125f, 1.5f, 1.5f));
@@ -83,7 +75,10 @@ final class RouteFeatures extends Features {
     Expression product = backlog.plus(prefill).times(count.plus(1)).times(10).log();
     Expression each = context.over(count.plus(0.001f));
     Expression excess = delay.minus(delay.least());
-    column("quiet", "Marks the least estimated delay to all requests, as far as the cluster is not busy.", excess.above(0).minus(1).times(busy.minus(1)).times(3));
+    column(
+        "quiet",
+        "Marks the least estimated delay to all requests, as far as the cluster is not busy.",
+        excess.above(0).minus(1).times(busy.minus(1)).times(3));
     whenBusy("delay", "The logarithm of that delay, beyond the least.", excess.log());
     whenBusy("near", "The same on a finer scale.", log(excess.min(1), 0.02f, 3, 0));
     whenBusy(
@@ -163,14 +158,9 @@ final class RouteFeatures extends Features {
   protected void write(Observation seen) {
     int fewest = Integer.MAX_VALUE;
     int free = 0;
-    double slowdown = 0;
     for (int row = 0; row < rows(); row++) {
       fewest = Math.min(fewest, (int) inFlight.of(seen, action(row)));
       free += backlogSeconds.of(seen, action(row)) == 0 ? 1 : 0;
-      slowdown +=
-          contextTokens.of(seen, action(row))
-              * contextSeconds.of(seen, action(row))
-              / stepSeconds.of(seen, action(row));
     }
     Arrays.fill(below, 0);
     for (int row = 0; row < rows(); row++) {
@@ -184,10 +174,7 @@ final class RouteFeatures extends Features {
     }
     replicas.set(rows());
     notPrefilling.set(4.0 * free / Math.max(1, rows()) - 2);
-    double idleShare = fewest > 0 ? 0 : (double) below[1] / rows();
-    idle.set(4 * idleShare);
-    double strain = slowdown / Math.max(1, rows()) - IDLE_RELIEF * idleShare;
-    busy.set(Math.max(0, Math.min(1, (strain - QUIET) / (BUSY - QUIET))));
+    idle.set(fewest > 0 ? 0 : 4.0 * below[1] / rows());
   }
 
   private int rank(Observation seen, int row, int fewest) {

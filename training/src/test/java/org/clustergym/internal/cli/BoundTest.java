@@ -111,11 +111,7 @@ class BoundTest {
             Catalog.heuristics(scenario.id()).stream()
                 .filter(each -> each.supports(env.spec()) && !each.name().equals("lookahead"))
                 .map(each -> each.name()),
-            Stream.of("pretrained")
-                .filter(
-                    name ->
-                        Files.exists(
-                            Cli.ROOT.resolve("configs/pretrained/" + scenario.id() + ".json"))))
+            Stream.of("pretrained"))
         .forEach(name -> policies.add(Policies.create(name, scenario, env.spec())));
     Random random = new Random(0);
     policies.add(

@@ -1,5 +1,9 @@
 package org.clustergym.internal.cli;
 
+import org.junit.jupiter.params.provider.ValueSource;
+import org.clustergym.internal.lanes.LanesInUse;
+import org.clustergym.internal.io.Json;
+import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -45,6 +49,7 @@ class PinnedEpisodesTest {
 
   @BeforeAll
   static void importTraces() {
+ LanesInUse.expectLongWork();
     TraceFolder.busy(folder.resolve("borg")).importAs("pinned-borg");
     GpuFolder.random(folder.resolve("gpus"), 0).importAs("pinned-gpus");
     LogFolder.custom(folder.resolve("log"), 400).importAs("csv", "pinned-log");
@@ -93,6 +98,17 @@ class PinnedEpisodesTest {
           .forEach(result -> add(result, digest));
     }
     assertThat(HexFormat.of().formatHex(digest.digest(), 0, 8)).isEqualTo(expected);
+  }
+
+  /** This process uses vectors. A short command in a process of its own does not. */
+  @ParameterizedTest
+  @ValueSource(strings = {"BorgSynth-v1", "GpuSynth-v0", "SparkDag-v0"})
+  void anAgentPlaysAlikeWithAndWithoutVectors(String id) throws IOException, InterruptedException {
+    String line = "evaluate " + id + " --policy pretrained --episodes 3 --json";
+    Path plain = folder.resolve(id + ".json");
+    assertThat(Cli.start(line + " --out", plain).waitFor()).isZero();
+    assertThat(LanesInUse.get().lanes()).isGreaterThan(1);
+    assertThat(Cli.run(line).json().get("episodes")).isEqualTo(Json.read(plain).get("episodes"));
   }
 
   private static void add(Observation seen, double reward, MessageDigest into) {

@@ -1,5 +1,6 @@
 package org.clustergym.internal.store;
 
+import org.jspecify.annotations.Nullable;
 import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -22,10 +23,15 @@ final class AttemptCache {
     kept = new AtomicReferenceArray<>((int) Math.min(MAX_BLOBS, (long) machines * periods));
   }
 
+  @Nullable ByteBuffer ifKept(int machine, int period) {
+    long slot = (long) period * machines + machine;
+    return slot < kept.length() ? kept.get((int) slot) : null;
+  }
+
   /** The blob may be shared, so read it by absolute position alone. */
   ByteBuffer get(int machine, int period, BlobReader blobs) {
     long slot = (long) period * machines + machine;
-    ByteBuffer blob = slot < kept.length() ? kept.get((int) slot) : null;
+    ByteBuffer blob = ifKept(machine, period);
     if (blob != null) {
       return blob;
     }

@@ -26,7 +26,10 @@ public final class Attempts {
   private final AttemptCache cache;
   private final int lastPeriodStored;
   private ByteBuffer blob = ByteBuffer.allocate(0);
-  private int at;
+  @SuppressWarnings("unused") // Keeps the JIT from dropping the reads of prefetch.
+ private int touched;
+
+ private int at;
   private int machine;
   private int period;
   private int firstPeriod;
@@ -53,6 +56,22 @@ public final class Attempts {
     lastPeriod = (int) Math.min((toMicros - 1) / PERIOD_MICROS, lastPeriodStored);
     period = firstPeriod - 1;
     at = blob.limit();
+  }
+
+  /**
+   * Reads a byte of each cache line that {@link #select} and {@link #next} will need for these
+   * machines. These reads do not wait for each other, so their cache misses overlap.
+   */
+  public void prefetch(int[] machines, long fromMicros, long toMicros) {
+    select(0, fromMicros, toMicros);
+    for (int each = firstPeriod; each <= lastPeriod; each++) {
+      for (int machine : machines) {
+        ByteBuffer kept = cache.ifKept(machine, each);
+        for (int i = 0; kept != null && i < kept.limit(); i += 64) {
+          touched += kept.get(i);
+        }
+      }
+    }
   }
 
   /** Moves to the next attempt; false when there is none. */

@@ -1,12 +1,9 @@
 package org.clustergym.internal.cli;
 
-import org.junit.jupiter.params.provider.ValueSource;
-import org.clustergym.internal.lanes.LanesInUse;
-import org.clustergym.internal.io.Json;
-import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,6 +25,8 @@ import org.clustergym.env.Scenario;
 import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.Evaluator;
 import org.clustergym.internal.evaluation.Result;
+import org.clustergym.internal.io.Json;
+import org.clustergym.internal.lanes.LanesInUse;
 import org.clustergym.internal.util.Progress;
 import org.clustergym.internal.util.Workers;
 import org.clustergym.testing.GpuFolder;
@@ -37,6 +36,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvFileSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * A scenario's id promises its episodes, bit for bit. Each line of {@code pinned-episodes.csv} has
@@ -49,7 +49,7 @@ class PinnedEpisodesTest {
 
   @BeforeAll
   static void importTraces() {
- LanesInUse.expectLongWork();
+    LanesInUse.expectLongWork();
     TraceFolder.busy(folder.resolve("borg")).importAs("pinned-borg");
     GpuFolder.random(folder.resolve("gpus"), 0).importAs("pinned-gpus");
     LogFolder.custom(folder.resolve("log"), 400).importAs("csv", "pinned-log");

@@ -16,6 +16,9 @@ public final class Backlog {
   private final Totals requests;
   private final float[] summary;
 
+  /** A bit for each kind whose summary is out of date. */
+  private int changedKinds;
+
   Backlog(Workload workload, long[] units) {
     this.workload = workload;
     this.units = units;
@@ -35,29 +38,33 @@ public final class Backlog {
     int shape = 0;
     for (int resource = 0; resource < units.length; resource++) {
       double share = (double) workload.request(task, resource) / (double) units[resource];
-      if (share > largest) {
-        largest = share;
-        shape = Math.min(1, resource);
-      }
+      shape = share > largest ? Math.min(1, resource) : shape;
+      largest = Math.max(largest, share);
     }
-    for (int size = 0; size < SIZES.length; size++) {
-      if (largest >= SIZES[size]) {
-        int kind = 2 * size + shape;
-        counts[kind] += sign;
-        int at = kind * (1 + units.length);
-        summary[at] = counts[kind];
-        for (int resource = 0; resource < units.length; resource++) {
-          requests.add(kind * units.length + resource, workload.request(task, resource), sign);
-          double mean = requests.get(kind * units.length + resource) / Math.max(1, counts[kind]);
-          summary[at + 1 + resource] = (float) (mean / (double) units[resource]);
-        }
-        return;
+    if (largest >= SIZES[SIZES.length - 1]) {
+      int kind = shape;
+      for (double size : SIZES) {
+        kind += largest < size ? 2 : 0;
+      }
+      counts[kind] += sign;
+      changedKinds |= 1 << kind;
+      for (int resource = 0; resource < units.length; resource++) {
+        requests.add(kind * units.length + resource, workload.request(task, resource), sign);
       }
     }
   }
 
   /** As {@link Machines#backlog} gives it. */
   public float[] summary() {
+    for (; changedKinds != 0; changedKinds &= changedKinds - 1) {
+      int kind = Integer.numberOfTrailingZeros(changedKinds);
+      int at = kind * (1 + units.length);
+      summary[at] = counts[kind];
+      for (int resource = 0; resource < units.length; resource++) {
+        double mean = requests.get(kind * units.length + resource) / Math.max(1, counts[kind]);
+        summary[at + 1 + resource] = (float) (mean / (double) units[resource]);
+      }
+    }
     return summary;
   }
 }

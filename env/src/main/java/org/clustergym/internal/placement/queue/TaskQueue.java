@@ -224,11 +224,26 @@ public final class TaskQueue {
    * @param room by resource and machine, what those tasks may take
    */
   public int nextOffer(long[][] room, int end, Fit fit) {
+    if (freed.size() == 0) {
+      return firstUntried(end, fit);
+    }
     if (tree == null && scanDebt > (long) SCAN_STEPS_TO_BUILD * workload.tasks()) {
       useTree();
     }
     scanDebt = Math.max(0, scanDebt - SCAN_STEPS_PER_SEARCH);
     return tree == null ? scan(room, end, fit) : search(tree, room, end, fit);
+  }
+
+  /** While no machine has gained room, no task that has been tried can fit. */
+  private int firstUntried(int end, Fit fit) {
+    for (int task; cursor < end && (task = untried.next(cursor)) != RankSet.NONE && task < end; ) {
+      cursor = task + 1;
+      if (fit.find(task, untried.remove(task))) {
+        return task;
+      }
+    }
+    cursor = Math.max(cursor, end);
+    return NONE;
   }
 
   /** Also for tests, which compare the two ways on queues too short to need the tree. */
@@ -254,7 +269,7 @@ public final class TaskQueue {
     int hopeful = cursor;
     for (int group = cursor >> 12; cursor < end && group <= end >> 12; group++) {
       long words =
-          (freed.size() == 0 ? untried : offerable()).group(group)
+          offerable().group(group)
               & between(group, cursor >> 6, (end + 63) >> 6);
       if (words == 0) {
         continue;

@@ -10,11 +10,11 @@ from typing import Any
 LAUNCHER = Path(__file__).resolve().parent.parent / "clustergym"
 # A scenario's flags, its best heuristic, the flags of distil, and the episodes of the test.
 CASES = {
-    "BorgRepack-v0": ("", "borg-hybrid", "--iterations=250", 400),
+    "BorgRepack-v0": ("", "borg-hybrid", "", 400),
     "LlmRoute-v0": (
         "--set=workload.trace=mooncake",
         "lmetric",
-        "--iterations=100 --episodes=20",
+        "--iterations=150 --episodes=20",
         100,
     ),
     "SparkDag-v0": ("", "sjf-cp", "", 400),
@@ -32,7 +32,7 @@ def cpu_s() -> float:
 
 def row(name: str, result: Any, agent: Any, symbols: Any = "", seconds: str = "") -> str:
     lead = result["against"]
-    kept = lead["difference"] / agent["against"]["difference"]
+    kept = 0.0 + lead["difference"] / agent["against"]["difference"]
     return (
         f"| {name} | {symbols} | {result['score']:.2f} | {lead['percent_below']:.1f} "
         f"({lead['interval_low']:.1f} to {lead['interval_high']:.1f}) | {kept:.0%} | "

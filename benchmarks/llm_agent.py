@@ -51,4 +51,6 @@ for case, settings in CASES.items():
     best = min((evaluate(router, settings) for router in ROUTERS), key=lambda each: each["score"])
     agents = [evaluate(agent, settings) for agent in args.agents]
     cells = [", ".join(change(agent, best, measure) for agent in agents) for measure in MEASURES]
-    print(f"| {case} | `{best['policy']}` | {best['score']:.2f} | {' | '.join(cells)} |", flush=True)
+    print(
+        f"| {case} | `{best['policy']}` | {best['score']:.2f} | {' | '.join(cells)} |", flush=True
+    )

@@ -1,5 +1,6 @@
 package org.clustergym.internal.bridge;
 
+import org.clustergym.internal.lanes.LanesInUse;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -75,6 +76,9 @@ public final class SharedVectorEnv {
     this.commands = commands;
     this.scenario = scenario;
     this.use = use;
+    if (envs > 1 && !scenario.config().text("observation.features").isBlank()) {
+      LanesInUse.expectLongWork();
+    }
     Supplier<Env> made =
         () -> {
           Env env = factory.get();

@@ -5,12 +5,11 @@ on these very episodes.
 """
 
 import argparse
-import json
-import subprocess
-from pathlib import Path
+import re
 from typing import Any
 
-LAUNCHER = Path(__file__).resolve().parent.parent / "clustergym"
+import clustergym
+
 CASES = {
     "8 replicas": "",
     "4 replicas": "cluster.replicas=4",
@@ -30,10 +29,13 @@ ROUTERS = ["round-robin", "least-requests", "lmetric", *WEIGHTED, *(f"{r}-tuned"
 
 
 def evaluate(policy: str, settings: str) -> Any:
-    command = [str(LAUNCHER), "evaluate", "LlmRoute-v0", "--json", f"--policy={policy}"]
-    command += [f"--split={args.split}", f"--episodes={args.episodes}"]
-    command += [f"--set={each}" for each in ["workload.trace=mooncake", *settings.split()]]
-    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    groups: dict[str, Any] = {"workload": {"trace": "mooncake"}}
+    for setting in settings.split():
+        group, key, value = re.split("[.=]", setting, maxsplit=2)
+        groups.setdefault(group, {})[key] = value
+    return clustergym.evaluate(
+        policy, "LlmRoute-v0", split=args.split, episodes=args.episodes, **groups
+    )
 
 
 def change(result: Any, best: Any, measure: str) -> str:

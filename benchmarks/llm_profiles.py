@@ -1,6 +1,10 @@
 """Fits the profiles `h100` and `rtx-pro-6000-refit` to kernel times, and replays real runs of vLLM.
 
-The folder has `profiles/` and `vllm-runs/`, as docs/llm.md describes. Needs pandas and pyarrow.
+Needs pandas, pyarrow, and a folder with these files of LLMServingSim and of aiconfigurator:
+
+    profiles/{RTX4090,RTXPRO6000}/{attention,dense,per_sequence}.csv
+    profiles/H100/{context_attention,generation_attention,gemm}_perf.parquet
+    vllm-runs/{RTX4090,RTXPRO6000}/requests.jsonl
 """
 
 import argparse
@@ -98,20 +102,19 @@ def fit(table: pd.DataFrame, out: Path, blocks: int, running: int) -> Path:
 
 
 def replay(gpu: str, profile: object) -> None:
-    real = pd.read_json(args.data / "vllm-runs" / gpu / "requests.jsonl", lines=True)
     names = "queued_ts=arrival,input_toks=prompt_tokens,output_toks=output_tokens"
     log = args.data / "vllm-runs" / gpu / "requests.jsonl"
+    real = pd.read_json(log, lines=True)
     run("import", "requests", log, "--name", gpu.lower(), "--map", names)
     settings = [f"workload.trace={gpu.lower()}", "cluster.replicas=1", f"replica.profile={profile}"]
     result = run("evaluate", "LlmRoute-v0", "--policy=vllm", *(f"--set={s}" for s in settings))
-    details = result["details"]
     latency = real.last_token_ts - real.queued_ts
     tpot = (real.last_token_ts - real.first_token_ts) / (real.output_toks - 1)
     pairs = {
         "mean latency": (result["score"], latency.mean()),
-        "p99 latency": (details["p99_latency_s"], latency.quantile(0.99, "lower")),
-        "mean TTFT": (details["mean_ttft_s"], (real.first_token_ts - real.queued_ts).mean()),
-        "mean TPOT": (details["mean_tpot_s"], tpot.mean()),
+        "p99 latency": (result["p99_latency_s"], latency.quantile(0.99, "lower")),
+        "mean TTFT": (result["mean_ttft_s"], (real.first_token_ts - real.queued_ts).mean()),
+        "mean TPOT": (result["mean_tpot_s"], tpot.mean()),
     }
     errors = (
         f"{name} {ours / true - 1:+.1%} of {true:.3f} s" for name, (ours, true) in pairs.items()

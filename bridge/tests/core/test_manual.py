@@ -28,3 +28,9 @@ def test_the_page_on_formulas(follow):
     printed = follow("docs/formulas.md", "sh", "python")
     for expected in "Best: --policy 'formula:a = ", "Nearest: estimate_s", "Over the whole episode":
         assert expected in printed
+
+
+def test_the_llm_page(follow):
+    printed = follow("docs/llm.md", "sh")
+    assert "The fewest replicas within" in printed
+    assert "Fitted 12 steps" in printed

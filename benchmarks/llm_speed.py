@@ -23,7 +23,8 @@ engine = MockEngineArgs(
 ) if sys.argv[3] == "ours" else MockEngineArgs()
 began = time.process_time()
 run_trace_replay(
-    sys.argv[1], extra_engine_args=engine, num_workers=8, router_mode=sys.argv[2], trace_block_size=512
+    sys.argv[1], extra_engine_args=engine, num_workers=8, router_mode=sys.argv[2],
+    trace_block_size=512
 )
 print(time.process_time() - began)
 """

@@ -108,7 +108,7 @@ function heatMap(film, loads, [min, max], times, counted) {
       right: 8,
       top: 0,
       itemWidth: 10,
-      text: counted ? [`${max}`, `${Math.max(0, min)} or fewer`] : [`${max}% allocated`, `${min}% or less`],
+      text: counted ? [`${max}`, min > 0 ? `${min} or fewer` : "0"] : [`${max}% allocated`, `${min}% or less`],
       textStyle: { color: colour("faint") },
       inRange: { color: ["#fde725", "#dde318", "#a0da39", "#54c568", "#21918c", "#365c8d"] },
     },

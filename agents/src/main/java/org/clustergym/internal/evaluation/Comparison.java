@@ -79,7 +79,8 @@ public record Comparison(
   public String describe(Measure measure) {
     boolean percentage = measure.unit().equals("%");
     String unit = percentage ? " points" : measure.unit().isEmpty() ? "" : " " + measure.unit();
-    String digits = Estimate.digits(measure);
+    boolean brief = measure.unit().equals("s") && score > 0 && score < NEAR_ZERO;
+    String digits = brief ? ".3f" : Estimate.digits(measure);
     String other =
         ("%s, which scores %" + digits + "%s").formatted(policy, score, percentage ? "%" : unit);
     String noInterval =

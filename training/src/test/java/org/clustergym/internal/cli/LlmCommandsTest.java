@@ -36,7 +36,8 @@ class LlmCommandsTest {
 
   @Test
   void oneLogIsTheSameInEachFormat() throws IOException {
-    JsonNode own = imported("requests", "a.csv", HEADER + "0,600,5,x y\n1.5,700,9,x y\n").json();
+    JsonNode own =
+        imported("requests", "a.csv", HEADER + "0,600,5,x y\n1.5,700,9,x\u00a0y\n").json();
     assertThat(played("--policy lmetric").at("/details/hit_tokens").asInt()).isEqualTo(592);
     assertThat(
             new Cli[] {
@@ -44,7 +45,7 @@ class LlmCommandsTest {
                   "mooncake",
                   "b.jsonl",
                   """
-                  {"timestamp": 2500, "input_length": 700, "output_length": 9, "hash_ids": [4, 5]}
+                  {"timestamp": 2500, "input_length": 700.0, "output_length": 9, "hash_ids": [4, 5]}
                   {"timestamp": 1000, "input_length": 600, "output_length": 5, "hash_ids": [4, 5]}
                   """),
               imported(

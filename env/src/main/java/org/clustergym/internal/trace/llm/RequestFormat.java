@@ -119,6 +119,10 @@ public record RequestFormat(String name, List<String> columns, boolean inMillis)
   }
 
   private static String text(JsonNode value) {
+    if (value.canConvertToLong() && value.canConvertToExactIntegral()) {
+      // The parser spells 500.0 as 5E+2, which would pass for a spreadsheet's rounding.
+      return Long.toString(value.longValue());
+    }
     return value.isContainerNode() ? value.toString() : value.asText("").strip();
   }
 
@@ -127,7 +131,7 @@ public record RequestFormat(String name, List<String> columns, boolean inMillis)
     boolean sized = !row.text(TOKENS_PER_ID).isEmpty();
     int size = sized ? tokens(row, TOKENS_PER_ID) : USUAL_TOKENS_PER_ID;
     long[] ids =
-        Arrays.stream(StringUtils.split(row.text(IDS), " \t\r\n,;[]\"'"))
+        Arrays.stream(StringUtils.split(row.text(IDS), " \u00a0\t\r\n,;[]\"'"))
             .mapToLong(id -> MurmurHash3.hash128x64(id.getBytes(UTF_8))[0])
             .toArray();
     int most = (prompt + size - 1) / size;

@@ -1,6 +1,5 @@
 package org.clustergym.internal.bridge;
 
-import org.clustergym.internal.lanes.LanesInUse;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -23,6 +22,7 @@ import org.clustergym.env.VectorEnv;
 import org.clustergym.internal.evaluation.Result;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.io.Json;
+import org.clustergym.internal.lanes.LanesInUse;
 import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.scenario.Settings;
 

@@ -1,9 +1,9 @@
 package org.clustergym.internal.store;
 
-import org.jspecify.annotations.Nullable;
 import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the first blobs of attempts that are read, for all threads, since finding them in the map

@@ -26,10 +26,11 @@ public final class Attempts {
   private final AttemptCache cache;
   private final int lastPeriodStored;
   private ByteBuffer blob = ByteBuffer.allocate(0);
-  @SuppressWarnings("unused") // Keeps the JIT from dropping the reads of prefetch.
- private int touched;
 
- private int at;
+  @SuppressWarnings("unused") // Keeps the JIT from dropping the reads of prefetch.
+  private int touched;
+
+  private int at;
   private int machine;
   private int period;
   private int firstPeriod;

@@ -48,6 +48,7 @@ public record Recipe(
           "gpu-pack",
           "gpu-synth",
           "kubernetes",
+          "llm-route",
           "rlscheduler",
           "spark-dag",
           "staging",

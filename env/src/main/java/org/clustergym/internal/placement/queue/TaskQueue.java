@@ -268,9 +268,7 @@ public final class TaskQueue {
     // Those before this are like one that has failed, unless they have yet to be tried.
     int hopeful = cursor;
     for (int group = cursor >> 12; cursor < end && group <= end >> 12; group++) {
-      long words =
-          offerable().group(group)
-              & between(group, cursor >> 6, (end + 63) >> 6);
+      long words = offerable().group(group) & between(group, cursor >> 6, (end + 63) >> 6);
       if (words == 0) {
         continue;
       }

@@ -106,7 +106,7 @@ final class RouteDynamics implements Dynamics.Deferring {
     offerNext();
   }
 
-  /** A request that has been held for too long goes to the replica with the fewest in flight. */
+  /** A request that has been held for too long goes to the first legal replica. */
   @Override
   public void defer() {
     Job job = offered();
@@ -116,14 +116,11 @@ final class RouteDynamics implements Dynamics.Deferring {
       offerNext();
       return;
     }
-    int best = -1;
-    for (int row = 0; row < backends.length; row++) {
-      if (shown.isLegal(row, job)
-          && (best < 0 || backends[row].inFlight < backends[best].inFlight)) {
-        best = row;
-      }
+    int row = 0;
+    while (!shown.isLegal(row, job)) {
+      row++;
     }
-    act(best);
+    act(row);
   }
 
   private Job offered() {

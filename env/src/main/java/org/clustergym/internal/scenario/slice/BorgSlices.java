@@ -222,8 +222,8 @@ final class BorgSlices implements PlacementSource, ClusterState.Reader {
 
   private void cut(long startMicros, int[] slice, Attempts attempts, Workload into) {
     into.clear(rules.horizonMicros());
- attempts.prefetch(slice, startMicros, startMicros + rules.horizonMicros());
- for (int position = 0; position < slice.length; position++) {
+    attempts.prefetch(slice, startMicros, startMicros + rules.horizonMicros());
+    for (int position = 0; position < slice.length; position++) {
       int machine = slice[position];
       Machines.State state = machines.at(machine, startMicros);
       rules.setCapacity(into, position, state.cpu(), state.memory());

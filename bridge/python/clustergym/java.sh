@@ -59,6 +59,8 @@ case ${bridge:+:bridge}${1:-} in
   # These are often over within a second, of which compiling start-up code would take half.
   *) flags="$flags -XX:CompileThresholdScaling=5" ;;
 esac
+# Where episodes do make garbage, the young generation would otherwise grow to hundreds of MB.
+[ "$bridge${1:-}" != evaluate ] || collector="$collector -XX:MaxNewSize=96m"
 # Java refuses two collectors, and a heap smaller than its start. A file of flags may set either.
 case $users in
   *Use*GC* | *@* | *File=* | *Flags=*) collector= ;;

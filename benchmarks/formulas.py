@@ -8,6 +8,7 @@ import statistics
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 LAUNCHER = Path(__file__).resolve().parent.parent / "clustergym"
 PAIRS = [
@@ -29,7 +30,7 @@ def many() -> None:
         f"estimate_s^{a / 10} * processors^{b / 4} / (1 + waited_s / {c})"
         for a, b, c in itertools.product(range(4, 14), range(1, 6), (1e3, 1e4, 1e5, 1e6))
     ]
-    settings = {"workload.trace": "sdsc-sp2"}
+    settings: dict[str, Any] = {"workload.trace": "sdsc-sp2"}
     results = clustergym.evaluate_formulas(formulas, "Batch-v0", episodes=20, **settings)
     best = min(results, key=lambda result: result["score"])
     print(f"The best of {len(results)} is {best['policy']}, at {best['score']:.2f}")

@@ -167,7 +167,7 @@
             <configuration>
               <!-- The internal packages too, since javadoc 17 fails on a signature that names one left out. -->
               <doclint>none</doclint>
-              <sourceFileExcludes>**/VectorLanes.java</sourceFileExcludes>
+              <additionalOptions>--add-modules=jdk.incubator.vector</additionalOptions>
               <quiet>true</quiet>
               <!-- These would look for other projects' pages on the network. -->
               <detectOfflineLinks>false</detectOfflineLinks>

@@ -10,11 +10,11 @@ from typing import Any
 LAUNCHER = Path(__file__).resolve().parent.parent / "clustergym"
 # A scenario's flags, its best heuristic, the flags of distil, and the episodes of the test.
 CASES = {
-    "BorgRepack-v0": ("", "borg-hybrid", "", 400),
+    "BorgRepack-v0": ("", "borg-hybrid", "--iterations=250", 400),
     "LlmRoute-v0": (
         "--set=workload.trace=mooncake",
         "lmetric",
-        "--iterations=150 --episodes=20",
+        "--iterations=100 --episodes=20",
         100,
     ),
     "SparkDag-v0": ("", "sjf-cp", "", 400),
@@ -33,10 +33,13 @@ def cpu_s() -> float:
 def row(name: str, result: Any, agent: Any, symbols: Any = "", seconds: str = "") -> str:
     lead = result["against"]
     kept = 0.0 + lead["difference"] / agent["against"]["difference"]
+    low, high = lead["interval_low"], lead["interval_high"]
+    interval = "" if low is None else f" ({low:.1f} to {high:.1f})"
+    tail = result.get("p99_latency_s", result["p99_wait_s"])
     return (
-        f"| {name} | {symbols} | {result['score']:.2f} | {lead['percent_below']:.1f} "
-        f"({lead['interval_low']:.1f} to {lead['interval_high']:.1f}) | {kept:.0%} | "
-        f"{result['p99_wait_s']:,.1f} | {result['size_weighted_wait_s']:,.1f} | {seconds} |"
+        f"| {name} | {symbols} | {result['score']:.2f} | {lead['percent_below']:.1f}"
+        f"{interval} | {kept:.0%} | "
+        f"{tail:,.1f} | {result['size_weighted_wait_s']:,.1f} | {seconds} |"
     )
 
 
@@ -49,9 +52,7 @@ def main() -> None:
         flags, heuristic, effort, episodes = CASES[scenario]
         test = f"evaluate {scenario} {flags} --episodes={episodes} --against={heuristic} --policy"
         rule, agent = run(test, heuristic), run(test, "pretrained")
-        print(
-            f"| `{scenario}` | Symbols | Score | Lead, % | Lead kept | p99 wait, s | By size, s | CPU s |"
-        )
+        print(f"| `{scenario}` | Symbols | Score | Lead, % | Kept | p99, s | By size, s | CPU s |")
         print("|---" + "|--:" * 7 + "|")
         print(row(f"`{heuristic}`", rule, agent), row("`pretrained`", agent, agent), sep="\n")
         formulas = []

@@ -8,8 +8,8 @@ public interface Scheduler extends SimulatorPlugin {
   void arrive(int task);
 
   /**
-   * The next task of this instant, with a bit set for each row that it may take; or {@link
-   * TaskQueue#NONE}.
+   * The next task of this instant, with a bit set for each row that it may take; or {@code
+   * TaskQueue.NONE}.
    */
   int nextOffer(long[] fits);
 

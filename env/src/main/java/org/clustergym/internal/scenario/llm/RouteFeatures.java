@@ -33,7 +33,7 @@ final class RouteFeatures extends Features {
   private final Scalar replicas = new Scalar();
   private final Scalar notPrefilling =
       shared("not_prefilling", "The share of replicas that have no prompt to prefill.");
-  private final Scalar idle = shared("idle", "The share that have no request.");
+  private final Scalar idle = shared("idle", "The share of replicas that have no request.");
   private final Expression busy;
   private final int[] below = new int[RANKS + 2];
 
@@ -52,20 +52,39 @@ final class RouteFeatures extends Features {
     shared("busy", "From 0 to 1, by the load. It scales each input after quiet.", busy);
     shared("prompt", "The logarithm of the prompt's length.", log(prompt, 1000, 1.5f, 2));
     shared(
-        "least_prefill", "That of its shortest prefill.", log(prefill.least(), 0.125f, 1.5f, 1.5f));
-    shared("fewest", "That of the fewest requests on a replica.", log(count.least(), 1, 1, 1.5f));
-    shared("most", "That of the most.", log(count.most(), 1, 1, 3));
-    shared("least_backlog", "That of the least backlog.", log(backlog.least(), 0.25f, 1.5f, 0));
-    shared("least_context", "That of the least context.", log(context.least(), 8000, 1, 1.5f));
-    shared("behind", "That of the requests behind it.", log(request("behind"), 1, 1, 2));
+        "least_prefill",
+        "The logarithm of its shortest prefill.",
+        log(prefill.least(), 0.125f, 1.5f, 1.5f));
     shared(
-        "behind_tokens", "That of their prompts.", log(request("behind_tokens"), 8000, 1.5f, 1.5f));
+        "fewest",
+        "The logarithm of the fewest requests on a replica.",
+        log(count.least(), 1, 1, 1.5f));
+    shared("most", "The logarithm of the most requests on a replica.", log(count.most(), 1, 1, 3));
+    shared(
+        "least_backlog",
+        "The logarithm of the least backlog.",
+        log(backlog.least(), 0.25f, 1.5f, 0));
+    shared(
+        "least_context",
+        "The logarithm of the least context.",
+        log(context.least(), 8000, 1, 1.5f));
+    shared("behind", "The logarithm of the requests behind it.", log(request("behind"), 1, 1, 2));
+    shared(
+        "behind_tokens",
+        "The logarithm of the tokens of the prompts behind it.",
+        log(request("behind_tokens"), 8000, 1.5f, 1.5f));
     shared(
         "longest_behind",
-        "That of the longest.",
+        "The logarithm of the longest prompt behind it.",
         log(request("longest_behind_tokens"), 4000, 1, 2));
-    shared("longer_behind", "That of how many are longer than this one.", log(longer, 1, 1, 1.3f));
-    shared("held", "That of the time that it has been held.", log(request("held_s"), 0.1f, 2, 0));
+    shared(
+        "longer_behind",
+        "The logarithm of how many prompts behind it are longer.",
+        log(longer, 1, 1, 1.3f));
+    shared(
+        "held",
+        "The logarithm of the time that it has been held.",
+        log(request("held_s"), 0.1f, 2, 0));
 
     // Its prefill stalls the requests there and some to come. Contexts slow each other's decoding.
     Expression contexts = context.times(2).plus(prompt.times(count).times(0.5f));
@@ -79,25 +98,36 @@ final class RouteFeatures extends Features {
         "quiet",
         "Marks the least estimated delay to all requests, as far as the cluster is not busy.",
         excess.above(0).minus(1).times(busy.minus(1)).times(3));
-    whenBusy("delay", "The logarithm of that delay, beyond the least.", excess.log());
-    whenBusy("near", "The same on a finer scale.", log(excess.min(1), 0.02f, 3, 0));
+    whenBusy(
+        "delay",
+        "The logarithm of the estimated delay to all requests, beyond the least among the replicas.",
+        excess.log());
+    whenBusy(
+        "near",
+        "The estimated delay beyond the least, on a fine scale up to a second.",
+        log(excess.min(1), 0.02f, 3, 0));
     whenBusy(
         "product",
-        "That of prefill time times batch size, against the least.",
+        "The logarithm of prefill time times batch size, against the least.",
         product.minus(product.least()).over(2));
-    whenBusy("requests", "That of its requests.", log(count, 1, 1, 2));
-    whenBusy("waiting", "That of those that wait.", replica("waiting").log());
-    whenBusy("backlog", "That of its backlog of prefill.", log(backlog, 0.25f, 1.5f, 0.5f));
-    whenBusy("prefill", "That of this prompt's prefill there.", log(prefill, 0.125f, 1.5f, 1.5f));
+    whenBusy("requests", "The logarithm of the replica's requests.", log(count, 1, 1, 2));
+    whenBusy(
+        "waiting", "The logarithm of the replica's waiting requests.", replica("waiting").log());
+    whenBusy(
+        "backlog", "The logarithm of its backlog of prefill.", log(backlog, 0.25f, 1.5f, 0.5f));
+    whenBusy(
+        "prefill",
+        "The logarithm of this prompt's prefill there.",
+        log(prefill, 0.125f, 1.5f, 1.5f));
     whenBusy(
         "missed",
-        "That of the delay from missing the best hit.",
+        "The logarithm of the delay from missing the best hit.",
         log(prefill.minus(prefill.least()).times(count.plus(4)), 1, 1.5f, 0));
-    whenBusy("context", "That of its context.", log(context, 8000, 1, 2.5f));
-    whenBusy("context_each", "That of its requests' mean context.", log(each, 2000, 1, 2));
+    whenBusy("context", "The logarithm of its context.", log(context, 8000, 1, 2.5f));
+    whenBusy("context_each", "The logarithm of its requests' mean context.", log(each, 2000, 1, 2));
     whenBusy(
         "unlike",
-        "That of their mean context against this prompt.",
+        "The logarithm of its requests' mean context over this prompt.",
         log(each, 2000, 1, 0).minus(log(prompt, 2000, 1, 0)).max(-3).min(3));
     whenBusy(
         "stalled",
@@ -131,7 +161,7 @@ final class RouteFeatures extends Features {
         emptier.over(replicas).times(4).minus(1.5f));
     whenBusy(
         "spare",
-        "How many those are, against the longer prompts behind this one.",
+        "How many replicas have fewer requests, less half of the longer prompts behind this one.",
         emptier.minus(longer.times(0.5f)).over(2).max(-2).min(2));
     deferral("hold", "Marks the row that holds the request at the router.");
   }

@@ -55,12 +55,15 @@ case ${bridge:+:bridge}${1:-} in
   import | whatif) collector="-XX:+UseSerialGC -Xms128m -Xmn64m" ;;
   # These run for days, and the default collector has the shortest pauses.
   serve | record) collector= ;;
-  bench | demo | leaderboard | train | tune) flags="$flags $huge" ;;
+  bench | demo | distil | leaderboard | train | tune) flags="$flags $huge" ;;
   # These are often over within a second, of which compiling start-up code would take half.
   *) flags="$flags -XX:CompileThresholdScaling=5" ;;
 esac
 # Where episodes do make garbage, the young generation would otherwise grow to hundreds of MB.
-[ "$bridge${1:-}" != evaluate ] || collector="$collector -XX:MaxNewSize=96m"
+case $bridge${1:-} in
+  evaluate) collector="$collector -XX:MaxNewSize=96m" ;;
+  demo | distil | train) collector="$collector -XX:MaxNewSize=256m" ;;
+esac
 # Java refuses two collectors, and a heap smaller than its start. A file of flags may set either.
 case $users in
   *Use*GC* | *@* | *File=* | *Flags=*) collector= ;;

@@ -102,7 +102,7 @@ class EvaluatorTest {
               new double[] {50 + base}, "other", new double[] {base}, Statistics.of(1, 0));
       assertThat(comparison.percentBelow()).isNull();
       assertThat(comparison.describe(Measure.seconds("score")))
-          .startsWith("+50.0 s against other")
+          .startsWith((base == 0 ? "+50.0" : "+50.000") + " s against other")
           .contains("too little data");
     }
   }

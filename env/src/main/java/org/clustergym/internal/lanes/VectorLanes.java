@@ -140,13 +140,26 @@ final class VectorLanes implements Lanes {
       int sumsAt,
       int rows) {
     for (int i = 0; i < width; i += lanes) {
-      for (int row = 0; row < rows; row++) {
-        FloatVector sum = at(sums, sumsAt + row * width + i);
-        int from = aAt + row * rowStride;
-        for (int at = bAt + i, end = at + terms * width;
-            at < end;
-            at += width, from += termStride) {
-          sum = sum.add(at(b, at).mul(a[from]));
+      int row = 0;
+      // Three rows at a time, so that their sums do not wait for each other.
+      for (int to = sumsAt + i; row + 3 <= rows; row += 3, to += 3 * width) {
+        FloatVector x = FloatVector.fromArray(SPECIES, sums, to);
+        FloatVector y = FloatVector.fromArray(SPECIES, sums, to + width);
+        FloatVector z = FloatVector.fromArray(SPECIES, sums, to + 2 * width);
+        for (int term = 0, from = aAt + row * rowStride; term < terms; term++, from += termStride) {
+          FloatVector factors = FloatVector.fromArray(SPECIES, b, bAt + term * width + i);
+          x = x.add(factors.mul(a[from]));
+          y = y.add(factors.mul(a[from + rowStride]));
+          z = z.add(factors.mul(a[from + 2 * rowStride]));
+        }
+        x.intoArray(sums, to);
+        y.intoArray(sums, to + width);
+        z.intoArray(sums, to + 2 * width);
+      }
+      for (; row < rows; row++) {
+        FloatVector sum = FloatVector.fromArray(SPECIES, sums, sumsAt + row * width + i);
+        for (int term = 0, from = aAt + row * rowStride; term < terms; term++, from += termStride) {
+          sum = sum.add(FloatVector.fromArray(SPECIES, b, bAt + term * width + i).mul(a[from]));
         }
         sum.intoArray(sums, sumsAt + row * width + i);
       }

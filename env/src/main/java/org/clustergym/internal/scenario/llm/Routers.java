@@ -50,12 +50,14 @@ final class Routers {
     add(all, "round-robin", "each replica in turn", (of, knobs) -> of.roundRobin());
     all.add(Heuristic.formula("least-requests", "the fewest requests in flight", "in_flight"));
     add(all, "lmetric", "the least prefill times batch size", (of, knobs) -> of.lmetric());
-    add(
-        all,
-        "vllm",
-        "vLLM's weighted count of waiting and running requests",
-        (of, knobs) -> of.vllm(knobs[0]),
-        knob("vllm_waiting", 4, 0.5, 1, 1.25, 1.5, 2, 2.5, 3, 6, 10));
+    String vllm = "vLLM's weighted count of waiting and running requests";
+    all.add(Heuristic.formula("vllm", vllm, "4 * replicas.waiting + replicas.running"));
+    all.add(
+        Heuristic.formula(
+            "vllm-tuned",
+            "vllm with the settings under policies",
+            "vllm_waiting * replicas.waiting + replicas.running",
+            knob("vllm_waiting", 4, 0.5, 1, 1.25, 1.5, 2, 2.5, 3, 6, 10)));
     add(
         all,
         "sglang",
@@ -118,11 +120,6 @@ final class Routers {
 
   private Policy roundRobin() {
     return new Greedy((seen, row) -> -Math.floorMod(row - (int) routed.of(seen, 0), replicas));
-  }
-
-  private Policy vllm(double waitingWeight) {
-    return new Greedy(
-        (seen, row) -> -(waitingWeight * waiting.of(seen, row) + running.of(seen, row)));
   }
 
   private Policy lmetric() {

@@ -29,7 +29,8 @@ import org.clustergym.env.*;
 class Scores {
   public static void main(String[] ids) {
     for (String id : ids) {
-      Scenario scenario = Scenario.load(id, Map.of("cluster.machines", 4)).withFixedShape();
+      String size = id.equals("LlmRoute-v0") ? "cluster.replicas" : "cluster.machines";
+      Scenario scenario = Scenario.load(id, Map.of(size, 4)).withFixedShape();
       Env env = scenario.newEnv("train");
       Policy policy = Policies.create("pretrained", scenario, env.spec());
       List<String> steps = new ArrayList<>();
@@ -83,7 +84,9 @@ def java_scores(tmp_path_factory):
 
 @pytest.mark.parametrize("scenario", PRETRAINED)
 def test_a_loaded_agent_gives_the_jvms_scores(scenario, java_scores):
-    module, env = load("pretrained", scenario, **SMALL), make(scenario)
+    small = {"cluster.replicas": 4} if scenario == "LlmRoute-v0" else SMALL
+    module = load("pretrained", scenario, **small)
+    env = gym.make(f"clustergym/{scenario}", features=True, **small)
     assert module.inputs == env.unwrapped.columns["features"]
     seen, _ = env.reset(seed=3)
     assert java_scores[scenario]

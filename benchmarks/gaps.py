@@ -1,4 +1,4 @@
-"""Prints the tables of docs/bounds.md. It needs the extras pandas and exact.
+"""Prints the tables of docs/reference/bounds.md. It needs the extras pandas and exact.
 
 It also needs the stores google-2011, alibaba-gpu-2023, sdsc-sp2 and tpch.
 """

@@ -1,4 +1,4 @@
-"""Runs a seeded synthetic workload through a real Slurm, and exports it as docs/slurm.md says.
+"""Runs a seeded synthetic workload through a real Slurm, and exports it as the manual says.
 
 Needs root, and Debian's slurmctld, slurmd, slurmdbd, slurm-client, munge, mariadb-server-core,
 mariadb-client-core and iproute2. The daemons live in namespaces of their own, with only a loopback
@@ -17,7 +17,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-MANUAL = Path(__file__).resolve().parent.parent / "docs" / "slurm.md"
+MANUAL = Path(__file__).resolve().parent.parent / "docs" / "reference" / "slurm.md"
 USERS = {"u1": "physics", "u2": "physics", "u3": "biology", "u4": "biology", "u5": "biology"}
 SUBMISSIONS = 200
 SCHEDULING = {

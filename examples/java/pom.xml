@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- A project of your own that extends ClusterGym. See docs/extending.md. -->
+<!-- A project of your own that extends ClusterGym. See docs/guides/java.md. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>com.example</groupId>

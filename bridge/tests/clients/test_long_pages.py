@@ -2,6 +2,6 @@
 
 
 def test_the_page_on_your_own_cluster(follow):
-    printed = follow("docs/own-data.md", "sh")
+    printed = follow("docs/scenarios/custom.md", "sh")
     ranked = [line.split()[1] for line in printed.split("Lower busy_machines")[1].splitlines()[2:5]]
     assert "aligned" in ranked

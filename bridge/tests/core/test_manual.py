@@ -19,18 +19,18 @@ def test_the_tutorial(follow):
 
 
 def test_the_what_if_page(follow):
-    printed = follow("docs/whatif.md", "sh")
+    printed = follow("docs/guides/whatif.md", "sh")
     assert "cuts the mean wait from 25 min to 0 s" in printed
     assert "every wait within 5 min are 3 of main" in printed
 
 
 def test_the_page_on_formulas(follow):
-    printed = follow("docs/formulas.md", "sh", "python")
+    printed = follow("docs/guides/formulas.md", "sh", "python")
     for expected in "Best: --policy 'formula:a = ", "Nearest: estimate_s", "Over the whole episode":
         assert expected in printed
 
 
 def test_the_llm_page(follow):
-    printed = follow("docs/llm.md", "sh")
+    printed = follow("docs/scenarios/llm.md", "sh")
     assert "The fewest replicas within" in printed
     assert "Fitted 12 steps" in printed

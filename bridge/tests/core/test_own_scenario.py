@@ -39,7 +39,7 @@ def on_the_class_path(classes, monkeypatch):
 def test_the_example_is_short_and_the_manual_shows_it(root):
     source = (root / SOURCE).read_text()
     assert len(source.splitlines()) < 150
-    assert source in (root / "docs/scenarios.md").read_text()
+    assert source in (root / "docs/guides/add-a-scenario.md").read_text()
 
 
 def test_an_agent_beats_the_rule(root, cli, tmp_path):
@@ -57,7 +57,8 @@ def test_an_agent_beats_the_rule(root, cli, tmp_path):
 
 
 def test_the_manuals_lines_give_it_a_bound(root, cli, tmp_path, monkeypatch):
-    lines = re.search(r"```java\n(.*?)```", (root / "docs/bounds.md").read_text(), re.S)[1]
+    page = (root / "docs/reference/bounds.md").read_text()
+    lines = re.search(r"```java\n(.*?)```", page, re.S)[1]
     anchor = "ledger.cluster(count, capacity);"
     source = (root / SOURCE).read_text().replace(anchor, anchor + lines)
     source = source.replace("import", "import org.clustergym.scenario.*; import", 1)

@@ -63,7 +63,7 @@ record FormulaTree(Kind kind, String word, List<FormulaTree> operands) {
       return of(new com.ezylang.evalex.Expression(text, GRAMMAR).getAbstractSyntaxTree(), 0);
     } catch (ParseException e) {
       throw new InputException(
-          "the formula cannot be read near character %d of '%s': %s. See docs/formulas.md"
+          "the formula cannot be read near character %d of '%s': %s. See docs/guides/formulas.md"
               .formatted(
                   e.getStartPosition(),
                   StringUtils.abbreviate(text, 200),

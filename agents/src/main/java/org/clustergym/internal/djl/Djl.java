@@ -44,7 +44,7 @@ public final class Djl {
       throw new InputException(
           "training and TorchScript need DJL's PyTorch library, which did not load ("
               + e.getMessage()
-              + "). See 'Platforms' in docs/training.md",
+              + "). See 'Platforms' in docs/guides/training.md",
           e);
     }
   }

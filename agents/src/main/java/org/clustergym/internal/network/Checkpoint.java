@@ -163,7 +163,7 @@ public record Checkpoint(
     String file = "pretrained/" + scenario + ".json";
     if (Checkpoint.class.getResource("/org/clustergym/configs/" + file) == null) {
       throw new InputException(
-          scenario + " has no pretrained agent. Train one: see docs/training.md");
+          scenario + " has no pretrained agent. Train one: see docs/guides/training.md");
     }
     return FORMAT.fromJson(Json.packaged(file), file);
   }

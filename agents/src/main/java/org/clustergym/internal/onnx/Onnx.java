@@ -84,7 +84,7 @@ public final class Onnx {
       return runtime;
     } catch (OrtException | LinkageError e) {
       throw new InputException(
-          "%s needs the library of ONNX Runtime, which did not load. Install the full wheel, not the slim one: see 'Platforms' in docs/training.md"
+          "%s needs the library of ONNX Runtime, which did not load. Install the full wheel, not the slim one: see 'Platforms' in docs/guides/training.md"
               .formatted(file),
           e);
     }

@@ -129,7 +129,7 @@ final class DemoCommand implements Subcommand {
         For a report that opens in a browser:
           ./clustergym leaderboard synth --out board
 
-        To go on to Google's real trace (or import files that you have: see docs/traces.md):
+        To go on to Google's real trace (or import files that you have: see docs/guides/traces.md):
           ./clustergym download google-2011
           ./clustergym train configs/train/borg-repack.json --out runs/repack --minutes 5
           ./clustergym evaluate BorgRepack-v0 --policy runs/repack --against tuned-cosine

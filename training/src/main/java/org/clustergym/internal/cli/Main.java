@@ -130,7 +130,7 @@ public final class Main {
         && List.of("serve", "record", "manifests").contains(args[0])
         && e.getCommandLine().getParent() == null) {
       err.println(
-          "That command needs a Kubernetes client, which the wheel lacks. Run it from a checkout: see docs/kubernetes.md");
+          "That command needs a Kubernetes client, which the wheel lacks. Run it from a checkout: see docs/guides/kubernetes.md");
     }
     err.println("See: " + e.getCommandLine().getCommandSpec().qualifiedName() + " --help");
     return MISUSED;

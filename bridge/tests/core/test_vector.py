@@ -93,6 +93,23 @@ def test_groups_that_are_sent_in_turn_without_copies_equal_plain_steps(mode):
             assert data_equivalence(own.recv(), expected, exact=True)
 
 
+@pytest.mark.parametrize("scenario", ["BorgSynth-v1", "Batch-v0", "GpuSynth-v0"])
+def test_the_features_of_many_equal_those_of_each_alone(scenario, small):
+    """Many share the work of a thread, until an expert needs each one's own observation."""
+    name = f"clustergym/{scenario}"
+    arguments = {"features": True, "episode.max_steps": 25, **small(scenario)}
+    own = gym.make_vec(name, 3, threads=2, **arguments)
+    plain = gym.make_vec(name, 3, "sync", **arguments)
+    assert data_equivalence(own.reset(seed=1)[0], plain.reset(seed=1)[0], exact=True)
+    random = np.random.default_rng(0)
+    for step in range(90):
+        if step == 60:
+            clustergym.expert("random", own)
+        mask = own.action_masks()
+        actions = (random.random(mask.shape) + mask).argmax(axis=1)
+        assert data_equivalence(own.step(actions)[0], plain.step(actions)[0], exact=True)
+
+
 def test_a_view_follows_the_steps_refuses_writes_and_outlasts_close():
     envs = gym.make_vec(NAME, 2, copy=False, **SHORT)
     view = envs.reset(seed=0)[0]["cluster"]

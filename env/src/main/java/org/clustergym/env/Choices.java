@@ -10,6 +10,9 @@ final class Choices {
   @SuppressWarnings("NullAway.Init") // Each decision begins by setting it.
   Observation seen;
 
+  /** Which of several environments {@link #seen} belongs to, if they take turns. */
+  int environment;
+
   int count;
 
   /** Always longer than {@link #count}, which leaves a row for deferring. */

@@ -126,6 +126,12 @@ public final class FeatureTable {
     return rows();
   }
 
+  /** The same, for one of several environments that take turns. */
+  int read(Observation seen, int environment) {
+    choices.environment = environment;
+    return read(seen);
+  }
+
   /** Works further expressions out over the rows of the last decision. */
   void run(Program program) {
     program.resize(choices.actions.length);

@@ -116,6 +116,12 @@ public abstract class Features {
     return Stream.concat(shared.stream(), own.stream()).toList();
   }
 
+  /** Whether it keeps nothing of earlier decisions, so that one can serve many environments. */
+  @Internal
+  public boolean isStateless() {
+    return false;
+  }
+
   /** Whether it has declared a {@link #deferral}. */
   final boolean defers() {
     return deferring != null;

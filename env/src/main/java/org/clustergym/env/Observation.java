@@ -1,5 +1,6 @@
 package org.clustergym.env;
 
+import java.nio.FloatBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -32,13 +33,15 @@ public final class Observation implements StateCopy.Fixed {
 
   private final ColumnTable rows;
   private final List<ColumnTable> hidden;
-  private final @Nullable FeatureColumns features;
+  private final @Nullable FeatureRows features;
+  private final FeatureRows.Target featurePart;
   private final Spec spec;
   private final float[] values;
   private final byte[] mask;
   private final long[] legal;
   private final List<ColumnTable> grids;
   private int legalCount;
+  private boolean omitsFeatures;
 
   /** The words of {@link #legal} that the rows in view take up. The others are 0. */
   private int words;
@@ -71,18 +74,32 @@ public final class Observation implements StateCopy.Fixed {
                 leftOut);
     List<FeatureProvider> providers =
         FeatureTable.providers(config.text("observation.features"), scenario.inputs());
-    features = providers.isEmpty() ? null : new FeatureColumns(providers, declared.get(), layout);
+    features = providers.isEmpty() ? null : addFeatures(providers, declared.get(), layout);
     spec = declared.get();
     grids = layout.grids();
     hidden = grids.stream().filter(grid -> leftOut.contains(grid.name())).toList();
     values = new float[spec.size()];
     layout.bind(values);
+    featurePart =
+        new FeatureRows.Target(
+            FloatBuffer.wrap(values), features == null ? 0 : spec.part(FeatureTable.PART).offset());
     if (features == null && config.text("reward.custom").isEmpty()) {
       scenario.onlyReader().ifPresent(formula -> layout.readOnly(formula.names()));
     }
     mask = new byte[actions];
     Arrays.fill(mask, spec.rows(), spec.firstDeviceAction(), (byte) 1);
     legal = new long[(spec.rows() + 63) >> 6];
+  }
+
+  /** Declares the part. {@code spec} is without it. */
+  private static FeatureRows addFeatures(
+      List<FeatureProvider> providers, Spec spec, Columns layout) {
+    FeatureTable table = FeatureTable.ofActions(spec, providers);
+    ColumnTable part = layout.table(FeatureTable.PART, spec.actions(), ColumnTable.Use.REQUIRED);
+    for (Features.Input input : table.inputs()) {
+      part.column(input.name(), "", input.meaning(), -Float.MAX_VALUE, Float.MAX_VALUE);
+    }
+    return new FeatureRows(table);
   }
 
   /** Catches up with the dynamics. {@code everything} is for when they have jumped. */
@@ -120,8 +137,39 @@ public final class Observation implements StateCopy.Fixed {
         machines().maskDevices(row, mask, spec.action(row, 0));
       }
     }
-    if (features != null) {
-      features.write(this, done);
+    writeFeatures();
+  }
+
+  private void writeFeatures() {
+    if (features != null && !omitsFeatures) {
+      features.read(this, 0);
+      features.copyTo(featurePart, mask);
+    }
+  }
+
+  /** Whether there is no decision: before the first reset, and after the last step. */
+  boolean isOver() {
+    return legalCount == 0 || dynamics.done();
+  }
+
+  /** The rows that the part {@code features} was last written from; null without that part. */
+  @Internal
+  public @Nullable FeatureRows featureRows() {
+    return features;
+  }
+
+  /** Leaves the part {@code features} out of date, for a reader that works it out itself. */
+  @Internal
+  public void omitFeatures() {
+    omitsFeatures = true;
+  }
+
+  /** Brings that part up to date, and keeps it so. */
+  @Internal
+  public void resumeFeatures() {
+    if (omitsFeatures) {
+      omitsFeatures = false;
+      writeFeatures();
     }
   }
 

@@ -73,6 +73,10 @@ final class SharedArrays {
     }
   }
 
+  int envs() {
+    return envs;
+  }
+
   int bytes() {
     return bytes;
   }

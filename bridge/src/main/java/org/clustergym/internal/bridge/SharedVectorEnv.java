@@ -12,6 +12,9 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.clustergym.env.Env;
+import org.clustergym.env.FeatureRows;
+import org.clustergym.env.FeatureTable;
+import org.clustergym.env.InputSet;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Scenario;
@@ -25,6 +28,7 @@ import org.clustergym.internal.io.Json;
 import org.clustergym.internal.lanes.LanesInUse;
 import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.scenario.Settings;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Environments whose inputs and outputs lie in memory that Python maps too. Python writes before a
@@ -68,6 +72,12 @@ public final class SharedVectorEnv {
 
   private ByteBuffer memory = ByteBuffer.allocate(0);
 
+  /**
+   * Works out the features of all the environments that a thread steps. Its columns stay in the
+   * core's cache, which a set for each environment would not. Null while each has its own.
+   */
+  private volatile @Nullable ThreadLocal<FeatureRows> features;
+
   /** What a step has to tell that has no fixed size, by the index of the environment. */
   record News(Map<Integer, Result.Episode> outcomes, Map<Integer, List<List<List<?>>>> tasks) {}
 
@@ -85,6 +95,9 @@ public final class SharedVectorEnv {
           if (use == Use.DETAILS) {
             env.keepSteps();
           }
+          if (features != null) {
+            env.observation().omitFeatures();
+          }
           return env;
         };
     vector = new VectorEnv(made, envs, threads);
@@ -93,6 +106,7 @@ public final class SharedVectorEnv {
     vector.whenIdle(next::prepareOne);
     spec = vector.env(0).spec();
     actions = new int[envs];
+    shareFeaturesIfPossible();
     endUntold = new boolean[envs];
     layout = new SharedArrays(envs);
     outputs = new StepArrays(spec, layout, !scenario.source().fixedShape().isEmpty());
@@ -113,6 +127,26 @@ public final class SharedVectorEnv {
   private static boolean runsOnlyOurCode(Settings config) {
     return config.text("reward.custom").isEmpty()
         && List.of("", "agent").contains(config.text("observation.features"));
+  }
+
+  private void shareFeaturesIfPossible() {
+    InputSet inputs = scenario.inputs();
+    if (vector.size() > 1
+        && spec.hasPart(FeatureTable.PART)
+        && runsOnlyOurCode(scenario.config())
+        && inputs.features(spec).isStateless()) {
+      features =
+          ThreadLocal.withInitial(
+              () -> new FeatureRows(FeatureTable.ofActions(spec, List.of(inputs))));
+      IntStream.range(0, vector.size()).forEach(i -> vector.env(i).observation().omitFeatures());
+    }
+  }
+
+  /** A policy in Java reads its environment's own observation, which must then be whole. */
+  private void prepareForPolicies() {
+    next.stopSwapping();
+    features = null;
+    IntStream.range(0, vector.size()).forEach(i -> vector.env(i).observation().resumeFeatures());
   }
 
   /** Call once. */
@@ -223,6 +257,15 @@ public final class SharedVectorEnv {
   private void publish(int index, double reward) {
     Env env = vector.env(index);
     outputs.write(index, env, reward, !endUntold[index]);
+    ThreadLocal<FeatureRows> shared = features;
+    FeatureRows rows = env.observation().featureRows();
+    if (shared != null) {
+      rows = shared.get();
+      rows.read(env.observation(), index);
+    }
+    if (rows != null) {
+      outputs.writeFeatures(index, rows, env.observation().actionMask());
+    }
   }
 
   /** The outcome of an episode that has ended. */
@@ -243,7 +286,7 @@ public final class SharedVectorEnv {
   /** Makes a policy for each environment. Returns the command that writes what they would do. */
   public synchronized int addExpert(String policy) {
     Function<Spec, Policy> factory = PolicyNames.factory(policy, scenario);
-    next.stopSwapping();
+    prepareForPolicies();
     Expert[] experts =
         IntStream.range(0, actions.length)
             .mapToObj(i -> new Expert(vector.env(i), factory.apply(spec)))
@@ -253,6 +296,7 @@ public final class SharedVectorEnv {
 
   /** A policy's score for each action of the first environment, as JSON; null where it has none. */
   public synchronized String scores(String policy) {
+    prepareForPolicies();
     Env env = vector.env(0);
     Policy player = PolicyNames.factory(policy, scenario).apply(spec);
     env.prepare(player);
@@ -303,6 +347,11 @@ public final class SharedVectorEnv {
   public synchronized void close() {
     ownCommands.forEach(commands::remove);
     vector.close();
+    features = null;
+    if (use == Use.EVALUATION) {
+      // The evaluation goes on with its first environment.
+      vector.env(0).observation().resumeFeatures();
+    }
     ByteBuffer mapped = memory;
     memory = ByteBuffer.allocate(0);
     outputs.attach(memory);

@@ -3,7 +3,9 @@ package org.clustergym.internal.bridge;
 import java.nio.ByteBuffer;
 import java.nio.FloatBuffer;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.clustergym.env.Env;
+import org.clustergym.env.FeatureRows;
 import org.clustergym.env.FeatureTable;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Spec;
@@ -26,6 +28,7 @@ final class StepArrays {
   private final int hiddenAt;
   private final int rowsAt;
   private final int machines;
+  private final int envs;
 
   /** Whether the rows are waiting work, which a limit may hide and whose tables may grow. */
   private final boolean ofWork;
@@ -33,12 +36,16 @@ final class StepArrays {
   private ByteBuffer memory = ByteBuffer.allocate(0);
   private FloatBuffer floats = FloatBuffer.allocate(0);
 
+  /** By environment; empty without the part {@code features}. */
+  private FeatureRows.Target[] featureParts = {};
+
   /** Offsets and sizes are in floats: {@code from} in an observation, {@code to} in the memory. */
   private record Part(int from, int to, int size, int width, boolean choices, boolean features) {}
 
   StepArrays(Spec spec, SharedArrays layout, boolean ofWork) {
     this.ofWork = ofWork;
     machines = spec.rows();
+    envs = layout.envs();
     parts =
         spec.parts().stream()
             .map(
@@ -65,9 +72,25 @@ final class StepArrays {
   void attach(ByteBuffer shared) {
     memory = shared;
     floats = shared.asFloatBuffer();
+    for (Part part : parts) {
+      if (part.features) {
+        featureParts =
+            IntStream.range(0, envs)
+                .mapToObj(index -> new FeatureRows.Target(floats, part.to + index * part.size))
+                .toArray(FeatureRows.Target[]::new);
+      }
+    }
   }
 
-  /** Best run on the thread that stepped the environment, whose cache holds its observation. */
+  /** Writes that part, from the rows that were last read for this environment. */
+  void writeFeatures(int index, FeatureRows rows, byte[] mask) {
+    rows.copyTo(featureParts[index], mask);
+  }
+
+  /**
+   * Writes all but the features. Best run on the thread that stepped the environment, whose cache
+   * holds its observation.
+   */
   void write(int index, Env env, double reward, boolean tellsEnd) {
     Observation observation = env.observation();
     float[] values = observation.values();
@@ -83,11 +106,7 @@ final class StepArrays {
           int row = rows.rewritten(i) * part.width;
           floats.put(to + row, values, part.from + row, part.width);
         }
-      } else if (part.features) {
-        // The features come after the choices.
-        writeFeatures(index, observation, part, 0, choices);
-        writeFeatures(index, observation, part, machines, actions);
-      } else {
+      } else if (!part.features) {
         floats.put(to, values, part.from, count * part.width);
       }
     }
@@ -116,24 +135,6 @@ final class StepArrays {
     int before = memory.getInt(at);
     memory.putInt(at, inView);
     return Math.max(before, inView);
-  }
-
-  /** An illegal action's row is zeros, so it is left if the mask that Python has is 0 there too. */
-  private void writeFeatures(int index, Observation observation, Part part, int from, int to) {
-    byte[] mask = observation.actionMask();
-    for (int action = from; action < to; action++) {
-      int start = action * part.width;
-      while (action < to && (mask[action] | memory.get(maskAt + index * actions + action)) != 0) {
-        action++;
-      }
-      if (action * part.width > start) {
-        floats.put(
-            part.to + index * part.size + start,
-            observation.values(),
-            part.from + start,
-            action * part.width - start);
-      }
-    }
   }
 
   private void putFlag(int at, boolean value) {

@@ -2,10 +2,12 @@ package org.clustergym.internal.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.management.ThreadMXBean;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.nio.FloatBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,6 +23,8 @@ import org.clustergym.agents.Policies;
 import org.clustergym.env.Catalog;
 import org.clustergym.env.Contract;
 import org.clustergym.env.Env;
+import org.clustergym.env.FeatureRows;
+import org.clustergym.env.FeatureTable;
 import org.clustergym.env.Observation;
 import org.clustergym.env.Scenario;
 import org.clustergym.env.Snapshot;
@@ -107,6 +111,7 @@ class EveryScenarioTest {
     "Staging-v0, staging.failure_rate, 0.3",
     "SparkDag-v0, workload.mean_gap_s, 20",
     "Batch-v0, batch.backfill, conservative",
+    "Batch-v0, observation.order, wfp3",
     "BorgCell-v0, cluster.overcommit.cpu, 0.9"
   })
   void aStepAllocatesNothingAtRarerEvents(String id, String key, String value) {
@@ -130,6 +135,41 @@ class EveryScenarioTest {
       anew.restore(anew.snapshot());
       assertThat(Arrays.mismatch(seen.values(), anew.observation().values())).isEqualTo(-1);
     }
+  }
+
+  @ParameterizedTest
+  @MethodSource("ids")
+  void statelessFeaturesServeEnvironmentsThatTakeTurns(String id) {
+    Scenario scenario = load(id, Map.of("observation.features", "agent"));
+    Spec spec = scenario.newEnv("train").spec();
+    assumeTrue(scenario.inputs().features(spec).isStateless(), "its features keep answers");
+    Spec.Part part = spec.part(FeatureTable.PART);
+    FeatureRows shared = new FeatureRows(FeatureTable.ofActions(spec, List.of(scenario.inputs())));
+    Env[] whole = {scenario.newEnv("train"), scenario.newEnv("train")};
+    Env[] omitting = {scenario.newEnv("train"), scenario.newEnv("train")};
+    float[][] written = new float[2][part.size()];
+    FeatureRows.Target[] targets = new FeatureRows.Target[2];
+    for (int i = 0; i < 2; i++) {
+      targets[i] = new FeatureRows.Target(FloatBuffer.wrap(written[i]), 0);
+      omitting[i].observation().omitFeatures();
+      omitting[i].reset(i);
+      whole[i].reset(i);
+    }
+    Random random = new Random(0);
+    for (int step = 0, i = 0; step < 60 && !whole[i].done(); step++, i = 1 - i) {
+      Observation seen = whole[i].observation();
+      int action = seen.legalAt(random.nextInt(seen.legalCount()));
+      whole[i].step(action);
+      omitting[i].step(action);
+      shared.read(omitting[i].observation(), i);
+      shared.copyTo(targets[i], seen.actionMask());
+      int end = part.offset() + part.size();
+      assertThat(Arrays.mismatch(seen.values(), part.offset(), end, written[i], 0, part.size()))
+          .isEqualTo(-1);
+    }
+    omitting[0].observation().resumeFeatures();
+    assertThat(Arrays.mismatch(omitting[0].observation().values(), whole[0].observation().values()))
+        .isEqualTo(-1);
   }
 
   /** The least of a few plays of one episode, since the first grows the buffers. */

@@ -8,17 +8,16 @@ final class ExpCache {
   /** Keeps exp finite on amounts far above a machine of the trace. */
   private static final double MAX_EXPONENT = 80;
 
-  private final double factor;
-  private final float[] arguments;
-  private final float[] results;
-  private final int shift;
+  private static final int SLOT_BITS = 10;
 
-  ExpCache(int entries, double factor) {
+  private final double factor;
+
+  /** Each argument, and then its result. */
+  private final float[] entries = new float[2 << SLOT_BITS];
+
+  ExpCache(double factor) {
     this.factor = factor;
-    arguments = new float[Integer.highestOneBit(2 * entries)];
-    results = new float[arguments.length];
-    Arrays.fill(results, 1);
-    shift = Integer.numberOfLeadingZeros(arguments.length) + 1;
+    Arrays.fill(entries, Float.NaN);
   }
 
   static float exp(double exponent) {
@@ -27,11 +26,11 @@ final class ExpCache {
   }
 
   float of(float x) {
-    int slot = (Float.floatToRawIntBits(x) * 0x9E3779B9) >>> shift;
-    if (arguments[slot] != x) {
-      arguments[slot] = x;
-      results[slot] = exp(factor * x);
+    int at = 2 * ((Float.floatToRawIntBits(x) * 0x9E3779B9) >>> -SLOT_BITS);
+    if (entries[at] != x) {
+      entries[at] = x;
+      entries[at + 1] = exp(factor * x);
     }
-    return results[slot];
+    return entries[at + 1];
   }
 }

@@ -11,7 +11,7 @@ import org.clustergym.internal.lanes.LanesInUse;
 final class FitProbability {
   static final double SHARPNESS = 25;
 
-  private final ExpCache requestExp = new ExpCache(256, -SHARPNESS);
+  private final ExpCache requestExp = new ExpCache(-SHARPNESS);
   private final int width;
 
   /** For each kind, the factor of each resource and then its weight. */

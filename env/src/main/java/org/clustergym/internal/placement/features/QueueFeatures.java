@@ -273,6 +273,11 @@ public final class QueueFeatures extends Features {
   }
 
   @Override
+  public boolean isStateless() {
+    return true;
+  }
+
+  @Override
   protected void write(Observation seen) {
     legalShare.set(2f * seen.legalCount() / spec.rows() - 1);
     for (int r = 0; r < offeredExp.length; r++) {

@@ -106,6 +106,11 @@ final class BatchFeatures extends Features {
   }
 
   @Override
+  public boolean isStateless() {
+    return true;
+  }
+
+  @Override
   protected void write(Observation seen) {
     int running = (int) Math.min(freeAfter.length, clusterRunning.of(seen, 0));
     float free = clusterFree.of(seen, 0);

@@ -30,10 +30,8 @@ final class CommonColumns implements ColumnWriter {
   private final double perMachine;
   private final boolean prioritiesSoFar;
 
-  /** The tasks in the queue's rows, and those of the last update. */
-  private int[] following;
-
-  private int[] shownBefore;
+  /** The tasks in the queue's rows. */
+  private final int[] following;
 
   private final ColumnTable taskGrid;
   private final ColumnTable queueGrid;
@@ -97,7 +95,6 @@ final class CommonColumns implements ColumnWriter {
   private double perMicro;
   private boolean openEnded;
   private int slotsInUse;
-  private long shownMicros;
 
   CommonColumns(
       Columns layout, Simulator simulator, long[] units, int maxPriority, int[] machineOfRow) {
@@ -114,7 +111,6 @@ final class CommonColumns implements ColumnWriter {
     perPriority = 1.0 / Math.max(1, maxPriority);
     taskGrid = layout.row("task", ColumnTable.Use.REQUIRED);
     following = new int[layout.settings().integer("observation.queue", 1, 1024)];
-    shownBefore = following.clone();
     queueGrid = layout.table("queue", following.length + 1, ColumnTable.Use.OPTIONAL);
     machineGrid = layout.table("machines", machineOfRow.length, ColumnTable.Use.CHOICES);
     clusterGrid = layout.row("cluster", ColumnTable.Use.OPTIONAL);
@@ -143,15 +139,12 @@ final class CommonColumns implements ColumnWriter {
     }
     openEnded = workload.scaleMicros() > 0;
     perMicro = 1.0 / (double) (openEnded ? workload.scaleMicros() : workload.horizonMicros());
-    writeTasks(values, everything || prioritiesSoFar);
+    writeTasks(values);
     writeQueueTotals(values, queueGrid.start(following.length));
     writeCluster(values, clusterGrid.start(0));
   }
 
-  private void writeTasks(float[] values, boolean everything) {
-    int[] spare = shownBefore;
-    shownBefore = following;
-    following = spare;
+  private void writeTasks(float[] values) {
     int slots = 0;
     if (simulator.done()) {
       taskGrid.clear(0, 1);
@@ -159,36 +152,13 @@ final class CommonColumns implements ColumnWriter {
       writeTask(values, taskGrid.start(0), simulator.offered());
       slots = queue.following(simulator.offered(), following);
     }
-    for (int slot = everything ? 0 : reuseRows(values, slots); slot < slots; slot++) {
+    for (int slot = 0; slot < slots; slot++) {
       writeTask(values, queueGrid.start(slot), following[slot]);
     }
-    shownMicros = simulator.nowMicros();
     if (slots < slotsInUse) {
       queueGrid.clear(slots, slotsInUse);
     }
     slotsInUse = slots;
-  }
-
-  /** Most steps leave the queue as it was, or move it up by one. Returns how many rows are done. */
-  private int reuseRows(float[] values, int slots) {
-    int moved = slotsInUse > 0 && shownBefore[0] == simulator.offered() ? 1 : 0;
-    int most = Math.min(slots, slotsInUse - moved);
-    int kept = 0;
-    while (kept < most && following[kept] == shownBefore[kept + moved]) {
-      kept++;
-    }
-    int first = queueGrid.start(0);
-    if (moved > 0) {
-      System.arraycopy(values, queueGrid.start(1), values, first, queueGrid.start(kept) - first);
-    }
-    for (int slot = 0; slot < kept && shownMicros != simulator.nowMicros(); slot++) {
-      values[queueGrid.start(slot) + ofTask.waited] = waited(following[slot]);
-    }
-    return kept;
-  }
-
-  private float waited(int task) {
-    return time((double) (simulator.nowMicros() - workload.queuedAtMicros(task)) * perMicro);
   }
 
   private void writeTask(float[] values, int at, int task) {
@@ -198,7 +168,8 @@ final class CommonColumns implements ColumnWriter {
     }
     values[at + ofTask.priority] =
         (float) ((double) (workload.priority(task) - lowestPriority) * perPriority);
-    values[at + ofTask.waited] = waited(task);
+    values[at + ofTask.waited] =
+        time((double) (simulator.nowMicros() - workload.queuedAtMicros(task)) * perMicro);
     values[at + ofTask.recent] = workload.carriedOver(task) ? 0 : 1;
     values[at + ofTask.count] = 1;
   }

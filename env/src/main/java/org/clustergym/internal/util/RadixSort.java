@@ -6,11 +6,18 @@ import java.util.Arrays;
 public final class RadixSort {
   private static final int MAX_DIGIT_BITS = 10;
 
+  /** Up to so many, an insertion sort is quicker than clearing the digits' counts. */
+  private static final int FEW = 48;
+
   private final int[] starts = new int[(1 << MAX_DIGIT_BITS) + 1];
   private int[] spareOrder = new int[0];
 
   /** Sorts {@code order[0..count)} by ascending {@code keys[order[i]]}; ties keep their order. */
   public void sort(int[] order, int count, long[] keys) {
+    if (count <= FEW) {
+      insertionSort(order, count, keys);
+      return;
+    }
     long min = Long.MAX_VALUE;
     long max = Long.MIN_VALUE;
     long previous = Long.MIN_VALUE;
@@ -40,6 +47,17 @@ public final class RadixSort {
       from = filled;
     }
     System.arraycopy(from, 0, order, 0, count);
+  }
+
+  private static void insertionSort(int[] order, int count, long[] keys) {
+    for (int next = 1; next < count; next++) {
+      int index = order[next];
+      int at = next;
+      for (; at > 0 && keys[order[at - 1]] > keys[index]; at--) {
+        order[at] = order[at - 1];
+      }
+      order[at] = index;
+    }
   }
 
   private void distribute(

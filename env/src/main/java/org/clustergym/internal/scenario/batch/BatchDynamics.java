@@ -1,7 +1,6 @@
 package org.clustergym.internal.scenario.batch;
 
-import java.util.Arrays;
-import java.util.Comparator;
+import java.util.function.IntToDoubleFunction;
 import org.clustergym.scenario.Columns;
 import org.clustergym.scenario.Dynamics;
 import org.clustergym.scenario.StateCopy;
@@ -22,6 +21,8 @@ final class BatchDynamics implements Dynamics.Deferring, Rules.OfRows, TrueRunTi
   private final Loader loader;
   private final Rules rules;
   private final Rules.Rule order;
+  private final IntToDoubleFunction valueInOrder;
+  private final JobOrder ordering = new JobOrder();
   private final BatchColumns columns;
   private final int limit;
   private final boolean limited;
@@ -43,6 +44,7 @@ final class BatchDynamics implements Dynamics.Deferring, Rules.OfRows, TrueRunTi
     this.loader = loader;
     rules = new Rules(state, layout.settings(), protocol);
     order = Rules.Rule.named(layout.settings().text("observation.order"));
+    valueInOrder = job -> rules.value(order, job);
     String rule = layout.settings().text(RULE);
     onlyRule = rule.isEmpty() ? null : Rules.Rule.named(rule);
     Columns.Rows table = layout.rows(QUEUE, mostJobs);
@@ -96,13 +98,7 @@ final class BatchDynamics implements Dynamics.Deferring, Rules.OfRows, TrueRunTi
       }
     }
     if (order != Rules.Rule.FCFS) {
-      int[] sorted =
-          Arrays.stream(shown, 0, offered)
-              .boxed()
-              .sorted(Comparator.comparingDouble(job -> rules.value(order, job) + 0.0))
-              .mapToInt(Integer::intValue)
-              .toArray();
-      System.arraycopy(sorted, 0, shown, 0, offered);
+      ordering.sort(shown, offered, valueInOrder);
     }
     rows = Math.min(offered, limit);
     hiddenRows = offered - rows;

@@ -37,5 +37,6 @@ nav:
       - reference/observations.md
       - reference/bounds.md
       - reference/slurm.md
+      - reference/kubernetes.md
       - reference/glossary.md
   - Project: [development.md, CONTRIBUTING.md, CHANGELOG.md]

@@ -17,7 +17,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-MANUAL = Path(__file__).resolve().parent.parent / "docs" / "reference" / "slurm.md"
+MANUAL = Path(__file__).resolve().parent.parent / "docs" / "guides" / "whatif.md"
 USERS = {"u1": "physics", "u2": "physics", "u3": "biology", "u4": "biology", "u5": "biology"}
 SUBMISSIONS = 200
 SCHEDULING = {
@@ -215,7 +215,7 @@ def main() -> None:
         os.execvp("unshare", ["unshare", *isolated, sys.executable, *sys.argv])
     out = options.out.resolve()
     out.mkdir(parents=True)
-    export = re.findall(r"```text\n(since=.*?)```", MANUAL.read_text(), re.DOTALL)[0]
+    export = re.findall(r"```sh\n(since=.*?)```", MANUAL.read_text(), re.DOTALL)[0]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         home = Path(folder)
         home.chmod(0o755)

@@ -44,6 +44,14 @@ def test_each_block_is_run_or_excused(page, root):
             assert all(map(manual.is_left_out, commands)), "a command belongs in an sh block"
 
 
+def source_with_imports(script):
+    """A script may take its flags from another in its folder."""
+    source = script.read_text()
+    names = re.findall(r"^(?:from|import) (\w+)", source, re.M)
+    beside = [script.with_name(f"{name}.py") for name in names]
+    return source + "".join(file.read_text() for file in beside if file.exists())
+
+
 @pytest.mark.parametrize("page", manual.PAGES)
 def test_a_command_that_is_not_run_has_real_flags(page, root):
     usages = (root / "docs/reference/commands.md").read_text()
@@ -52,7 +60,7 @@ def test_a_command_that_is_not_run_has_real_flags(page, root):
             if found := re.search(r"clustergym (\w+)([^|]*)", line):
                 usage = usages.split(f"## `{found[1]}`")[1].split("\n## ")[0]
             elif found := re.search(r"python (\S+\.py)(.*)", line):
-                usage = (root / found[1]).read_text()
+                usage = source_with_imports(root / found[1])
             else:
                 continue
             for flag in re.findall(r" (--[\w-]+)", re.sub(r"'.*?'", "", found[2])):

@@ -11,7 +11,7 @@ import ai.djl.training.GradientCollector;
 import java.nio.FloatBuffer;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -49,20 +49,19 @@ public final class Actors {
   private final Scenario scenario;
   private final Runnable check;
   private final Actor[][] actors;
-  private final Set<Env> unlimited = ConcurrentHashMap.newKeySet();
-  private volatile Objective objective;
-  private volatile Objective withoutLimits;
+  private final Map<Env, Integer> variantOf = new ConcurrentHashMap<>();
 
-  /** A training scenario, and whether the run's limits count in its episodes. */
-  @Internal
-  public record Variant(Scenario scenario, boolean limited) {}
+  /** For each training scenario. They differ only in their cost at an episode's end. */
+  private volatile Objective[] objectives;
+
+  private volatile int iteration;
 
   private record Actor(Env env, Scorer policy) {}
 
   /** {@code check} throws once the work is no longer wanted. */
   @Internal
   public Actors(
-      List<Variant> variants, Settings config, Network network, Workers workers, Runnable check) {
+      List<Scenario> variants, Settings config, Network network, Workers workers, Runnable check) {
     this(variants, config, network, network::newScorer, workers, check);
   }
 
@@ -70,11 +69,11 @@ public final class Actors {
   @Internal
   public Actors(
       Scenario scenario, Settings config, Function<Spec, Scorer> scorers, Workers workers) {
-    this(List.of(new Variant(scenario, true)), config, null, scorers, workers, () -> {});
+    this(List.of(scenario), config, null, scorers, workers, () -> {});
   }
 
   private Actors(
-      List<Variant> variants,
+      List<Scenario> variants,
       Settings config,
       @Nullable Network network,
       Function<Spec, Scorer> scorers,
@@ -84,22 +83,22 @@ public final class Actors {
     this.workers = workers;
     this.network = network;
     this.config = config;
-    scenario = variants.get(0).scenario;
-    objective = Objective.ofReturn(scenario.score());
-    withoutLimits = objective;
+    scenario = variants.get(0);
+    objectives = new Objective[variants.size()];
+    Arrays.fill(objectives, Objective.ofReturn(scenario.score()));
     actors = new Actor[workers.threads()][];
     // Each thread allocates its own, so that no two share a cache line.
     workers.onEachWorker(
         worker ->
             actors[worker] =
-                variants.stream().map(each -> newActor(each, scorers)).toArray(Actor[]::new));
+                IntStream.range(0, variants.size())
+                    .mapToObj(i -> newActor(i, variants.get(i), scorers))
+                    .toArray(Actor[]::new));
   }
 
-  private Actor newActor(Variant variant, Function<Spec, Scorer> scorers) {
-    Env env = variant.scenario.newEnv("train");
-    if (!variant.limited) {
-      unlimited.add(env);
-    }
+  private Actor newActor(int variant, Scenario played, Function<Spec, Scorer> scorers) {
+    Env env = played.newEnv("train");
+    variantOf.put(env, variant);
     return new Actor(env, scorers.apply(env.spec()));
   }
 
@@ -113,10 +112,13 @@ public final class Actors {
    * Runs {@code repeats} jobs for each episode. The episodes take the training scenarios in turn.
    */
   public void forEach(int episodes, int repeats, Job job) {
+    int variants = objectives.length;
+    // With fewer episodes than scenarios, the next iteration goes on where this one stops.
+    int first = episodes < variants ? (int) ((long) iteration * episodes % variants) : 0;
     workers.forEach(
         episodes * repeats,
         (worker, index) -> {
-          Actor actor = actors[worker][index / repeats % actors[worker].length];
+          Actor actor = actors[worker][(first + index / repeats) % variants];
           job.run(index, actor.env, actor.policy);
         });
   }
@@ -127,12 +129,12 @@ public final class Actors {
   public double step(Env env, int action) {
     check.run();
     double reward = env.step(action);
-    return (env.done() && unlimited.contains(env) ? withoutLimits : objective).reward(reward, env);
+    return objectives[env.done() ? variantOf.getOrDefault(env, 0) : 0].reward(reward, env);
   }
 
   /** How far the sum of an episode's rewards falls short of the best there can be. */
   public double cost(double total) {
-    return objective.cost(total);
+    return objectives[0].cost(total);
   }
 
   /**
@@ -248,10 +250,10 @@ public final class Actors {
     return config;
   }
 
-  /** Call between iterations. */
+  /** Call before each iteration, with an objective for each training scenario. */
   @Internal
-  public void aimAt(Objective whole, Objective goalAlone) {
-    objective = whole;
-    withoutLimits = goalAlone;
+  public void aimAt(List<Objective> byVariant, int iterationsDone) {
+    objectives = byVariant.toArray(Objective[]::new);
+    iteration = iterationsDone;
   }
 }

@@ -135,7 +135,7 @@ class DjlTest {
       Learners.create(
               Learners.defaults(name),
               new Actors(
-                  List.of(new Actors.Variant(scenario, true)),
+                  List.of(scenario),
                   Learners.defaults(name),
                   Network.of(architecture),
                   workers,

@@ -32,13 +32,7 @@ class DqnTest {
             .with(Map.of("dqn.n_step", 2, "dqn.gamma", 0.5, "dqn.cost_offset", 10));
     try (Workers workers = new Workers(1)) {
       return new Dqn(
-              config,
-              new Actors(
-                  List.of(new Actors.Variant(scenario, true)),
-                  config,
-                  Network.of(network),
-                  workers,
-                  () -> {}))
+              config, new Actors(List.of(scenario), config, Network.of(network), workers, () -> {}))
           .play(env, new NetworkPolicy(env.spec(), network), 0, new Rng(0), others)
           .transitions();
     }

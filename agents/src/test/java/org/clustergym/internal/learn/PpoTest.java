@@ -38,8 +38,7 @@ class PpoTest {
   }
 
   private static Actors actors(Architecture network, Settings config, Workers workers) {
-    return new Actors(
-        List.of(new Actors.Variant(SYNTH, true)), config, Network.of(network), workers, () -> {});
+    return new Actors(List.of(SYNTH), config, Network.of(network), workers, () -> {});
   }
 
   /** Each step is a reward and the second at which it ends. Every step is a sample. */

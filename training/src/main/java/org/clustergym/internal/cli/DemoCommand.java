@@ -24,7 +24,6 @@ import org.clustergym.internal.run.Recipe;
 import org.clustergym.internal.run.TrainingRun;
 import org.clustergym.internal.util.Progress;
 import org.clustergym.internal.util.Workers;
-import org.clustergym.scenario.Settings;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -57,8 +56,7 @@ final class DemoCommand implements Subcommand {
         out != null
             ? out
             : Path.of(System.getProperty("java.io.tmpdir"), "clustergym-demo-" + UUID.randomUUID());
-    Recipe recipe =
-        Recipe.resolve(Settings.packaged("train/demo.json"), settings.values).in(folder);
+    Recipe recipe = Recipe.resolve(Recipe.shipped("demo"), settings.values).in(folder);
     Scenario scenario = recipe.loadScenario();
     try (Workers workers = threads.start()) {
       output.log("Training a scheduler on " + scenario.id() + " for about a minute.");

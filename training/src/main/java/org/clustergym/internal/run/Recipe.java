@@ -5,9 +5,9 @@ import java.nio.file.Path;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.clustergym.InputException;
 import org.clustergym.env.Catalog;
 import org.clustergym.env.Scenario;
@@ -36,6 +36,7 @@ public record Recipe(
   public static final List<String> SHIPPED =
       List.of(
           "batch",
+          "batch-logs",
           "borg-cell",
           "borg-energy",
           "borg-online",
@@ -62,12 +63,16 @@ public record Recipe(
     // A path from the manual also works outside a checkout.
     String name = nameOrFile.replaceFirst("^configs/train/(.*)\\.json$", "$1");
     if (SHIPPED.contains(name)) {
-      return resolve(Settings.of(Json.packaged("train/" + name + ".json")), overrides);
+      return resolve(shipped(name), overrides);
     }
     if (name.matches("[\\w-]+") && !Files.exists(Path.of(nameOrFile))) {
       throw Names.unknown("recipe", name, SHIPPED);
     }
     return read(Path.of(nameOrFile), overrides);
+  }
+
+  public static Settings shipped(String name) {
+    return Variants.recipe(Json.packaged("train/" + name + ".json"));
   }
 
   /** Reads a training config, or the {@code config.json} of a run. */
@@ -81,7 +86,7 @@ public record Recipe(
                 : Json.MAPPER.valueToTree(
                     Init.anchored(
                         ScenarioFile.anchored(
-                            Settings.of(Json.read(file)).asText(), ScenarioFile.folderOf(file)),
+                            Variants.recipe(Json.read(file)).asText(), ScenarioFile.folderOf(file)),
                         ScenarioFile.folderOf(file))));
     try {
       resolve(own, Map.of());
@@ -104,22 +109,29 @@ public record Recipe(
     ScenarioFile named = ScenarioFile.resolve(scenario);
     Map<String, String> stated = new LinkedHashMap<>(named.settings());
     stated.putAll(settings);
-    return new Recipe(
-        named.id(),
-        defaults(named.id(), learner, stated.keySet()).with(stated),
-        stated,
-        Optional.empty());
+    Settings config =
+        defaults(named.id(), learner, stated.getOrDefault(Variants.STAGES, ""), stated.keySet())
+            .with(stated);
+    Map<String, String> leftOut = Variants.leavingOut(config);
+    stated.putAll(leftOut);
+    return new Recipe(named.id(), config.with(leftOut), stated, Optional.empty());
   }
 
   /** A run's settings, and today's defaults for those that have been added since. */
   static Settings settingsOf(RunDescription run) {
-    return defaults(run.scenario(), run.config().path(LEARNER).asText(), List.of())
+    return defaults(
+            run.scenario(),
+            run.config().path(LEARNER).asText(),
+            run.config().path(Variants.STAGES).asText(),
+            List.of())
         .plus(Settings.of(run.config()));
   }
 
-  static Settings defaults(String scenario, String learner, Collection<String> mentioned) {
-    return Catalog.defaults(scenario, mentioned)
-        .plus(Learners.defaults(learner.strip().toLowerCase(Locale.ROOT)));
+  private static Settings defaults(
+      String scenario, String learner, String stages, Collection<String> mentioned) {
+    return Stream.concat(Stage.learners(stages).stream(), Stream.of(learner))
+        .map(Learners::defaults)
+        .reduce(Catalog.defaults(scenario, mentioned), Settings::plus);
   }
 
   /**
@@ -141,9 +153,11 @@ public record Recipe(
         .orElse(this);
   }
 
-  /** The settings that a run records: these, and what {@code train.init} implies. */
+  /**
+   * The settings that a run records: these, and the checksums of its start and its further stores.
+   */
   public Settings configFor(Scenario loaded) {
-    return Init.filledIn(config, stated, loaded);
+    return Variants.withData(Init.filledIn(config, stated, loaded), loaded);
   }
 
   public Scenario loadScenario() {

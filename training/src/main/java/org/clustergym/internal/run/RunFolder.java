@@ -132,6 +132,7 @@ final class RunFolder {
 
   private static boolean mayChange(String key) {
     return key.equals("train.iterations")
+        || key.equals(Variants.DATA)
         || key.equals(Unplaceable.DROP)
         || key.startsWith("policies.");
   }

@@ -1,5 +1,6 @@
 package org.clustergym.internal.run;
 
+import java.util.List;
 import org.clustergym.scenario.Settings;
 
 /**
@@ -9,7 +10,7 @@ import org.clustergym.scenario.Settings;
  * @param warm whether the run starts from an imitation of a teacher
  */
 record Schedule(
-    int iterations,
+    List<Stage> stages,
     int startIterations,
     int trialIterations,
     int validateEvery,
@@ -21,17 +22,18 @@ record Schedule(
   /** The share of a time limit after which no further start is tried. */
   private static final double TIME_FOR_STARTS = 0.45;
 
-  static Schedule of(Settings config) {
-    int iterations = config.integer("train.iterations", 1, Integer.MAX_VALUE);
+  static Schedule of(Settings config, Settings ofScenario) {
+    List<Stage> stages = Stage.of(config, ofScenario.asText().keySet());
     int startIterations = config.integer("train.start_iterations", 1, Integer.MAX_VALUE);
     int starts =
-        Math.min(config.integer("train.starts", 1, 10_000), iterations / 2 / startIterations);
+        Math.min(
+            config.integer("train.starts", 1, 10_000), stages.get(0).to() / 2 / startIterations);
     boolean warm =
         !Init.isSet(config)
             && !config.text("bc.teacher").isEmpty()
             && !config.text(Recipe.LEARNER).equalsIgnoreCase("bc");
     return new Schedule(
-        iterations,
+        stages,
         startIterations,
         starts > 1 && !warm && !Init.isSet(config) ? starts * startIterations : 0,
         config.integer("train.validate_every", 1, Integer.MAX_VALUE),
@@ -39,17 +41,35 @@ record Schedule(
         warm);
   }
 
-  /** What is left of the learning rate, after some iterations and a share of the time limit. */
+  int iterations() {
+    return stages.get(stages.size() - 1).to();
+  }
+
+  /** The position of the stage of the iteration that follows so many. */
+  int stageAfter(int done) {
+    return (int) stages.stream().filter(stage -> stage.to() <= done).count();
+  }
+
+  /**
+   * What is left of the learning rate, after some iterations and a share of the time limit. Each
+   * stage starts with all of its own.
+   */
   double rateScale(int done, double shareOfTime) {
+    Stage stage = stages.get(stageAfter(done));
+    int from = Math.max(stage.from(), trialIterations);
     double spent =
         Math.max(
-            (double) Math.max(0, done - trialIterations) / (iterations - trialIterations),
+            (double) Math.max(0, done - from) / (stage.to() - from),
             Math.min(1, 1 - (1 - shareOfTime) / WIND_DOWN));
     return 1 - spent * (1 - finalRateScale);
   }
 
   boolean validatesAfter(int done) {
-    return done == 1 || endsTrial(done) || done % validateEvery == 0 || done == iterations;
+    return done == 1 || endsTrial(done) || done % validateEvery == 0 || endsStage(done);
+  }
+
+  boolean endsStage(int done) {
+    return stages.stream().anyMatch(stage -> stage.to() == done);
   }
 
   boolean endsTrial(int done) {

@@ -54,6 +54,7 @@ public final class TrainingRun {
   private final Validator validator;
   private final Spec spec;
   private final Schedule schedule;
+  private final List<Map<String, String>> variants;
   private volatile boolean stopRequested;
   private Predicate<Map<String, String>> goesOn = row -> true;
 
@@ -92,7 +93,8 @@ public final class TrainingRun {
             requireNonNull(sets.get(config.choice("network.inputs", sets.keySet()))),
             NetworkShape.of(config));
     network = Network.of(architecture);
-    schedule = Schedule.of(config);
+    schedule = Schedule.of(config, scenario.config());
+    variants = Variants.of(config, Variants.TRAINING);
     validator = new Validator(this.scenario, config);
   }
 
@@ -142,39 +144,32 @@ public final class TrainingRun {
     }
   }
 
-  private record TrainerParts(Workers workers, Actors actors, Learner learner) {}
+  /** The lists are by stage. */
+  private record TrainerParts(Workers workers, List<Actors> actors, List<Learner> learners) {}
 
   private TrainerParts newParts(Workers workers, Cutoff cutoff) {
-    Actors actors = new Actors(trainingScenarios(), config, network, workers, cutoff::check);
-    Learner learner = Learners.create(config, actors);
+    List<Actors> actors = new ArrayList<>();
+    List<Learner> learners = new ArrayList<>();
+    for (Stage stage : schedule.stages()) {
+      Actors own =
+          new Actors(trainingScenarios(stage), stage.config(), network, workers, cutoff::check);
+      actors.add(own);
+      learners.add(Learners.create(stage.config(), own));
+    }
     validator.prepare(workers, cutoff::check);
-    return new TrainerParts(workers, actors, learner);
+    return new TrainerParts(workers, actors, learners);
   }
 
   /** On a smaller cluster fewer decisions share the credit for each return. */
-  private List<Actors.Variant> trainingScenarios() {
-    int machines = config.integer("train.machines", 0, Integer.MAX_VALUE);
-    List<Actors.Variant> scenarios = new ArrayList<>();
-    for (String variant : config.text("train.vary").split(";", -1)) {
-      Map<String, Object> settings =
+  private List<Scenario> trainingScenarios(Stage stage) {
+    int machines = stage.config().integer("train.machines", 0, Integer.MAX_VALUE);
+    List<Scenario> scenarios = new ArrayList<>();
+    for (Map<String, String> variant : variants) {
+      Map<String, Object> changes =
           new LinkedHashMap<>(machines == 0 ? Map.of() : Map.of("cluster.machines", machines));
-      for (String setting : variant.isBlank() ? new String[0] : variant.strip().split("\\s+", 0)) {
-        String[] pair = setting.split("=", 2);
-        if (pair.length < 2) {
-          throw new InputException(
-              "train.vary has '"
-                  + setting
-                  + "', which is not key=value. Write it as in \"a=1 b=2; a=3\"");
-        }
-        settings.put(pair[0], pair[1]);
-      }
-      boolean limited = !settings.remove("train.limits", "");
-      scenarios.add(
-          new Actors.Variant(
-              settings.isEmpty()
-                  ? scenario
-                  : Scenario.load(scenario.id(), scenario.config().with(settings).asText()),
-              limited));
+      changes.putAll(variant);
+      changes.remove(Validator.LIMITS, "");
+      scenarios.add(Variants.load(scenario, changes));
     }
     return scenarios;
   }
@@ -269,7 +264,7 @@ public final class TrainingRun {
 
     private void warmStart(TrainerParts parts) throws IOException {
       Optional<float[]> weights =
-          attempt(() -> Learners.warmStart(config, parts.actors(), randomWeights(0), ~seed));
+          attempt(() -> Learners.warmStart(config, parts.actors().get(0), randomWeights(0), ~seed));
       if (weights.isPresent()) {
         adam = new Adam(Adam.State.initial(weights.get()));
         learnt = true;
@@ -280,12 +275,21 @@ public final class TrainingRun {
     /** Returns whether there is time for another. */
     private boolean iterate(TrainerParts parts) throws IOException {
       double began = clock.getAsDouble();
-      parts.actors().aimAt(validator.objective(limitWeights), validator.objective(List.of()));
-      Adam next = new Adam(adam);
+      int stage = schedule.stageAfter(done);
+      parts
+          .actors()
+          .get(stage)
+          .aimAt(
+              variants.stream().map(each -> validator.objective(each, limitWeights)).toList(),
+              done);
+      // One learner's gradients say nothing of the size of the next one's.
+      Adam next =
+          schedule.endsStage(done) ? new Adam(Adam.State.initial(adam.weights())) : new Adam(adam);
       long iterationSeed = Rng.derive(seed, done);
       double rateScale = schedule.rateScale(done, began / limitSeconds);
       Learner.Iteration iteration =
-          attempt(() -> parts.learner().iterate(next, iterationSeed, rateScale)).orElse(null);
+          attempt(() -> parts.learners().get(stage).iterate(next, iterationSeed, rateScale))
+              .orElse(null);
       if (iteration == null) {
         return false;
       }

@@ -2,6 +2,7 @@ package org.clustergym.internal.run;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
@@ -34,8 +35,12 @@ import org.clustergym.scenario.Settings;
 /**
  * Validates a run's weights against its goal, and steers training to keep its limits: each limit
  * adds its measure to the cost, with a weight that grows while the limit is broken.
+ *
+ * <p>It plays each split in each variant of {@code train.validation_vary}. A variant has its own
+ * baselines and weights, since a limit may be hard to keep under one load and easy under another.
  */
 final class Validator {
+  static final String LIMITS = "train.limits";
   private static final String BEST = "best";
   private static final String BEST_OF_EACH = "best-of-each";
 
@@ -48,16 +53,19 @@ final class Validator {
   private static final double MOST_STEP = 0.5;
 
   private final Settings config;
-  private final Scenario scenario;
-  private final List<Episodes> splits;
+  private final List<Map<String, String>> variants;
+  private final int splits;
+
+  /** Each split of the first variant, then of the next. */
+  private final List<Episodes> cases = new ArrayList<>();
+
+  private final boolean limitsArePooled;
   private final Goal goal;
   private final boolean byReturn;
   private final double margin;
   private final Map<Measure, Double> penalties = new LinkedHashMap<>();
 
-  /**
-   * For each split, the baseline's cost by each watched measure. Empty where there are no limits.
-   */
+  /** For each case, the baseline's cost by each watched measure. Empty where none is needed. */
   private volatile List<Map<Measure, Double>> baselines = List.of();
 
   /** A validation: the figures that a checkpoint keeps, further columns, and the next weights. */
@@ -66,26 +74,24 @@ final class Validator {
 
   Validator(Scenario scenario, Settings config) {
     this.config = config;
-    this.scenario = scenario;
     int count = config.integer("train.validation_episodes", 1, Episodes.MAX_EPISODES);
-    splits =
-        Stream.of(StringUtils.split(config.text("train.validation_splits"), ", "))
-            .map(split -> Episodes.drawn(scenario, split, 0, count))
-            .toList();
-    if (splits.isEmpty()
-        || !splits.stream()
-            .allMatch(
-                each -> each.split().startsWith("validation") || each.split().equals("train"))) {
+    variants = Variants.of(config, Variants.VALIDATION);
+    String[] names = StringUtils.split(config.text("train.validation_splits"), ", ");
+    splits = names.length;
+    for (Map<String, String> variant : variants) {
+      Scenario played = Variants.load(scenario, variant);
+      Stream.of(names).forEach(split -> cases.add(Episodes.drawn(played, split, 0, count)));
+    }
+    limitsArePooled =
+        config.choice("train.limits_hold", List.of("each", "pooled")).equals("pooled");
+    if (splits == 0
+        || !Stream.of(names)
+            .allMatch(each -> each.startsWith("validation") || each.equals("train"))) {
       throw new InputException(
           "train.validation_splits must name validation splits, since a policy that is chosen on any other cannot be tested on it");
     }
     byReturn = config.text("train.goal").equalsIgnoreCase(Rewards.RETURN.name());
-    goal =
-        Goal.of(
-            scenario,
-            splits.get(0).split(),
-            config.text("train.goal"),
-            config.text("train.limits"));
+    goal = Goal.of(scenario, names[0], config.text("train.goal"), config.text(LIMITS));
     margin = config.number("train.limit_margin", -10, 1);
     for (String term : StringUtils.split(config.text("train.penalties"), ", ")) {
       double weight = NumberUtils.toDouble(StringUtils.substringAfter(term, '='), -1);
@@ -101,20 +107,24 @@ final class Validator {
 
   List<Double> firstWeights() {
     return Collections.nCopies(
-        goal.limits().size(), config.number("train.limit_weight", 1e-9, 1e9));
+        variants.size() * goal.limits().size(), config.number("train.limit_weight", 1e-9, 1e9));
   }
 
-  /** Plays the baselines, if there are limits. */
+  /** Plays the baselines, if there are limits or variants to weigh against each other. */
   void prepare(Workers workers, Runnable check) {
-    if (!goal.limits().isEmpty()) {
-      baselines = splits.stream().map(split -> baseline(split, workers, check)).toList();
+    if (!goal.limits().isEmpty() || variants.size() > 1) {
+      baselines = cases.stream().map(each -> baseline(each, workers, check)).toList();
     }
   }
 
   private Map<Measure, Double> baseline(Episodes split, Workers workers, Runnable check) {
     String named = config.text("train.baseline");
+    List<String> heuristics = split.scenario().heuristics();
+    List<String> listed = List.of(StringUtils.split(named, ", "));
     List<Result> results =
-        (named.equals(BEST) || named.equals(BEST_OF_EACH) ? scenario.heuristics() : List.of(named))
+        (named.equals(BEST) || named.equals(BEST_OF_EACH)
+                ? heuristics
+                : listed.size() > 1 && heuristics.containsAll(listed) ? listed : List.of(named))
             .stream()
                 .map(
                     policy ->
@@ -134,34 +144,47 @@ final class Validator {
     return costs;
   }
 
-  Objective objective(List<Double> limitWeights) {
+  /**
+   * For the episodes of a training variant. They follow the limits of the last validation variant
+   * whose settings they all have, or else of the first.
+   */
+  Objective objective(Map<String, String> trained, List<Double> limitWeights) {
+    int variant = variants.size() - 1;
+    while (variant > 0 && !trained.entrySet().containsAll(variants.get(variant).entrySet())) {
+      variant--;
+    }
     Map<Measure, Double> weights =
         new LinkedHashMap<>(byReturn ? Map.of() : Map.of(goal.measure(), 1.0));
     penalties.forEach((measure, weight) -> weights.merge(measure, weight, Double::sum));
-    for (int i = 0; i < limitWeights.size(); i++) {
+    int limits = trained.containsKey(LIMITS) ? 0 : goal.limits().size();
+    for (int i = 0; i < limits; i++) {
       Measure limit = goal.limits().get(i);
       weights.merge(
-          limit, limitWeights.get(i) * scale(0, goal.measure()) / scale(0, limit), Double::sum);
+          limit,
+          limitWeights.get(variant * limits + i)
+              * scale(variant * splits, goal.measure())
+              / scale(variant * splits, limit),
+          Double::sum);
     }
     return new Objective(goal.measures(), byReturn, weights);
   }
 
   /** What counts as 100% of a measure. A baseline that hardly waits must not make it tiny. */
-  private double scale(int split, Measure measure) {
+  private double scale(int position, Measure measure) {
     return Math.max(
         measure.unit().equals("s") ? 1 : 1e-3,
-        Math.abs(requireNonNull(baselines.get(split).get(measure))));
+        Math.abs(requireNonNull(baselines.get(position).get(measure))));
   }
 
   /** How much worse than the baseline, as a share. */
-  private double excess(int split, Measure measure, Result result) {
-    return (goal.cost(measure, result) - requireNonNull(baselines.get(split).get(measure)))
-        / scale(split, measure);
+  private double excess(int position, Measure measure, Result result) {
+    return (goal.cost(measure, result) - requireNonNull(baselines.get(position).get(measure)))
+        / scale(position, measure);
   }
 
   Verdict judge(Function<Spec, Policy> policy, List<Double> limitWeights, Workers workers) {
     List<Result> results =
-        splits.stream()
+        cases.stream()
             .map(split -> new Evaluator(workers, Progress.NONE).run(split, "validation", policy))
             .toList();
     Result first = results.get(0);
@@ -175,16 +198,17 @@ final class Validator {
     double[] worst = new double[limitWeights.size()];
     Arrays.fill(worst, Double.NEGATIVE_INFINITY);
     double cost = 0;
-    for (int split = 0; split < results.size(); split++) {
-      Result result = results.get(split);
+    int limits = goal.limits().size();
+    for (int position = 0; position < results.size(); position++) {
       cost +=
           baselines.isEmpty()
-              ? goal.cost(goal.measure(), result)
-              : excess(split, goal.measure(), result);
-      for (int i = 0; i < worst.length; i++) {
-        double broken = excess(split, goal.limits().get(i), result) + margin;
+              ? goal.cost(goal.measure(), results.get(position))
+              : excess(position, goal.measure(), results.get(position));
+      for (int i = 0; i < limits; i++) {
+        double broken = broken(position, goal.limits().get(i), results);
         cost += PENALTY * Math.max(0, broken);
-        worst[i] = Math.max(worst[i], broken);
+        int weight = position / splits * limits + i;
+        worst[weight] = Math.max(worst[weight], broken);
       }
     }
     if (!byReturn || worst.length > 0 || results.size() > 1) {
@@ -202,15 +226,31 @@ final class Validator {
             .toList());
   }
 
+  /** By how much a case breaks a limit; where limits are pooled, its split's mean of that. */
+  private double broken(int position, Measure limit, List<Result> results) {
+    return margin
+        + IntStream.range(0, results.size())
+            .filter(
+                other -> limitsArePooled ? other % splits == position % splits : other == position)
+            .mapToDouble(other -> excess(other, limit, results.get(other)))
+            .average()
+            .orElseThrow();
+  }
+
+  /** What the columns of a variant end in. */
+  private static String suffix(int variant) {
+    return variant == 0 ? "" : "_" + (variant + 1);
+  }
+
   private Map<String, Double> columns(List<Result> results, List<Double> limitWeights) {
     Map<String, Double> columns = new LinkedHashMap<>();
-    for (Result result : results) {
-      goal.watched()
-          .forEach(
-              measure ->
-                  columns.put(
-                      result.split() + "_" + measure.name(),
-                      goal.measures().mean(measure, result)));
+    for (int position = 0; position < results.size(); position++) {
+      Result result = results.get(position);
+      for (Measure measure : goal.watched()) {
+        columns.put(
+            result.split() + "_" + measure.name() + suffix(position / splits),
+            goal.measures().mean(measure, result));
+      }
     }
     results
         .get(0)
@@ -221,8 +261,12 @@ final class Validator {
                 columns.put("validation_" + name, value);
               }
             });
-    IntStream.range(0, limitWeights.size())
-        .forEach(i -> columns.put("weight_" + goal.limits().get(i).name(), limitWeights.get(i)));
+    int limits = goal.limits().size();
+    for (int i = 0; i < limitWeights.size(); i++) {
+      columns.put(
+          "weight_" + goal.limits().get(i % limits).name() + suffix(i / limits),
+          limitWeights.get(i));
+    }
     return columns;
   }
 

@@ -2,7 +2,7 @@ package org.clustergym.internal.placement.state;
 
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.LongToIntFunction;
+import java.util.function.LongBinaryOperator;
 import org.clustergym.InputException;
 import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.util.RadixSort;
@@ -234,8 +234,11 @@ public final class Workload implements StateCopy.Fixed {
     byQueueOrder = Arrays.copyOf(byQueueOrder, size);
   }
 
-  /** Before {@link #seal}: keeps each job so many times. A repeat of a running task waits. */
-  public void repeatJobs(LongToIntFunction copiesOfJob) {
+  /**
+   * Before {@link #seal}: keeps each task so many times, given its job and its largest request. A
+   * repeat of a running task waits.
+   */
+  public void repeatTasks(LongBinaryOperator copiesOf) {
     int known = tasks;
     long[] oldRows = Arrays.copyOf(rows, known * width);
     long[] oldJobs = Arrays.copyOf(jobs, known);
@@ -243,7 +246,12 @@ public final class Workload implements StateCopy.Fixed {
     tasks = 0;
     queuedTasks = 0;
     for (int old = 0, at = 0; old < known; old++, at += width) {
-      for (int copy = 0, copies = copiesOfJob.applyAsInt(oldJobs[old]); copy < copies; copy++) {
+      long largest = 0;
+      for (int resource = 0; resource < resources(); resource++) {
+        largest = Math.max(largest, oldRows[at + REQUESTS + resource]);
+      }
+      long copies = copiesOf.applyAsLong(oldJobs[old], largest);
+      for (int copy = 0; copy < copies; copy++) {
         int task =
             add(
                 oldRows[at + ARRIVAL],

@@ -17,10 +17,16 @@ import org.clustergym.scenario.StateCopy;
  * The settings that change a slice from what was recorded or fitted: its load, failures, and how
  * machines come on.
  */
-record Alterations(double load, Failures.Rate faults, PowerOn powerOn) {
+record Alterations(double load, double largeLoad, Failures.Rate faults, PowerOn powerOn) {
+  /** A large task asks for this many millionths of the largest machine, of some resource. */
+  private static final long LARGE = 100_000;
+
   static Alterations of(Settings config) {
     return new Alterations(
-        config.number("workload.load", 0.01, 100), Failures.Rate.of(config), PowerOn.of(config));
+        config.number("workload.load", 0.01, 100),
+        config.number("workload.large_load", 0, 100),
+        Failures.Rate.of(config),
+        PowerOn.of(config));
   }
 
   /** As results state them. */
@@ -30,6 +36,11 @@ record Alterations(double load, Failures.Rate faults, PowerOn powerOn) {
       changes.add(
           "whole jobs are %s, to %s times the load"
               .formatted(load < 1 ? "left out" : "repeated", load));
+    }
+    if (largeLoad != 1) {
+      changes.add(
+          "large tasks are %s, to %s times their number"
+              .formatted(largeLoad < 1 ? "left out" : "repeated", largeLoad));
     }
     if (faults.perMachineHour() > 0) {
       changes.add(
@@ -43,9 +54,14 @@ record Alterations(double load, Failures.Rate faults, PowerOn powerOn) {
    * of a lower one.
    */
   void finish(long seed, Workload drawn) {
-    if (load != 1) {
-      Workload.requireWithinLimit(load * drawn.tasks(), "Lower workload.load");
-      drawn.repeatJobs(job -> (int) (load + (Rng.derive(seed, job) >>> 11) * 0x1p-53));
+    if (load != 1 || largeLoad != 1) {
+      Workload.requireWithinLimit(
+          load * Math.max(1, largeLoad) * drawn.tasks(), "Lower workload.load");
+      drawn.repeatTasks(
+          (job, largest) ->
+              (long)
+                  ((largest >= LARGE ? load * largeLoad : load)
+                      + (Rng.derive(seed, job) >>> 11) * 0x1p-53));
     }
     drawn.seal();
   }

@@ -15,7 +15,8 @@ from clustergym._evaluate import Policy, evaluate
 if TYPE_CHECKING:
     import pandas
 
-_TEXT = ("policy", "reason", "baseline", "trace_fingerprint", "command", "settings")
+_TEXT = ("policy", "reason", "baseline", "trace_fingerprint", "command", "settings", "log")
+_Path = str | os.PathLike[str]
 
 
 def leaderboard(
@@ -23,10 +24,12 @@ def leaderboard(
     *,
     out: str | os.PathLike[str] | None = None,
     add: Mapping[str, Policy | Sequence[Policy]] | None = None,
+    unseen: Mapping[str, _Path | Sequence[_Path]] | None = None,
     merge: Sequence[str | os.PathLike[str]] = (),
     episodes: int | None = None,
     rank_by: str | None = None,
     limits: Sequence[str] = (),
+    pooled: bool = False,
     features: bool = False,
     threads: int | None = None,
     **settings: Any,
@@ -37,15 +40,13 @@ def leaderboard(
     seeds. A function plays each table's own episodes, and sees the part `features` if `features`
     is true. What it raises ends the call. The report is kept only if `out` names a folder.
     `rank_by` names a measure, and `limits` those in which a ranked entry is no worse than the
-    baseline. Other keyword arguments change the settings of the scenarios that have them.
+    baseline. `unseen` gives each name runs, which play only the logs that they never saw. With
+    `pooled`, the tables are ranked together, and the rows are those of `pooled.csv`.
+    Other keyword arguments change the settings of the scenarios that have them.
     """
     if not find_spec("pandas"):
         raise InputError("leaderboard returns a pandas table. Run: pip install pandas")
-    entries: list[tuple[str, Any]] = [
-        (name, policy)
-        for name, given in (add or {}).items()
-        for policy in (given if isinstance(given, list | tuple) else [given])
-    ]
+    entries = _each(add)
     in_python = [(name, policy) for name, policy in entries if callable(policy)]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "board") if out is None else Path(out)
@@ -55,6 +56,8 @@ def leaderboard(
                 f"--in-python={name}" if callable(each) else f"--add={name}={_command.policy(each)}"
                 for name, each in entries
             ),
+            *(f"--unseen={name}={os.fspath(run)}" for name, run in _each(unseen)),
+            *(["--pool"] if pooled else []),
             *(f"--merge={os.fspath(file)}" for file in merge),
             *([] if episodes is None else [f"--episodes={episodes}"]),
             *([] if rank_by is None else [f"--rank-by={rank_by}"]),
@@ -73,7 +76,15 @@ def leaderboard(
                     evaluate(policy, name=name, out=result, **arguments)
             flags.append(f"--played={scratch}")
         _command.run("leaderboard", *flags, *last)
-        return _read(folder / "results.csv")
+        return _read(folder / ("pooled.csv" if pooled else "results.csv"))
+
+
+def _each(named: Mapping[str, Any] | None) -> list[tuple[str, Any]]:
+    return [
+        (name, policy)
+        for name, given in (named or {}).items()
+        for policy in (given if isinstance(given, list | tuple) else [given])
+    ]
 
 
 def _read(file: Path) -> "pandas.DataFrame":
@@ -87,6 +98,6 @@ def _read(file: Path) -> "pandas.DataFrame":
         float_precision="round_trip",
     )
     # The file guards a name such as "-x" from spreadsheets, with an apostrophe.
-    for column in _TEXT:
+    for column in table.columns.intersection(list(_TEXT)):
         table[column] = table[column].str.replace(r"^'(\s*[=+@-])", r"\1", regex=True)
     return table

@@ -64,3 +64,18 @@ def test_bad_arguments_are_refused_before_any_function_plays():
     for add, cause in ({"cosine": never}, "another name"), ({"a": never, "b": "nil"}, "nil"):
         with pytest.raises(clustergym.InputError, match=cause):
             clustergym.leaderboard("synth", add=add)
+
+
+def test_on_five_real_logs_random_ranks_below_the_best_rule(cli, root):
+    traces = root.parent / "shared/traces/swf"
+    if not traces.is_dir():
+        pytest.skip("needs the real traces in ../shared")
+    for store in "sdsc-sp2", "kth-sp2", "hpc2n", "sdsc-ds", "lanl-cm5":
+        cli("import", "swf", next(traces.glob(f"{store.upper()}-*")), "--name", store, "--replace")
+    table = clustergym.leaderboard("batch-logs", pooled=True)
+    assert table["log"].nunique() == 5
+    pooled = table[table["log"].isna() & (table["measure"] == "bounded_slowdown")]
+    rows = pooled.set_index("policy")
+    assert rows["rank"]["random"] > rows["rank"][rows["baseline"]["random"]]
+    assert rows["ratio_low"]["random"] > 1
+    assert table["ratio_low"].min() > 0

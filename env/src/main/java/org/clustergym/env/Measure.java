@@ -4,8 +4,16 @@ import org.clustergym.scenario.Measured;
 
 /**
  * Something that is measured of an episode: its name in results, its unit, and which way is better.
+ *
+ * @param least the lowest value that it can have. No interval of it goes lower, unless an episode
+ *     does
  */
-public record Measure(String name, String unit, Better better) implements Measured {
+public record Measure(String name, String unit, Better better, double least) implements Measured {
+  /** A measure whose lowest value is 0. */
+  public Measure(String name, String unit, Better better) {
+    this(name, unit, better, 0);
+  }
+
   /** Which values are the better ones. */
   public enum Better {
     LOWER,
@@ -41,6 +49,11 @@ public record Measure(String name, String unit, Better better) implements Measur
   @Override
   public boolean higherIsBetter() {
     return better == Better.HIGHER;
+  }
+
+  /** The highest value that it can have: 1 for a share, 100 for a percentage, and else infinity. */
+  public double most() {
+    return unit.equals("share") ? 1 : unit.equals("%") ? 100 : Double.POSITIVE_INFINITY;
   }
 
   /** The value, with the sign at which less is better. */

@@ -12,7 +12,18 @@ public record Estimate(
     @JsonSetter(nulls = Nulls.SET) @Nullable Double high) {
   /** Whether the interval shows that the value is not 0. */
   public boolean excludesZero() {
-    return low != null && high != null && (low > 0 || high < 0);
+    return excludes(0);
+  }
+
+  public boolean excludes(double other) {
+    return low != null && high != null && (low > other || high < other);
+  }
+
+  /** With its interval cut to the values that are possible. */
+  public Estimate within(double least, double most) {
+    return low == null || high == null
+        ? this
+        : new Estimate(value, Math.max(low, least), Math.min(high, most));
   }
 
   /** The end of the format in which a measure's estimates are shown, such as ".1f". */

@@ -16,7 +16,7 @@ public record Statistics(int episodes, double independentEpisodes) {
   private static final int RESAMPLES = 2000;
 
   /** With less data than this many separate episodes, there is no interval. */
-  private static final int LEAST_INDEPENDENT = 3;
+  static final int LEAST_INDEPENDENT = 3;
 
   /** The normal distribution has 2.5% above this. */
   private static final double Z = 1.959964;
@@ -43,16 +43,23 @@ public record Statistics(int episodes, double independentEpisodes) {
 
   /** The mean of the middle half of all scores. */
   public Estimate interquartileMean(double[][] scores) {
+    double[] all = new double[scores.length * episodes];
+    int quarter = all.length / 4;
     return bootstrap(
         scores,
         scores,
         floorOf(scores),
         Double.MAX_VALUE,
         (own, other) -> {
-          double[] sorted = Arrays.stream(own).flatMapToDouble(Arrays::stream).sorted().toArray();
-          return Arrays.stream(sorted, sorted.length / 4, sorted.length - sorted.length / 4)
-              .average()
-              .orElseThrow();
+          for (int seed = 0; seed < own.length; seed++) {
+            System.arraycopy(own[seed], 0, all, seed * episodes, episodes);
+          }
+          Arrays.sort(all);
+          double sum = 0;
+          for (int i = quarter; i < all.length - quarter; i++) {
+            sum += all[i];
+          }
+          return sum / (all.length - 2 * quarter);
         });
   }
 

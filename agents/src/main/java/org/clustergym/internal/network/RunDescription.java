@@ -1,15 +1,22 @@
 package org.clustergym.internal.network;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.clustergym.InputException;
 import org.clustergym.env.Scenario;
 import org.clustergym.internal.core.Unplaceable;
+import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.io.Format;
 
 /** A run's {@code config.json}: all that it takes to resume or repeat the run. */
@@ -24,6 +31,8 @@ public record RunDescription(
                 run.withObjectProperty("config").put("network.inputs", "original");
               })
           .next(run -> movePenalties(run.withObjectProperty("config")));
+
+  private static final int DEPTH = 4;
 
   /** Up to version 2, only the learner "es" had them, as two settings of its own. */
   private static void movePenalties(ObjectNode config) {
@@ -46,6 +55,22 @@ public record RunDescription(
     return weights.endsWith(Checkpoint.FILE) && isIn(file)
         ? Optional.of(FORMAT.read(file))
         : Optional.empty();
+  }
+
+  /** The runs in a folder or below it, in order of their paths. */
+  public static Stream<Path> runsIn(Path folder) {
+    try (Stream<Path> paths = Files.walk(folder, DEPTH, FileVisitOption.FOLLOW_LINKS)) {
+      return paths
+          .filter(path -> Files.isDirectory(path) && of(path).isPresent())
+          .map(Path::normalize)
+          .sorted()
+          .toList()
+          .stream();
+    } catch (IOException e) {
+      throw Disk.failure("read", folder, e);
+    } catch (UncheckedIOException e) {
+      throw Disk.failure("read", folder, requireNonNull(e.getCause()));
+    }
   }
 
   /** Whether the scenario has the data that this run had. */

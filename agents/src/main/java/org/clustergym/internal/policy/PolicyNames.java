@@ -96,6 +96,11 @@ public final class PolicyNames {
     return !isReference(name) && !Formula.isNamedBy(name) && !names().contains(name);
   }
 
+  /** Whether a policy has learnt from data: it is one that we ship trained, or a user's file. */
+  public static boolean hasLearnt(String name) {
+    return name.equals(PRETRAINED) || isFile(name);
+  }
+
   /** Whether it is a file or folder that exists, and so no misspelt name. */
   public static boolean isTrained(String name) {
     return isFile(name) && Files.exists(Path.of(name));

@@ -1,23 +1,39 @@
 package org.clustergym.internal.board;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import org.clustergym.env.Measure;
 import org.clustergym.internal.core.Film;
 import org.clustergym.internal.evaluation.Estimate;
 import org.clustergym.internal.evaluation.MeasureSet;
 import org.clustergym.internal.evaluation.Result;
+import org.clustergym.internal.evaluation.Statistics;
 import org.clustergym.internal.io.Format;
 import org.clustergym.internal.io.Json;
+import org.jspecify.annotations.Nullable;
 
-/** A leaderboard, as {@code results.json} holds it. */
-public record Board(String version, String suite, List<Table> tables) {
+/**
+ * A leaderboard, as {@code results.json} holds it.
+ *
+ * @param pool null unless the suite pools its tables
+ */
+public record Board(
+    String version,
+    String suite,
+    List<Table> tables,
+    @JsonSetter(nulls = Nulls.SET) @Nullable Pool pool) {
   public static final Format<Board> FORMAT =
-      Format.of("clustergym-leaderboard", Board.class).next(Board::toVersion2);
+      Format.of("clustergym-leaderboard", Board.class)
+          .next(Board::toVersion2)
+          .next(Board::toVersion3);
 
   /** Version 1 took every episode for independent. */
   private static void toVersion2(ObjectNode json) {
@@ -57,6 +73,20 @@ public record Board(String version, String suite, List<Table> tables) {
     }
   }
 
+  /** Version 2 had no pool, and knew less of its measures and runs. */
+  private static void toVersion3(ObjectNode json) {
+    json.putNull("pool");
+    for (JsonNode table : json.path("tables")) {
+      table.path("measures").forEach(measure -> measure.withObject("").put("least", 0));
+      for (JsonNode row : table.path("rows")) {
+        for (JsonNode run : row.path("runs")) {
+          run.withObject("").put("training_seed", "").put("unseen_log", false);
+          run.path("curve").forEach(point -> point.withObject("").putObject("measures"));
+        }
+      }
+    }
+  }
+
   /**
    * Policies that met the same episodes, the best first.
    *
@@ -91,10 +121,41 @@ public record Board(String version, String suite, List<Table> tables) {
       return measures.stream().filter(each -> each.name().equals(name)).findFirst().orElseThrow();
     }
 
-    /** Of the measure that it is ranked by, in each of its episodes. */
-    double[] values(Run run) {
-      return Arrays.copyOf(
-          new MeasureSet(measures).values(measure(rankedBy), run.result()), episodes);
+    Statistics statistics() {
+      return new Statistics(episodes, independentEpisodes);
+    }
+
+    /** By run and episode. They are NaN for a run that lacks the measure. */
+    double[][] values(Measure measure, List<Run> runs) {
+      MeasureSet all = new MeasureSet(measures);
+      return runs.stream()
+          .map(run -> Arrays.copyOf(all.values(measure, run.result()), episodes))
+          .toArray(double[][]::new);
+    }
+
+    Optional<Row> row(String name) {
+      return rows.stream().filter(row -> row.name().equals(name)).findFirst();
+    }
+
+    Table with(Measure by, String best, List<Row> ranked, List<Absence> without) {
+      return new Table(
+          scenario,
+          split,
+          seed,
+          episodes,
+          independentEpisodes,
+          settings,
+          sweep,
+          altered,
+          traceFingerprint,
+          resources,
+          measures,
+          by.name(),
+          limits,
+          by.higherIsBetter(),
+          best,
+          ranked,
+          without);
     }
   }
 
@@ -108,6 +169,10 @@ public record Board(String version, String suite, List<Table> tables) {
     CLAIRVOYANT,
     @JsonProperty("reference")
     REFERENCE;
+
+    String label() {
+      return name().toLowerCase(Locale.ROOT);
+    }
 
     boolean ranked() {
       return this == HEURISTIC || this == AGENT;
@@ -158,17 +223,37 @@ public record Board(String version, String suite, List<Table> tables) {
   }
 
   /** An entry that has no score: it {@code failed}, or is {@code unsuited} to the scenario. */
-  public record Absence(String name, String status, String reason) {}
-
-  /**
-   * One policy's result, with some episodes' {@link Film}s, and any learning curve on the scenario
-   * that it trained on.
-   */
-  public record Run(Result result, List<Film> films, List<Point> curve, String trainedOn) {
-    static Run of(Result result) {
-      return new Run(result, List.of(), List.of(), "");
+  public record Absence(String name, String status, String reason) {
+    static Absence lacking(String name, Measure measure) {
+      return new Absence(name, "unsuited", "its result has no " + measure.name());
     }
   }
 
-  public record Point(double steps, double validationScore) {}
+  /**
+   * One policy's result, with some episodes' {@link Film}s, and any learning curve.
+   *
+   * @param trainedOn the scenario of the curve
+   * @param trainingSeed empty unless the policy is a training run
+   * @param unseenLog whether the run's config shows that it never saw the table's log
+   */
+  public record Run(
+      Result result,
+      List<Film> films,
+      List<Point> curve,
+      String trainedOn,
+      String trainingSeed,
+      boolean unseenLog) {
+    static Run of(Result result) {
+      return new Run(result, List.of(), List.of(), "", "", false);
+    }
+
+    Run with(List<Film> filmed) {
+      return new Run(result, filmed, curve, trainedOn, trainingSeed, unseenLog);
+    }
+  }
+
+  /**
+   * A validation during training. {@code measures} are those that the run logged beside the score.
+   */
+  public record Point(double steps, double validationScore, Map<String, Double> measures) {}
 }

@@ -6,8 +6,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
 import org.clustergym.InputException;
 import org.clustergym.env.Scenario;
@@ -16,6 +19,7 @@ import org.clustergym.internal.evaluation.Result;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.network.Checkpoint;
+import org.clustergym.internal.network.RunDescription;
 import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.internal.util.Progress;
 import org.clustergym.internal.util.Workers;
@@ -30,6 +34,7 @@ public final class Contest {
   private final List<Ranking> tables = new ArrayList<>();
 
   private final Map<List<Object>, Ranking> repeats = new HashMap<>();
+  private final Set<String> names = new HashSet<>();
   private final List<Match> matches = new ArrayList<>();
 
   /** What joins the tables once the matches are played, so that those keep their names. */
@@ -43,7 +48,7 @@ public final class Contest {
     this.suite = suite;
     suite.tables().forEach(table -> tables.add(new Ranking(table)));
     for (Ranking table : ownTables()) {
-      table.plan().policies().forEach(policy -> enter(table, policy, policy));
+      table.plan().policies().forEach(policy -> enter(table, policy, List.of(policy), Scope.ALL));
     }
   }
 
@@ -73,7 +78,7 @@ public final class Contest {
     tables.add(repeated);
     plan.policies().stream()
         .filter(policy -> !PolicyNames.needsFixedShape(policy, limited))
-        .forEach(policy -> enter(repeated, policy, policy));
+        .forEach(policy -> enter(repeated, policy, List.of(policy), Scope.ALL));
     return repeated;
   }
 
@@ -86,19 +91,37 @@ public final class Contest {
   }
 
   /**
-   * Adds a policy to every table, or a result file to its own. A repeated name is another training
-   * seed.
+   * Adds an entry, with a source for each of its training seeds. A policy plays the tables in the
+   * scope, and a result file joins its own. A folder of runs stands for each of them.
    */
-  public void add(String name, String source) {
-    if (source.isBlank()) {
+  public void add(String name, List<String> sources, Scope scope) {
+    if (sources.stream().anyMatch(String::isBlank)) {
       throw incomplete();
     }
     requireName(name);
-    if (isResult(source)) {
-      add(name, Path.of(source), tables);
-    } else {
-      ownTables().forEach(table -> enter(table, name, source));
+    if (!names.add(name)) {
+      throw new InputException(name + " is the name of two kinds of entry. Give each its own");
     }
+    List<String> policies = new ArrayList<>();
+    for (String source : sources.stream().flatMap(Contest::runsOrItself).toList()) {
+      if (isResult(source) && scope == Scope.ALL) {
+        add(name, Path.of(source), tables);
+      } else {
+        scope.require(source);
+        policies.add(source);
+      }
+    }
+    if (!policies.isEmpty()) {
+      ownTables().forEach(table -> enter(table, name, policies, scope));
+    }
+  }
+
+  private static Stream<String> runsOrItself(String source) {
+    List<String> runs =
+        PolicyNames.isTrained(source) && !Files.exists(Checkpoint.fileOf(Path.of(source)))
+            ? RunDescription.runsIn(Path.of(source)).map(Path::toString).toList()
+            : List.of();
+    return runs.isEmpty() ? Stream.of(source) : runs.stream();
   }
 
   /** Adds a result file to the table at this position, as two tables may have the same rules. */
@@ -138,6 +161,16 @@ public final class Contest {
         && Files.isRegularFile(Path.of(source))
         && !PolicyNames.isModel(source)
         && !Checkpoint.describes(Json.read(Path.of(source)));
+  }
+
+  private void enter(Ranking table, String name, List<String> policies, Scope scope) {
+    List<String> playing = scope.playing(policies, table.plan());
+    playing.forEach(policy -> enter(table, name, policy));
+    if (playing.isEmpty()) {
+      table.add(
+          new Board.Absence(
+              name, "unsuited", scope.objection(policies.get(0), table.episodes()).orElseThrow()));
+    }
   }
 
   private void enter(Ranking table, String name, String policy) {
@@ -223,8 +256,9 @@ public final class Contest {
             match.name, chosen -> player.film(match.table.episodes(), match.policy, chosen));
       }
     }
-    return new Board(
-        Disk.productVersion(), suite.name(), tables.stream().map(Ranking::rank).toList());
+    List<Board.Table> ranked = tables.stream().map(Ranking::rank).toList();
+    Pool pool = suite.pooled() ? new Pooling(ranked, Pooling.logsOf(suite)).rank() : null;
+    return new Board(Disk.productVersion(), suite.name(), ranked, pool);
   }
 
   private static void play(Player player, Match match, Progress progress) {

@@ -71,7 +71,7 @@ final class Figures {
             .orElse(baseline);
     Function<Board.Row, double[]> means =
         row -> {
-          List<double[]> seeds = row.runs().stream().map(table::values).toList();
+          List<double[]> seeds = List.of(table.values(table.measure(table.rankedBy()), row.runs()));
           return IntStream.range(0, table.episodes())
               .mapToDouble(
                   episode ->

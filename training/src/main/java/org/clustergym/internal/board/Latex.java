@@ -43,9 +43,9 @@ final class Latex {
 
   private Latex() {}
 
-  static String of(Board.Table table) {
+  static String of(Sheet table) {
     List<String> rows =
-        Sheets.cells(table).stream()
+        table.rows().stream()
             .map(
                 row ->
                     row.stream()
@@ -57,9 +57,9 @@ final class Latex {
         MARK + ". It needs the packages booktabs and graphicx.",
         "\\begin{table*}",
         "\\centering",
-        "\\caption{" + ESCAPE.translate(Sheets.title(table)) + "}",
+        "\\caption{" + ESCAPE.translate(table.title()) + "}",
         "\\resizebox{\\linewidth}{!}{%",
-        "\\begin{tabular}{rl" + "r".repeat(Sheets.cells(table).get(0).size() - 2) + "}",
+        "\\begin{tabular}{rl" + "r".repeat(table.rows().get(0).size() - 2) + "}",
         "\\toprule",
         rows.get(0),
         "\\midrule",

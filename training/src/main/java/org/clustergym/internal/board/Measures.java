@@ -4,11 +4,12 @@ import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.Strings;
 import org.clustergym.env.Measure;
 import org.clustergym.internal.core.Outcome;
 import org.clustergym.internal.evaluation.MeasureSet;
@@ -32,6 +33,14 @@ public record Measures(@JsonValue Map<String, Double> values) {
           "fairness",
           "lateness_s",
           "microseconds_per_decision");
+
+  /** Measures of the work that fares worst, by which a policy shows whether it starves some. */
+  static final List<String> TAILS =
+      List.of(
+          "p99_latency_s",
+          Outcome.P99_WAIT.name(),
+          Outcome.SIZE_WEIGHTED_WAIT.name(),
+          "stranded_gpu");
 
   @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   public Measures {}
@@ -72,6 +81,12 @@ public record Measures(@JsonValue Map<String, Double> values) {
     return new Measures(more);
   }
 
+  Measures without(String key) {
+    Map<String, Double> fewer = new LinkedHashMap<>(values);
+    fewer.remove(key);
+    return new Measures(fewer);
+  }
+
   /** The titles of the measures that a table shows, by key. */
   static Map<String, String> titles(Board.Table table) {
     Map<String, String> titles = new LinkedHashMap<>();
@@ -86,14 +101,29 @@ public record Measures(@JsonValue Map<String, Double> values) {
     return titles;
   }
 
+  /**
+   * The measures that a gain in the ranked one is most likely paid with: the limits, and then up to
+   * two of the score and the tail.
+   */
+  static List<String> tradedFor(List<Measure> measures, String rankedBy, List<String> limits) {
+    List<String> known = measures.stream().map(Measure::name).toList();
+    Stream<String> likely =
+        Stream.concat(Stream.of(known.get(0)), TAILS.stream())
+            .filter(
+                name -> known.contains(name) && !name.equals(rankedBy) && !limits.contains(name));
+    return Stream.concat(limits.stream().filter(name -> !name.equals(rankedBy)), likely.limit(2))
+        .toList();
+  }
+
+  /** As in "p99 wait". */
+  static String words(Measure measure) {
+    return Strings.CI.removeEnd(measure.name(), "_" + measure.unit()).replace('_', ' ');
+  }
+
   /** As in "p99 wait, s". */
-  private static String title(Measure measure) {
-    String suffix = "_" + measure.unit().toLowerCase(Locale.ROOT);
-    return measure.name().endsWith(suffix)
-        ? measure.name().substring(0, measure.name().length() - suffix.length()).replace('_', ' ')
-            + ", "
-            + measure.unit()
-        : measure.name().replace('_', ' ');
+  static String title(Measure measure) {
+    return words(measure)
+        + (List.of("", "share").contains(measure.unit()) ? "" : ", " + measure.unit());
   }
 
   private static OptionalDouble detail(List<Result.Episode> episodes, String regex) {

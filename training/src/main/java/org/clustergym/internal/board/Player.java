@@ -3,7 +3,9 @@ package org.clustergym.internal.board;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -25,6 +27,7 @@ import org.clustergym.internal.network.Checkpoint;
 import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.internal.policy.SavedPolicies;
 import org.clustergym.internal.run.Metrics;
+import org.clustergym.internal.run.SeenData;
 import org.clustergym.internal.util.Progress;
 import org.clustergym.internal.util.Workers;
 
@@ -35,6 +38,7 @@ record Player(Workers workers, Path cache) {
   private static final Format<Result> CACHED =
       Format.of("clustergym-leaderboard-result", Result.class).withChecksum();
 
+  private static final String VALIDATION = "validation_";
   private static final int MAX_CURVE_POINTS = 200;
 
   Board.Run play(Episodes episodes, String policy, Progress progress) {
@@ -60,11 +64,14 @@ record Player(Workers workers, Path cache) {
       }
     }
     List<Board.Point> curve = curve(policy);
+    Optional<SeenData> seen = SeenData.of(policy);
     return new Board.Run(
         result,
         List.of(),
         curve,
-        curve.isEmpty() ? "" : Checkpoint.read(Path.of(policy)).scenario());
+        curve.isEmpty() ? "" : Checkpoint.read(Path.of(policy)).scenario(),
+        seen.map(each -> Long.toUnsignedString(each.run().seed())).orElse(""),
+        seen.filter(each -> each.neverSawLogOf(episodes.scenario())).isPresent());
   }
 
   /** A file that is missing or damaged is played again. */
@@ -121,17 +128,32 @@ record Player(Workers workers, Path cache) {
     }
     List<Board.Point> points =
         Metrics.read(Path.of(policy, Metrics.FILE)).stream()
-            .filter(row -> NumberUtils.isCreatable(row.get("validation_score")))
+            .filter(row -> NumberUtils.isCreatable(row.get(Checkpoint.SCORE)))
             .map(
                 row ->
                     new Board.Point(
                         NumberUtils.toDouble(row.get("steps")),
-                        NumberUtils.toDouble(row.get("validation_score"))))
+                        NumberUtils.toDouble(row.get(Checkpoint.SCORE)),
+                        validated(row)))
             .toList();
     int stride = 1 + points.size() / MAX_CURVE_POINTS;
     return IntStream.range(0, points.size())
         .filter(i -> (points.size() - 1 - i) % stride == 0)
         .mapToObj(points::get)
         .toList();
+  }
+
+  /** The figures of a validation beside its score, by the names of their measures. */
+  private static Map<String, Double> validated(Map<String, String> row) {
+    Map<String, Double> figures = new TreeMap<>();
+    row.forEach(
+        (column, text) -> {
+          if (column.startsWith(VALIDATION)
+              && !column.equals(Checkpoint.SCORE)
+              && NumberUtils.isCreatable(text)) {
+            figures.put(column.substring(VALIDATION.length()), NumberUtils.toDouble(text));
+          }
+        });
+    return figures;
   }
 }

@@ -2,7 +2,6 @@ package org.clustergym.internal.board;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,17 +14,18 @@ import org.clustergym.env.Measure;
 import org.clustergym.env.Scenario;
 import org.clustergym.internal.core.Film;
 import org.clustergym.internal.evaluation.Episodes;
-import org.clustergym.internal.evaluation.Estimate;
 import org.clustergym.internal.evaluation.Goal;
 import org.clustergym.internal.evaluation.Result;
-import org.clustergym.internal.evaluation.Statistics;
 
-/** Gathers one table's entries, and ranks them. */
+/** Gathers one table's entries. */
 final class Ranking {
   private final Episodes episodes;
   private final Suite.Table plan;
   private final Goal goal;
-  private final Statistics statistics;
+
+  /** The table before it has any entry. */
+  private final Board.Table empty;
+
   private final Map<String, Entry> entries = new LinkedHashMap<>();
   private final Map<String, Board.Absence> absent = new LinkedHashMap<>();
 
@@ -35,7 +35,30 @@ final class Ranking {
     this.plan = plan;
     goal = plan.goal();
     episodes = plan.episodes();
-    statistics = episodes.statistics();
+    Scenario scenario = episodes.scenario();
+    Map<String, String> settings = episodes.changedSettings();
+    if (!plan.sweep().isEmpty()) {
+      settings.put(plan.sweep(), scenario.config().text(plan.sweep()));
+    }
+    empty =
+        new Board.Table(
+            scenario.id(),
+            episodes.split(),
+            episodes.seed(),
+            episodes.count(),
+            episodes.statistics().independentEpisodes(),
+            settings,
+            plan.sweep(),
+            scenario.source().alterations(),
+            scenario.source().fingerprint(),
+            scenario.newEnv(episodes.split()).spec().resources(),
+            goal.measures().all(),
+            goal.measure().name(),
+            goal.limits().stream().map(Measure::name).toList(),
+            goal.measure().higherIsBetter(),
+            "",
+            List.of(),
+            List.of());
   }
 
   Suite.Table plan() {
@@ -61,7 +84,7 @@ final class Ranking {
       return;
     }
     if (Double.isNaN(goal.measures().mean(goal.measure(), run.result()))) {
-      add(new Board.Absence(name, "unsuited", "its result has no " + goal.measure().name()));
+      add(Board.Absence.lacking(name, goal.measure()));
       return;
     }
     List<Board.Run> runs =
@@ -95,34 +118,23 @@ final class Ranking {
   }
 
   private double[][] scores(List<Board.Run> runs) {
-    return values(goal.measure(), runs);
+    return empty.values(goal.measure(), runs);
   }
 
-  private double[][] values(Measure measure, List<Board.Run> runs) {
-    return runs.stream()
-        .map(run -> Arrays.copyOf(goal.measures().values(measure, run.result()), episodes.count()))
-        .toArray(double[][]::new);
+  private Standings standings(Measure measure) {
+    return new Standings(
+        empty.with(goal.measure(), "", List.of(), List.copyOf(absent.values())),
+        measure,
+        entries.values().stream()
+            .filter(entry -> !absent.containsKey(entry.name))
+            .map(entry -> new Standings.Entry(entry.name, entry.kind, measures(entry), entry.runs))
+            .toList());
   }
 
-  private double cost(Measure measure, Entry entry) {
-    return measure.lowerIsBetter(Statistics.meanOf(values(measure, entry.runs)));
-  }
-
-  /** Those that can be ranked first, and the best first. */
-  private List<Entry> sorted() {
-    return entries.values().stream()
-        .filter(entry -> !absent.containsKey(entry.name))
-        .sorted(
-            Comparator.comparing((Entry entry) -> !entry.kind.ranked())
-                .thenComparingDouble(entry -> cost(goal.measure(), entry)))
-        .toList();
-  }
-
-  private Optional<Entry> baseline() {
-    return sorted().stream()
-        .filter(entry -> entry.kind == Board.Kind.HEURISTIC)
-        .findFirst()
-        .or(() -> sorted().stream().findFirst());
+  private Measures measures(Entry entry) {
+    List<Result> results = entry.runs.stream().map(Board.Run::result).toList();
+    return Measures.of(
+        goal.measures(), results, episodes.count(), entry.kind != Board.Kind.REFERENCE);
   }
 
   /** Gives an entry's first run its films, unless it has them or has failed. */
@@ -130,10 +142,7 @@ final class Ranking {
     Entry entry = entries.get(name);
     if (entry != null && !absent.containsKey(name) && entry.runs.get(0).films().isEmpty()) {
       Board.Run run = entry.runs.get(0);
-      entry.runs.set(
-          0,
-          new Board.Run(
-              run.result(), filmer.apply(tellingEpisodes()), run.curve(), run.trainedOn()));
+      entry.runs.set(0, run.with(filmer.apply(tellingEpisodes())));
     }
   }
 
@@ -142,14 +151,15 @@ final class Ranking {
    * baseline.
    */
   private List<Integer> tellingEpisodes() {
-    Entry baseline = baseline().orElseThrow();
-    Entry rival =
-        sorted().stream()
-            .filter(entry -> !entry.name.equals(baseline.name))
-            .min(Comparator.comparing(entry -> entry.kind != Board.Kind.AGENT))
+    Standings standings = standings(goal.measure());
+    Standings.Entry baseline = standings.baseline();
+    Standings.Entry rival =
+        standings.sorted().stream()
+            .filter(entry -> !entry.name().equals(baseline.name()))
+            .min(Comparator.comparing(entry -> entry.kind() != Board.Kind.AGENT))
             .orElse(baseline);
-    double[] own = scores(rival.runs)[0];
-    double[] other = scores(baseline.runs)[0];
+    double[] own = scores(rival.runs())[0];
+    double[] other = scores(baseline.runs())[0];
     List<Integer> byLead =
         IntStream.range(0, own.length)
             .boxed()
@@ -158,111 +168,11 @@ final class Ranking {
     return Stream.of(0, byLead.get(0), byLead.get(own.length - 1)).distinct().sorted().toList();
   }
 
-  private List<String> breaks(Entry entry) {
-    Entry baseline = baseline().orElseThrow();
-    return goal.limits().stream()
-        .filter(limit -> entry.kind.ranked() && !(cost(limit, entry) <= cost(limit, baseline)))
-        .map(Measure::name)
-        .toList();
-  }
-
   Board.Table rank() {
-    Scenario scenario = episodes.scenario();
-    List<Entry> sorted =
-        sorted().stream()
-            .sorted(
-                Comparator.comparing((Entry entry) -> !entry.kind.ranked())
-                    .thenComparing(entry -> !breaks(entry).isEmpty()))
-            .toList();
-    Map<String, String> settings = episodes.changedSettings();
-    if (!plan.sweep().isEmpty()) {
-      settings.put(plan.sweep(), scenario.config().text(plan.sweep()));
-    }
-    Optional<Entry> baseline = baseline();
-    List<Integer> ranks = ranks(sorted);
-    List<Board.Row> rows =
-        IntStream.range(0, sorted.size())
-            .parallel()
-            .mapToObj(
-                i ->
-                    row(
-                        sorted.get(i),
-                        ranks.get(i),
-                        ranks.get(i) > 0 && Collections.frequency(ranks, ranks.get(i)) > 1,
-                        baseline.orElseThrow()))
-            .toList();
-    return new Board.Table(
-        scenario.id(),
-        episodes.split(),
-        episodes.seed(),
-        episodes.count(),
-        statistics.independentEpisodes(),
-        settings,
-        plan.sweep(),
-        scenario.source().alterations(),
-        scenario.source().fingerprint(),
-        scenario.newEnv(episodes.split()).spec().resources(),
-        goal.measures().all(),
-        goal.measure().name(),
-        goal.limits().stream().map(Measure::name).toList(),
-        goal.measure().higherIsBetter(),
-        baseline.map(Entry::name).orElse(""),
-        Gap.addedTo(rows, baseline.map(Entry::name).orElse("")),
-        List.copyOf(absent.values()));
-  }
-
-  /** An entry shares the rank of the best one above it until their paired interval leaves out 0. */
-  private List<Integer> ranks(List<Entry> sorted) {
-    List<Integer> ranks = new ArrayList<>();
-    for (int i = 0, leader = 0; i < sorted.size(); i++) {
-      leader =
-          statistics
-                  .difference(scores(sorted.get(i).runs), scores(sorted.get(leader).runs))
-                  .excludesZero()
-              ? i
-              : leader;
-      ranks.add(
-          sorted.get(i).kind.ranked()
-                  && breaks(sorted.get(i)).isEmpty()
-                  && statistics.givesIntervals()
-              ? leader + 1
-              : 0);
-    }
-    return ranks;
-  }
-
-  private Map<String, Estimate> differences(Entry entry, Entry baseline) {
-    Map<String, Estimate> differences = new LinkedHashMap<>();
-    for (Measure measure : goal.measures().all()) {
-      if (measure.better() != Measure.Better.NEITHER
-          && !Double.isNaN(cost(measure, entry) + cost(measure, baseline))) {
-        differences.put(
-            measure.name(),
-            statistics.difference(values(measure, entry.runs), values(measure, baseline.runs)));
-      }
-    }
-    return differences;
-  }
-
-  private Board.Row row(Entry entry, int rank, boolean tied, Entry baseline) {
-    double[][] own = scores(entry.runs);
-    double[][] other = scores(baseline.runs);
-    List<Result> results = entry.runs.stream().map(Board.Run::result).toList();
-    return new Board.Row(
-        rank,
-        tied,
-        entry.name,
-        entry.kind,
-        statistics.mean(own),
-        statistics.interquartileMean(own),
-        statistics.difference(own, other),
-        goal.measure().higherIsBetter()
-            ? statistics.chanceOfHigher(own, other)
-            : statistics.chanceOfHigher(other, own),
-        0,
-        Measures.of(goal.measures(), results, episodes.count(), entry.kind != Board.Kind.REFERENCE),
-        differences(entry, baseline),
-        breaks(entry),
-        entry.runs);
+    return standings(goal.measure())
+        .rank(
+            goal.measures().all().stream()
+                .filter(measure -> measure.better() != Measure.Better.NEITHER)
+                .toList());
   }
 }

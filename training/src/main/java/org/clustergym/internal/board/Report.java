@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.clustergym.InputException;
 import org.clustergym.internal.evaluation.MeasureSet;
 import org.clustergym.internal.figure.Plot;
@@ -20,6 +21,7 @@ import org.clustergym.internal.io.Text;
 /** Writes a leaderboard's files. */
 public final class Report {
   private static final String FIGURES = "figures";
+  private static final String POOLED = "pooled.csv";
 
   private Report() {}
 
@@ -29,6 +31,8 @@ public final class Report {
     Map.of(
             "results.csv",
             "scenario,split,seed,episodes,policy,status,",
+            POOLED,
+            Csv.POOL_HEADER,
             "results.md",
             "# ClusterGym leaderboard",
             "results.tex",
@@ -49,15 +53,18 @@ public final class Report {
     ResultFolder.replace(
         folder,
         Access.USUAL,
-        earlierFigures(folder),
+        Stream.concat(Stream.of(folder.resolve(POOLED)), earlierFigures(folder).stream()).toList(),
         fresh -> {
           plots.forEach((name, plot) -> write(fresh.resolve(FIGURES).resolve(name), plot.svg()));
           Board.FORMAT.write(fresh.resolve("results.json"), board);
-          write(fresh.resolve("results.csv"), Sheets.csv(board));
+          write(fresh.resolve("results.csv"), Csv.of(board));
+          if (board.pool() != null) {
+            write(fresh.resolve(POOLED), Csv.of(board.pool()));
+          }
           write(fresh.resolve("results.md"), Sheets.markdown(board));
           write(
               fresh.resolve("results.tex"),
-              board.tables().stream().map(Latex::of).collect(Collectors.joining("\n")));
+              Sheets.of(board).stream().map(Latex::of).collect(Collectors.joining("\n")));
           write(
               fresh.resolve("index.html"),
               Template.fill("index.html", Map.of("board", data(board))));
@@ -87,8 +94,8 @@ public final class Report {
       Board.Table table = board.tables().get(i);
       ObjectNode shown = json.path("tables").path(i).withObject("");
       shown
-          .put("latex", Latex.of(table))
-          .put("markdown", Sheets.markdown(table))
+          .put("latex", Latex.of(Sheets.of(table)))
+          .put("markdown", Sheets.markdown(Sheets.of(table)))
           .put("gap_remark", Gap.remark(table))
           .put("counterpart", Figures.counterpart(table))
           .putPOJO("titles", Measures.titles(table))
@@ -105,7 +112,7 @@ public final class Report {
               .path(run)
               .withObjectProperty("result")
               .retain("command")
-              .putPOJO("scores", table.values(runs.get(run)))
+              .putPOJO("scores", table.values(table.measure(table.rankedBy()), runs)[run])
               .putPOJO(
                   "means",
                   Measures.of(

@@ -2,63 +2,204 @@ package org.clustergym.internal.board;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.IOException;
-import java.io.StringWriter;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.commons.csv.CSVFormat;
-import org.apache.commons.csv.CSVPrinter;
 import org.clustergym.env.Measure;
 import org.clustergym.internal.evaluation.Estimate;
-import org.clustergym.internal.evaluation.Statistics;
-import org.clustergym.internal.io.CsvWriter;
 
-/** A leaderboard as rows of text: for a terminal, Markdown and CSV. Names stay text in each. */
+/** Words and formats a leaderboard's rankings, as {@link Sheet}s. */
 public final class Sheets {
+  private static final String RATIO = "%.3f";
 
-  private static final List<String> ESTIMATES = List.of("mean", "iqm", "difference", "improvement");
+  /** A column, and how a row fills it. */
+  private record Field<R>(Sheet.Column column, Function<R, Sheet.Cell> cell) {
+    Field(String key, String title, boolean brief, Function<R, Sheet.Cell> cell) {
+      this(new Sheet.Column(key, title, brief), cell);
+    }
+  }
 
   private Sheets() {}
 
-  public static String title(Board.Table table) {
-    String settings =
-        table.settings().entrySet().stream()
-            .map(setting -> ", " + setting)
-            .collect(Collectors.joining());
-    return plain(
-        "%s, %d %s episodes%s. %s %s is better%s.%s%s %s"
+  /** Those of the tables, and then that of any pool. */
+  public static List<Sheet> of(Board board) {
+    return Stream.concat(
+            board.tables().stream().map(Sheets::of),
+            Stream.ofNullable(board.pool()).map(Sheets::of))
+        .toList();
+  }
+
+  static Sheet of(Board.Table table) {
+    String digits = Estimate.digits(table.measure(table.rankedBy()));
+    List<Field<Board.Row>> fields = new ArrayList<>();
+    Function<Function<Board.Row, Sheet.Cell>, Function<Board.Row, Sheet.Cell>> paired =
+        cell -> row -> row.name().equals(table.baseline()) ? Sheet.Cell.EMPTY : cell.apply(row);
+    fields.add(new Field<>("rank", "rank", true, row -> rank(row.rank(), row.tied())));
+    fields.add(
+        new Field<>(
+            "policy",
+            "policy",
+            true,
+            row ->
+                name(
+                    row.name(),
+                    row.kind(),
+                    row.breaks(),
+                    row.runs().stream().allMatch(Board.Run::unseenLog),
+                    seeds(table, row, digits))));
+    fields.add(new Field<>("mean", "mean (95%)", true, row -> cell(row.mean(), "%" + digits)));
+    fields.add(new Field<>("iqm", "IQM (95%)", false, row -> cell(row.iqm(), "%" + digits)));
+    fields.add(
+        new Field<>(
+            "difference",
+            "against " + table.baseline() + " (95%)",
+            true,
+            paired.apply(row -> cell(row.difference(), "%+" + digits))));
+    fields.add(
+        new Field<>(
+            "improvement",
+            "P(better)",
+            false,
+            paired.apply(
+                row -> cell(new Estimate(row.improvement().value(), null, null), "%.2f"))));
+    List<String> beside = Measures.tradedFor(table.measures(), table.rankedBy(), table.limits());
+    Measures.titles(table)
+        .forEach(
+            (key, title) -> {
+              if (table.rows().stream()
+                  .anyMatch(row -> row.measures().values().getOrDefault(key, 0.0) != 0)) {
+                fields.add(
+                    new Field<>(
+                        key,
+                        title,
+                        beside.contains(key),
+                        row ->
+                            new Sheet.Cell(
+                                measure(table, key, row), "", row.measures().values().get(key))));
+              }
+            });
+    return sheet(title(table), fields, table.rows(), Board.Row::kind, table.absent());
+  }
+
+  static Sheet of(Pool pool) {
+    List<Field<Pool.Row>> fields = new ArrayList<>();
+    fields.add(new Field<>("rank", "rank", true, row -> rank(row.rank(), row.tied())));
+    fields.add(
+        new Field<>(
+            "policy",
+            "policy",
+            true,
+            row ->
+                name(
+                    row.name(),
+                    row.kind(),
+                    row.breaks(),
+                    row.unseenLogs(),
+                    row.trainingSeeds() > 1 ? row.trainingSeeds() + " seeds" : "")));
+    fields.add(
+        new Field<>(
+            "mean",
+            "pooled (95%)",
+            true,
+            row -> ratio(pool, row, pool.rankedBy(), Pool.Ratio::pooled)));
+    if (pool.logs().size() > 1) {
+      fields.add(
+          new Field<>(
+              "over_logs",
+              "over logs (95%)",
+              true,
+              row -> ratio(pool, row, pool.rankedBy(), Pool.Ratio::overLogs)));
+    }
+    for (Pool.Log log : pool.logs()) {
+      fields.add(
+          new Field<>(
+              log.name(),
+              log.name(),
+              false,
+              row -> {
+                Estimate ratio =
+                    requireNonNull(row.ratios().get(pool.rankedBy())).logs().get(log.name());
+                return cell(new Estimate(requireNonNull(ratio).value(), null, null), RATIO);
+              }));
+    }
+    List<String> beside = Measures.tradedFor(pool.measures(), pool.rankedBy(), pool.limits());
+    for (Measure measure : pool.measures()) {
+      String key = measure.name();
+      if (!key.equals(pool.rankedBy())
+          && pool.rows().stream().anyMatch(row -> row.ratios().containsKey(key))) {
+        fields.add(
+            new Field<>(
+                key,
+                Measures.words(measure),
+                beside.contains(key),
+                row -> ratio(pool, row, key, Pool.Ratio::pooled)));
+      }
+    }
+    String title =
+        "Pooled over %s, %d episodes. Each figure is a ratio to %s, as a geometric mean over the logs. %s"
             .formatted(
-                table.scenario(),
-                table.episodes(),
-                table.split(),
-                settings,
-                table.higherIsBetter() ? "Higher" : "Lower",
-                table.rankedBy(),
-                table.limits().isEmpty()
-                    ? ""
-                    : ", with "
-                        + String.join(" and ", table.limits())
-                        + " no worse than the baseline's",
-                independence(table),
-                table.altered().stream()
-                    .map(change -> " The trace is altered: " + change + ".")
-                    .collect(Collectors.joining()),
-                Gap.remark(table))
-            .strip());
+                pool.logs().stream().map(Pool.Log::name).collect(Collectors.joining(", ")),
+                pool.logs().stream().mapToInt(Pool.Log::episodes).sum(),
+                pool.baseline().isEmpty() ? "the baseline" : pool.baseline(),
+                goal(pool.measure(pool.rankedBy()), pool.limits()));
+    return sheet(title, fields, pool.rows(), Pool.Row::kind, pool.absent());
+  }
+
+  private static <R> Sheet sheet(
+      String title,
+      List<Field<R>> fields,
+      List<R> rows,
+      Function<R, Board.Kind> kind,
+      List<Board.Absence> absent) {
+    return new Sheet(
+        title,
+        fields.stream().map(Field::column).toList(),
+        rows.stream()
+            .map(
+                row ->
+                    new Sheet.Line(
+                        kind.apply(row),
+                        fields.stream().map(field -> field.cell.apply(row)).toList()))
+            .toList(),
+        absent.stream()
+            .map(each -> each.name() + " (" + each.status() + "): " + each.reason())
+            .toList());
+  }
+
+  private static String title(Board.Table table) {
+    return "%s, %d %s episodes%s. %s%s%s %s"
+        .formatted(
+            table.scenario(),
+            table.episodes(),
+            table.split(),
+            table.settings().entrySet().stream()
+                .map(setting -> ", " + setting)
+                .collect(Collectors.joining()),
+            goal(table.measure(table.rankedBy()), table.limits()),
+            independence(table),
+            table.altered().stream()
+                .map(change -> " The trace is altered: " + change + ".")
+                .collect(Collectors.joining()),
+            Gap.remark(table))
+        .strip();
+  }
+
+  private static String goal(Measure measure, List<String> limits) {
+    return "%s %s is better%s."
+        .formatted(
+            measure.higherIsBetter() ? "Higher" : "Lower",
+            measure.name(),
+            limits.isEmpty()
+                ? ""
+                : ", with " + String.join(" and ", limits) + " no worse than the baseline's");
   }
 
   private static String independence(Board.Table table) {
-    Statistics statistics = new Statistics(table.episodes(), table.independentEpisodes());
-    return !statistics.givesIntervals()
+    return !table.statistics().givesIntervals()
         ? " There is too little independent data for intervals or ranks."
         : table.independentEpisodes() == table.episodes()
             ? ""
@@ -70,68 +211,53 @@ public final class Sheets {
     return (mean == Math.rint(mean) ? "%,.0f" : "%,.2f").formatted(mean);
   }
 
-  /** The header, then a row for each entry. */
-  public static List<List<String>> cells(Board.Table table) {
-    Map<String, String> titles = Measures.titles(table);
-    List<String> shown =
-        titles.keySet().stream()
-            .filter(
-                key ->
-                    table.rows().stream()
-                        .anyMatch(row -> row.measures().values().getOrDefault(key, 0.0) != 0))
-            .toList();
-    List<List<String>> cells = new ArrayList<>();
-    cells.add(
-        Stream.concat(
-                Stream.of(
-                    "rank",
-                    "policy",
-                    "mean (95%)",
-                    "IQM (95%)",
-                    "against " + plain(table.baseline()) + " (95%)",
-                    "P(better)"),
-                shown.stream().map(key -> plain(requireNonNull(titles.get(key)))))
-            .toList());
-    String digits = Estimate.digits(table.measure(table.rankedBy()));
-    for (Board.Row row : table.rows()) {
-      boolean baseline = row.name().equals(table.baseline());
-      cells.add(
-          Stream.concat(
-                  Stream.of(
-                      row.rank() == 0 ? "" : (row.tied() ? "=" : "") + row.rank(),
-                      plain(row.name()) + remark(table, row, digits),
-                      row.mean().format("%" + digits),
-                      row.iqm().format("%" + digits),
-                      baseline ? "" : row.difference().format("%+" + digits),
-                      baseline ? "" : "%.2f".formatted(row.improvement().value())),
-                  shown.stream().map(key -> measure(table, key, row)))
-              .toList());
-    }
-    return cells;
+  private static Sheet.Cell rank(int rank, boolean tied) {
+    return rank == 0
+        ? Sheet.Cell.EMPTY
+        : new Sheet.Cell((tied ? "=" : "") + rank, "", (double) rank);
   }
 
-  /** A line for each entry that has no score. */
-  public static List<String> absences(Board.Table table) {
-    return table.absent().stream()
-        .map(absence -> plain(absence.name() + " (" + absence.status() + "): " + absence.reason()))
-        .toList();
+  private static Sheet.Cell name(
+      String name, Board.Kind kind, List<String> breaks, boolean unseen, String seeds) {
+    String remarks =
+        Stream.of(
+                breaks.isEmpty() ? "" : "breaks " + String.join(", ", breaks),
+                kind.ranked() ? "" : kind.label(),
+                unseen ? "never saw the log" : "",
+                seeds)
+            .filter(remark -> !remark.isEmpty())
+            .collect(Collectors.joining("; "));
+    return new Sheet.Cell(name, remarks, null);
   }
 
-  private static String remark(Board.Table table, Board.Row row, String digits) {
+  private static String seeds(Board.Table table, Board.Row row, String digits) {
     DoubleSummaryStatistics seeds =
-        row.runs().stream()
-            .mapToDouble(run -> Arrays.stream(table.values(run)).average().orElseThrow())
+        Arrays.stream(table.values(table.measure(table.rankedBy()), row.runs()))
+            .mapToDouble(run -> Arrays.stream(run).average().orElseThrow())
             .summaryStatistics();
-    return (row.breaks().isEmpty() ? "" : " (breaks " + String.join(", ", row.breaks()) + ")")
-        + (row.kind().ranked() ? "" : " (" + lowerCase(row.kind()) + ")")
-        + (row.runs().size() > 1
-            ? (" (%d seeds: %" + digits + " to %" + digits + ")")
-                .formatted(seeds.getCount(), seeds.getMin(), seeds.getMax())
-            : "");
+    return seeds.getCount() > 1
+        ? ("%d seeds: %" + digits + " to %" + digits)
+            .formatted(seeds.getCount(), seeds.getMin(), seeds.getMax())
+        : "";
   }
 
-  private static String lowerCase(Board.Kind kind) {
-    return kind.name().toLowerCase(Locale.ROOT);
+  private static Sheet.Cell cell(Estimate estimate, String number) {
+    return new Sheet.Cell(
+        number.formatted(estimate.value()),
+        estimate.low() == null
+            ? ""
+            : (number + " to " + number).formatted(estimate.low(), estimate.high()),
+        estimate.value());
+  }
+
+  private static Sheet.Cell ratio(
+      Pool pool, Pool.Row row, String measure, Function<Pool.Ratio, Estimate> part) {
+    Pool.Ratio ratio = row.ratios().get(measure);
+    return ratio == null
+        ? Sheet.Cell.EMPTY
+        : cell(
+            row.name().equals(pool.baseline()) ? new Estimate(1, null, null) : part.apply(ratio),
+            RATIO);
   }
 
   private static String measure(Board.Table table, String key, Board.Row row) {
@@ -150,31 +276,27 @@ public final class Sheets {
             .formatted(value);
   }
 
-  /** Control characters would steer a terminal, or break a row. */
-  private static String plain(String text) {
-    return text.replaceAll("[\\p{Cc}\\p{Cf}]+", " ");
-  }
-
   static String markdown(Board board) {
     StringBuilder text =
-        new StringBuilder("# ClusterGym leaderboard: " + escaped(plain(board.suite())) + "\n");
-    board.tables().forEach(table -> text.append('\n').append(markdown(table)));
+        new StringBuilder(
+            "# ClusterGym leaderboard: " + escaped(Sheet.plain(board.suite())) + "\n");
+    of(board).forEach(table -> text.append('\n').append(markdown(table)));
     return text.toString();
   }
 
-  static String markdown(Board.Table table) {
+  static String markdown(Sheet table) {
     List<String> lines =
         new ArrayList<>(
-            cells(table).stream()
+            table.rows().stream()
                 .map(
                     row ->
                         row.stream()
                             .map(Sheets::escaped)
                             .collect(Collectors.joining(" | ", "| ", " |\n")))
                 .toList());
-    lines.add(1, "|--:|---|" + "--:|".repeat(cells(table).get(0).size() - 2) + "\n");
-    absences(table).forEach(line -> lines.add("\n- " + escaped(line) + "\n"));
-    return "## " + escaped(title(table)) + "\n\n" + String.join("", lines);
+    lines.add(1, "|--:|---|" + "--:|".repeat(table.rows().get(0).size() - 2) + "\n");
+    table.notes().forEach(line -> lines.add("\n- " + escaped(line) + "\n"));
+    return "## " + escaped(table.title()) + "\n\n" + String.join("", lines);
   }
 
   private static String escaped(String text) {
@@ -182,101 +304,5 @@ public final class Sheets {
         .replace("&", "&amp;")
         .replace("<", "&lt;")
         .replace(">", "&gt;");
-  }
-
-  static String csv(Board board) {
-    // After the fixed columns, so that those keep their places.
-    List<String> more =
-        Stream.concat(
-                board.tables().stream()
-                    .flatMap(table -> table.measures().stream().map(Measure::name)),
-                Stream.of(Gap.CLOSED))
-            .filter(key -> !Measures.KEYS.contains(key))
-            .distinct()
-            .toList();
-    List<String> header =
-        Stream.of(
-                Stream.of(
-                    "scenario",
-                    "split",
-                    "seed",
-                    "episodes",
-                    "policy",
-                    "status",
-                    "reason",
-                    "kind",
-                    "rank",
-                    "tied",
-                    "training_seeds",
-                    "illegal_actions",
-                    "baseline"),
-                ESTIMATES.stream().flatMap(name -> Stream.of(name, name + "_low", name + "_high")),
-                Measures.KEYS.stream(),
-                Stream.of(
-                    "trace_fingerprint",
-                    "command",
-                    "independent_episodes",
-                    "ranked_by",
-                    "settings"),
-                more.stream())
-            .flatMap(names -> names)
-            .toList();
-    List<List<?>> rows = new ArrayList<>();
-    for (Board.Table table : board.tables()) {
-      List<Object> start = List.of(table.scenario(), table.split(), table.seed(), table.episodes());
-      for (Board.Row row : table.rows()) {
-        List<Object> cells = new ArrayList<>(start);
-        Collections.addAll(
-            cells,
-            CsvWriter.inert(row.name()),
-            "ok",
-            "",
-            lowerCase(row.kind()),
-            row.rank() == 0 ? "" : row.rank(),
-            row.tied(),
-            row.runs().size(),
-            row.illegalActions(),
-            CsvWriter.inert(table.baseline()));
-        Stream.of(row.mean(), row.iqm(), row.difference(), row.improvement())
-            .forEach(
-                estimate ->
-                    Collections.addAll(cells, estimate.value(), estimate.low(), estimate.high()));
-        Measures.KEYS.forEach(
-            key -> cells.add(Objects.toString(row.measures().values().get(key), "")));
-        Collections.addAll(
-            cells,
-            table.traceFingerprint(),
-            CsvWriter.inert(
-                row.runs().stream()
-                    .map(run -> run.result().command())
-                    .collect(Collectors.joining("; "))),
-            table.independentEpisodes(),
-            table.rankedBy(),
-            CsvWriter.inert(
-                table.settings().entrySet().stream()
-                    .map(Object::toString)
-                    .collect(Collectors.joining(" "))));
-        more.forEach(key -> cells.add(Objects.toString(row.measures().values().get(key), "")));
-        rows.add(cells);
-      }
-      for (Board.Absence absence : table.absent()) {
-        List<Object> cells = new ArrayList<>(start);
-        Collections.addAll(
-            cells,
-            CsvWriter.inert(absence.name()),
-            absence.status(),
-            CsvWriter.inert(absence.reason()));
-        cells.addAll(Collections.nCopies(header.size() - cells.size(), ""));
-        rows.add(cells);
-      }
-    }
-    rows.add(0, header);
-    StringWriter text = new StringWriter();
-    try (CSVPrinter out = CSVFormat.DEFAULT.builder().setRecordSeparator('\n').get().print(text)) {
-      out.printRecords(rows);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return text.toString();
   }
 }

@@ -25,10 +25,14 @@ import org.clustergym.internal.policy.PolicyNames;
 import org.clustergym.internal.util.Names;
 import org.clustergym.scenario.Settings;
 
-/** The tables of a leaderboard: for each, the episodes and the policies that meet them. */
-public record Suite(String name, List<Table> tables) {
+/**
+ * The tables of a leaderboard: for each, the episodes and the policies that meet them.
+ *
+ * @param pooled whether they are also ranked together, as a {@link Pool}
+ */
+public record Suite(String name, List<Table> tables, boolean pooled) {
   public static final List<String> BUILT_IN =
-      List.of("synth", "borg", "cell", "gpu", "jobs", "all");
+      List.of("synth", "borg", "cell", "gpu", "jobs", "all", "batch-logs");
 
   /** In a list of policies: every built-in heuristic of the scenario. */
   private static final String HEURISTICS = "heuristics";
@@ -80,10 +84,17 @@ public record Suite(String name, List<Table> tables) {
           throw Names.unknown("setting", key, known);
         }
       }
-      return new Suite(FilenameUtils.getBaseName(source), loaded);
+      if (json.has("pool") && !json.path("pool").isBoolean()) {
+        throw new InputException("pool must be true or false, with no quotes");
+      }
+      return new Suite(FilenameUtils.getBaseName(source), loaded, json.path("pool").asBoolean());
     } catch (InputException e) {
       throw new InputException(source + ": " + e.getMessage(), e);
     }
+  }
+
+  public Suite withPool() {
+    return new Suite(name, tables, true);
   }
 
   private static ObjectNode named(String name) {
@@ -103,21 +114,37 @@ public record Suite(String name, List<Table> tables) {
   }
 
   private static List<JsonNode> tablesOf(ObjectNode json) {
-    requireKeys(json, List.of("include", "tables"));
+    requireKeys(json, List.of("include", "defaults", "pool", "tables"));
     return Stream.concat(
             listed(json.path("include"))
                 .flatMap(name -> tablesOf(packaged(name.asText())).stream()),
-            listed(json.path("tables")))
+            listed(json.path("tables")).map(table -> over(json.path("defaults"), table)))
         .toList();
+  }
+
+  /** A table with the suite's defaults for the keys and settings that it lacks. */
+  private static JsonNode over(JsonNode defaults, JsonNode table) {
+    if (defaults.isMissingNode()) {
+      return table;
+    }
+    ObjectNode merged = object(defaults).deepCopy().setAll(object(table).deepCopy());
+    return merged.set("settings", settingsOf(defaults).plus(settingsOf(table)).toJson());
+  }
+
+  private static Settings settingsOf(JsonNode table) {
+    return Settings.of(table.has("settings") ? object(table.path("settings")) : Json.object());
+  }
+
+  private static ObjectNode object(JsonNode node) {
+    if (node instanceof ObjectNode json) {
+      return json;
+    }
+    throw new InputException("a table, and its settings, must each be a JSON object, in braces");
   }
 
   /** A table for each value of its sweep, each with that setting's name under "sweep". */
   private static Stream<JsonNode> swept(JsonNode node, ObjectNode changes) {
-    if (!(node instanceof ObjectNode given)
-        || !(given.path("settings").isObject() || given.path("settings").isMissingNode())) {
-      return Stream.of(node);
-    }
-    ObjectNode table = given.deepCopy().setAll(changes);
+    ObjectNode table = object(node).deepCopy().setAll(changes);
     if (!table.has("sweep")) {
       return Stream.of(table);
     }
@@ -142,8 +169,7 @@ public record Suite(String name, List<Table> tables) {
         .map(
             value -> {
               ObjectNode one = table.deepCopy().put("sweep", key);
-              one.withObjectProperty("settings").set(key, value);
-              return one;
+              return one.set("settings", settingsOf(table).toJson().set(key, value));
             });
   }
 
@@ -164,10 +190,7 @@ public record Suite(String name, List<Table> tables) {
 
   private static Table table(
       JsonNode node, Path folder, Map<String, String> overrides, Set<String> known) {
-    if (!(node instanceof ObjectNode json)
-        || !(json.path("settings").isObject() || json.path("settings").isMissingNode())) {
-      throw new InputException("a table, and its settings, must each be a JSON object, in braces");
-    }
+    ObjectNode json = object(node);
     requireKeys(
         json,
         List.of(
@@ -190,8 +213,7 @@ public record Suite(String name, List<Table> tables) {
     Set<String> keys = Catalog.defaults(named.id(), overrides.keySet()).asText().keySet();
     known.addAll(keys);
     Map<String, String> settings = new LinkedHashMap<>(named.settings());
-    settings.putAll(
-        ScenarioFile.anchored(Settings.of(json.withObjectProperty("settings")).asText(), folder));
+    settings.putAll(ScenarioFile.anchored(settingsOf(json).asText(), folder));
     overrides.forEach(
         (key, value) -> {
           if (key.strip().equalsIgnoreCase(sweep)) {

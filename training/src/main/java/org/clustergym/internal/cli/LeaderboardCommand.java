@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -16,6 +17,8 @@ import org.clustergym.env.Formula;
 import org.clustergym.internal.board.Board;
 import org.clustergym.internal.board.Contest;
 import org.clustergym.internal.board.Report;
+import org.clustergym.internal.board.Scope;
+import org.clustergym.internal.board.Sheet;
 import org.clustergym.internal.board.Sheets;
 import org.clustergym.internal.board.Suite;
 import org.clustergym.internal.evaluation.Episodes;
@@ -35,7 +38,8 @@ import picocli.CommandLine.Parameters;
 final class LeaderboardCommand implements Subcommand {
   @Parameters(
       paramLabel = "SUITE",
-      description = "A suite's file; synth, borg, cell, gpu, jobs or all; or a scenario's id.")
+      description =
+          "A suite's file; synth, borg, cell, gpu, jobs, all or batch-logs; or a scenario's id.")
   private String suite;
 
   @Option(
@@ -49,8 +53,19 @@ final class LeaderboardCommand implements Subcommand {
       names = "--add",
       paramLabel = "NAME=P",
       description =
-          "Add a policy, trained policy's folder, model (.onnx or .pt) or result file. Repeat a name for its training seeds.")
+          "Add a policy, trained policy's folder, model (.onnx or .pt) or result file. Repeat a name, or give a folder of runs, for its training seeds.")
   private List<String> added = new ArrayList<>();
+
+  @Option(
+      names = "--unseen",
+      paramLabel = "NAME=DIR",
+      description = "Add runs, each of which plays only the logs that it never saw. Repeatable.")
+  private List<String> unseen = new ArrayList<>();
+
+  @Option(
+      names = "--pool",
+      description = "Also rank the tables together, by each entry's ratio to one baseline.")
+  private boolean pool;
 
   @Option(
       names = "--merge",
@@ -116,11 +131,9 @@ final class LeaderboardCommand implements Subcommand {
   public void run() {
     Report.requireReplaceable(out);
     Suite loaded = Suite.load(suite, settings.values, changes());
-    Contest contest = new Contest(loaded);
-    for (String entry : added) {
-      int at = separator(entry);
-      contest.add(at < 0 ? entry : entry.substring(0, at), entry.substring(at + 1));
-    }
+    Contest contest = new Contest(pool ? loaded.withPool() : loaded);
+    byName(added).forEach((name, sources) -> contest.add(name, sources, Scope.ALL));
+    byName(unseen).forEach((name, sources) -> contest.add(name, sources, Scope.UNSEEN));
     merged.forEach(contest::merge);
     inPython.forEach(contest::requireName);
     if (played != null) {
@@ -149,11 +162,11 @@ final class LeaderboardCommand implements Subcommand {
       throw Disk.failure("write", out, e);
     }
     StringBuilder text = new StringBuilder();
-    for (Board.Table table : board.tables()) {
+    for (Sheet sheet : Sheets.of(board)) {
       TextTable rows = new TextTable();
-      Sheets.cells(table).forEach(row -> rows.row(row.toArray()));
-      text.append(Sheets.title(table)).append('\n').append(rows);
-      Sheets.absences(table).forEach(line -> text.append(line).append('\n'));
+      sheet.rows().forEach(row -> rows.row(row.toArray()));
+      text.append(sheet.title()).append('\n').append(rows);
+      sheet.notes().forEach(line -> text.append(line).append('\n'));
       text.append('\n');
     }
     output.print(Board.FORMAT.toJson(board), text + "Open " + out.resolve("index.html"));
@@ -176,6 +189,17 @@ final class LeaderboardCommand implements Subcommand {
               changes.putObject("sweep").putArray(StringUtils.substringBefore(sweep, '='))::add);
     }
     return changes;
+  }
+
+  private static Map<String, List<String>> byName(List<String> entries) {
+    Map<String, List<String>> sources = new LinkedHashMap<>();
+    for (String entry : entries) {
+      int at = separator(entry);
+      sources
+          .computeIfAbsent(at < 0 ? entry : entry.substring(0, at), name -> new ArrayList<>())
+          .add(entry.substring(at + 1));
+    }
+    return sources;
   }
 
   /**

@@ -2,9 +2,6 @@ package org.clustergym.internal.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -20,7 +17,6 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.InputException;
 import org.clustergym.cli.Subcommand;
-import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.network.Checkpoint;
 import org.clustergym.internal.network.RunDescription;
@@ -34,7 +30,6 @@ import picocli.CommandLine.Parameters;
     name = "runs",
     description = "Tabulate training runs by the settings in which they differ.")
 final class RunsCommand implements Subcommand {
-  private static final int DEPTH = 4;
 
   @Parameters(
       paramLabel = "DIR",
@@ -64,7 +59,7 @@ final class RunsCommand implements Subcommand {
   @Override
   public void run() {
     List<Run> runs =
-        folders.stream().flatMap(RunsCommand::runsIn).distinct().map(RunsCommand::read).toList();
+        folders.stream().flatMap(RunDescription::runsIn).distinct().map(RunsCommand::read).toList();
     if (runs.isEmpty()) {
       throw new InputException(
           "there is no training run in "
@@ -135,21 +130,6 @@ final class RunsCommand implements Subcommand {
     }
     output.print(
         Json.object().putPOJO("differing", differing).putPOJO("groups", groups), table.toString());
-  }
-
-  private static Stream<Path> runsIn(Path folder) {
-    try (Stream<Path> paths = Files.walk(folder, DEPTH, FileVisitOption.FOLLOW_LINKS)) {
-      return paths
-          .filter(path -> Files.isDirectory(path) && RunDescription.of(path).isPresent())
-          .map(Path::normalize)
-          .sorted()
-          .toList()
-          .stream();
-    } catch (IOException e) {
-      throw Disk.failure("read", folder, e);
-    } catch (UncheckedIOException e) {
-      throw Disk.failure("read", folder, requireNonNull(e.getCause()));
-    }
   }
 
   private static Run read(Path folder) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a batch episode adds to its ledger: its own measures, and what its log says of each job. */
 final class BatchMeasures implements StateCopy.Fixed {
-  static final Measure SLOWDOWN = new Measure("bounded_slowdown", "", Measure.Better.LOWER);
+  static final Measure SLOWDOWN = new Measure("bounded_slowdown", "", Measure.Better.LOWER, 1);
   private static final Measure UTILISATION = Measure.share("utilisation", Measure.Better.HIGHER);
   private static final Measure NO_RUN_TIME =
       new Measure("left_out_for_no_run_time", "", Measure.Better.NEITHER);

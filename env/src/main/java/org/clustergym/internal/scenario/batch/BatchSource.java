@@ -126,7 +126,7 @@ final class BatchSource implements LogSource, ReplaySource, AgentInputs {
         (seed, position, into) ->
             into.load(
                 log.orElseThrow().jobs,
-                (int) range.draw(new Rng(seed)),
+                (int) range.first(new Rng(seed), position),
                 (int) range.episodeJobs()));
   }
 

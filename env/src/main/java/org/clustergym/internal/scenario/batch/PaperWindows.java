@@ -36,6 +36,6 @@ record PaperWindows(int jobs, int length, boolean fixed) {
     // Beyond ten episodes they repeat, so an episode may also meet itself.
     return fixed
         ? (1 + (TESTED.size() - 1) * TimeSplit.overlap(TESTED, length)) / TESTED.size()
-        : new TimeSplit(0, Math.min(jobs, JOBS), length).overlap();
+        : new TimeSplit(0, Math.min(jobs, JOBS), length, false).overlap();
   }
 }

@@ -1,12 +1,15 @@
 package org.clustergym.env;
 
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
+import org.clustergym.internal.util.Names;
 import org.clustergym.scenario.Settings;
 
 /**
@@ -86,6 +89,35 @@ public record Heuristic(
     Map<String, Heuristic> named = new LinkedHashMap<>();
     Stream.concat(first.stream(), second.stream()).forEach(each -> named.put(each.name, each));
     return List.copyOf(named.values());
+  }
+
+  static Heuristic named(List<Heuristic> heuristics, String name) {
+    return heuristics.stream()
+        .filter(each -> each.name.equals(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                Names.unknown(
+                    "heuristic", name, heuristics.stream().map(Heuristic::name).toList()));
+  }
+
+  /** Makes a policy that is built on another, from the values of its own knobs. */
+  interface Wrapper {
+    Policy create(Function<Spec, Policy> inner, Spec spec, double[] values);
+  }
+
+  /** A policy that is built on this one. It has these knobs too. */
+  Heuristic wrapped(String newName, String newDescription, List<Knob> more, Wrapper wrapper) {
+    return new Heuristic(
+        newName,
+        newDescription,
+        suits,
+        Stream.concat(knobs.stream(), more.stream()).toList(),
+        (spec, values) ->
+            wrapper.create(
+                shape -> factory.create(shape, Arrays.copyOf(values, knobs.size())),
+                spec,
+                Arrays.copyOfRange(values, knobs.size(), values.length)));
   }
 
   /** With the values that these settings give its knobs. */

@@ -2,14 +2,9 @@ package org.clustergym.env;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.clustergym.env.Heuristic.Knob;
-import org.clustergym.internal.util.Names;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,16 +15,16 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Lookahead implements Clairvoyant {
   static final String NAME = "lookahead";
-  private static final Knob WIDTH = new Knob("lookahead_width", 3, 1, 1024, List.of());
+  static final Knob WIDTH = new Knob("lookahead_width", 3, 1, 1024, List.of());
 
   private final Function<Spec, Policy> factory;
-  private final int width;
+  private final Trials trials;
   private @Nullable Env env;
   private @Nullable Policy base;
 
   private Lookahead(Function<Spec, Policy> factory, int width) {
     this.factory = factory;
-    this.width = width;
+    trials = new Trials(width, 1, 0);
   }
 
   /**
@@ -37,26 +32,17 @@ public final class Lookahead implements Clairvoyant {
    * this gets it over its first heuristic, or over "random" if it has none.
    */
   public static List<Heuristic> after(List<Heuristic> heuristics, String base) {
-    List<String> names = heuristics.stream().map(Heuristic::name).toList();
-    if (!names.contains(base)) {
-      throw Names.unknown("heuristic", base, names);
-    }
-    return Heuristic.merged(heuristics, List.of(over(heuristics.get(names.indexOf(base)))));
+    String description = "clairvoyant: plays a heuristic's best few choices to the end";
+    return Heuristic.merged(
+        heuristics, List.of(over(Heuristic.named(heuristics, base), NAME, description)));
   }
 
-  private static Heuristic over(Heuristic base) {
-    List<Knob> knobs = new ArrayList<>(base.knobs());
-    knobs.add(WIDTH);
-    int last = base.knobs().size();
-    return new Heuristic(
-        NAME,
-        "clairvoyant: plays a heuristic's best few choices to the end",
-        base.suits(),
-        List.copyOf(knobs),
-        (unused, values) ->
-            new Lookahead(
-                spec -> base.factory().create(spec, Arrays.copyOf(values, last)),
-                (int) values[last]));
+  static Heuristic over(Heuristic base, String name, String description) {
+    return base.wrapped(
+        name,
+        description,
+        List.of(WIDTH),
+        (factory, spec, knobs) -> new Lookahead(factory, (int) knobs[0]));
   }
 
   @Override
@@ -70,36 +56,20 @@ public final class Lookahead implements Clairvoyant {
   public int act(Observation seen) {
     Env own = requireNonNull(env, "lookahead needs attach, which Env.play calls");
     Policy rule = requireNonNull(base);
-    int[] tried = candidates(rule, seen);
+    int[] tried = trials.candidates(rule, seen);
     if (tried.length == 1) {
       return tried[0];
     }
     Snapshot now = own.snapshot();
-    int best = tried[0];
-    double bestReturn = Double.NEGATIVE_INFINITY;
-    for (int action : tried) {
-      double total = own.step(action);
-      while (!own.done()) {
-        total += own.step(rule.act(seen));
-      }
-      own.restore(now);
-      if (total > bestReturn) {
-        best = action;
-        bestReturn = total;
-      }
-    }
-    return best;
-  }
-
-  /** The base's own action, which may defer, and then the rows that it scores highest. */
-  private int[] candidates(Policy rule, Observation seen) {
-    double[] scores = rule.scores(seen);
-    IntStream rows =
-        IntStream.range(0, seen.legalCount())
-            .map(seen::legalAt)
-            .boxed()
-            .sorted(Comparator.comparingDouble(row -> -scores[row]))
-            .mapToInt(Integer::intValue);
-    return IntStream.concat(IntStream.of(rule.act(seen)), rows).distinct().limit(width).toArray();
+    return trials.best(
+        tried,
+        (future, action) -> {
+          double total = own.step(action);
+          while (!own.done()) {
+            total += own.step(rule.act(seen));
+          }
+          own.restore(now);
+          return total;
+        });
   }
 }

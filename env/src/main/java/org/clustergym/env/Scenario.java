@@ -135,13 +135,14 @@ public final class Scenario {
 
   /**
    * The names of its baselines: "random", and its provider's heuristics that suit its settings and
-   * see no future.
+   * see no future. "rollout" is left out, since it is a thousand times slower than the others.
    */
   public List<String> heuristics() {
     Spec spec = newEnv(splits().get(0)).spec();
     return Catalog.heuristics(id).stream()
         .filter(each -> each.supports(spec) && !each.isClairvoyant(spec))
         .map(Heuristic::name)
+        .filter(name -> !name.equals(Rollout.NAME))
         .toList();
   }
 

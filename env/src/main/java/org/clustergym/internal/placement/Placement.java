@@ -11,6 +11,7 @@ import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.clustergym.env.Futures;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.core.Accounts;
 import org.clustergym.internal.core.Film;
@@ -41,13 +42,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@link Simulator} as an environment's dynamics: a row is a machine. */
 public final class Placement
-    implements Dynamics.Deferring, Machines, Machines.NamingDevices, Accounts {
+    implements Dynamics.Deferring, Machines, Machines.NamingDevices, Accounts, Futures.Source {
   /** What draws an episode and shows it. It is no part of the episode's state. */
   private static final class Setup implements StateCopy.Fixed {
     final PlacementSource source;
     final WorkloadSampler sampler;
     final Columns columns;
     @Nullable CommonColumns common;
+    @Nullable Futures futures;
     ColumnWriter[] writers = {};
     OptionalLong drawnSeed = OptionalLong.empty();
 
@@ -120,11 +122,24 @@ public final class Placement
   @Override
   public void reset(long seed) {
     if (!setup.drawnSeed.equals(OptionalLong.of(seed))) {
-      setup.drawnSeed = OptionalLong.empty();
+      forgetDraw();
       setup.sampler.draw(seed, workload);
       setup.drawnSeed = OptionalLong.of(seed);
     }
     simulator.start();
+  }
+
+  /** For a sampler that will now draw another episode from the same seed. */
+  public void forgetDraw() {
+    setup.drawnSeed = OptionalLong.empty();
+  }
+
+  @Override
+  public Futures futures() {
+    if (setup.futures == null) {
+      setup.futures = setup.sampler.futures(setup.source, setup.columns.settings(), simulator);
+    }
+    return setup.futures;
   }
 
   @Override

@@ -5,6 +5,7 @@ import org.clustergym.env.Greedy;
 import org.clustergym.env.Heuristic;
 import org.clustergym.env.Heuristic.Knob;
 import org.clustergym.env.Lookahead;
+import org.clustergym.env.Rollout;
 
 /** The heuristics of every scenario that places tasks. Its file has the values tuned for it. */
 public final class PackingHeuristics {
@@ -57,6 +58,9 @@ public final class PackingHeuristics {
                   Knob.weight("consolidate_tightness"),
                   Knob.scale("consolidate_size"))),
           "tuned-cosine");
+
+  /** For the scenarios that have sampled futures. */
+  public static final List<Heuristic> WITH_ROLLOUT = Rollout.after(ALL, "borg-hybrid");
 
   private PackingHeuristics() {}
 

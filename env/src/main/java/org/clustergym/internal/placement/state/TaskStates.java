@@ -58,6 +58,11 @@ public final class TaskStates {
     keptMicros[task] = Math.max(keptMicros[task], runningMicros(task, nowMicros));
   }
 
+  /** The task's next run begins as if it had already lasted this long. */
+  public void setProgress(int task, long micros) {
+    keptMicros[task] = micros;
+  }
+
   /** Counts more wait for a task. If it has a machine, its run begins that much later. */
   public void addWait(int task, long micros) {
     waitedMicros[task] += micros;

@@ -252,10 +252,18 @@ final class Cell
     return candidates.endOfKind(task);
   }
 
-  /** Preempts what the task needs on the row's machine. */
+  /** Each machine as it is now. */
+  List<CellPlan.MachineState> machines() {
+    return states;
+  }
+
   @Override
   public void place(int task, int row) {
-    int machine = candidates.machines()[row];
+    placeOn(task, candidates.machines()[row]);
+  }
+
+  /** Preempts what the task needs there. */
+  void placeOn(int task, int machine) {
     victims.evict(task, machine, ledger);
     simulator.launchForItsDuration(task, machine);
   }

@@ -65,9 +65,14 @@ final class CellLedger implements SimulatorPlugin.Reporter {
     lostMicros[task] += micros;
     byCause[cause.place]++;
     simulator.ask(task);
-    if (plan.rules().retryMicros() > 0) {
+    rest(task, 0);
+  }
+
+  /** Holds back a task that was evicted so long ago, until its retry is due. */
+  void rest(int task, long agoMicros) {
+    if (plan.rules().retryMicros() > agoMicros) {
       simulator.queue().rest(task);
-      retries.add(simulator.nowMicros() + plan.rules().retryMicros(), task);
+      retries.add(simulator.nowMicros() + plan.rules().retryMicros() - agoMicros, task);
     }
   }
 

@@ -22,6 +22,6 @@ public final class CellProvider implements ScenarioProvider, Baselines {
 
   @Override
   public List<Heuristic> heuristics() {
-    return PackingHeuristics.ALL;
+    return PackingHeuristics.WITH_ROLLOUT;
   }
 }

@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
+import org.clustergym.env.Futures;
+import org.clustergym.internal.placement.PlacementSource;
 import org.clustergym.internal.placement.WorkloadSampler;
+import org.clustergym.internal.placement.future.Twin;
 import org.clustergym.internal.placement.loop.Simulator;
 import org.clustergym.internal.placement.loop.SimulatorPlugin;
 import org.clustergym.internal.placement.state.Workload;
@@ -21,6 +24,7 @@ import org.clustergym.internal.trace.Table;
 import org.clustergym.internal.trace.TaskEvent;
 import org.clustergym.internal.util.LongRows;
 import org.clustergym.internal.util.Rng;
+import org.clustergym.scenario.Settings;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts a cell's episode from a {@link CellWindow}. */
@@ -75,6 +79,29 @@ final class CellSampler implements WorkloadSampler, CellPlan.Trace {
         ledger.score(),
         new Recorded(simulator.workload(), plan),
         new CellLoosening(simulator.workload(), plan));
+  }
+
+  /** Twice the symbol of its constraints, which all samplers share, plus 1 if it keeps apart. */
+  @Override
+  public long traits(int origin) {
+    return 2 * constraints.get((int) plan.tasks().get(origin, CellPlan.CONSTRAINTS))
+        + plan.tasks().get(origin, CellPlan.APART);
+  }
+
+  /** Gives those to a task of another plan that has this sampler as its trace. */
+  void setTraits(LongRows tasks, int task, long traits) {
+    tasks.set(task, CellPlan.CONSTRAINTS, numberOf(traits >> 1));
+    tasks.set(task, CellPlan.APART, keepsApart(traits) ? 1 : 0);
+  }
+
+  static boolean keepsApart(long traits) {
+    return (traits & 1) == 1;
+  }
+
+  @Override
+  public Futures futures(PlacementSource source, Settings config, Simulator real) {
+    Cell cell = real.roles().only(Cell.class);
+    return new Twin(source, config, this, real, twin -> new TwinCell(twin, cell, this));
   }
 
   @Override

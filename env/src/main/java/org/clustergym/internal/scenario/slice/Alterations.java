@@ -3,8 +3,13 @@ package org.clustergym.internal.scenario.slice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
+import org.clustergym.InputException;
+import org.clustergym.env.Futures;
+import org.clustergym.internal.placement.PlacementSource;
 import org.clustergym.internal.placement.WorkloadSampler;
 import org.clustergym.internal.placement.energy.PowerOn;
+import org.clustergym.internal.placement.future.Twin;
+import org.clustergym.internal.placement.future.TwinRules;
 import org.clustergym.internal.placement.loop.Simulator;
 import org.clustergym.internal.placement.loop.SimulatorPlugin;
 import org.clustergym.internal.placement.plugin.Failures;
@@ -91,6 +96,27 @@ record Alterations(double load, double largeLoad, Failures.Rate faults, PowerOn 
         parts.add(new Failures(simulator, alterations.faults, new Seed(this)));
       }
       return parts;
+    }
+
+    @Override
+    public final Futures futures(PlacementSource source, Settings config, Simulator real) {
+      if (alterations.faults.perMachineHour() > 0 || alterations.powerOn.delayMicros() > 0) {
+        throw new InputException(
+            "sampled futures have no faults or power delays. Set faults.per_machine_hour, power.patience_s and power.wake_s to 0, or choose another policy");
+      }
+      return new Twin(source, config, this, real, TwinSlice::new);
+    }
+  }
+
+  private record TwinSlice(Simulator twin) implements TwinRules {
+    @Override
+    public List<SimulatorPlugin> parts() {
+      return PowerOn.AT_ONCE.parts(twin);
+    }
+
+    @Override
+    public void place(int task, int machine) {
+      twin.launchForItsDuration(task, machine);
     }
   }
 

@@ -55,6 +55,6 @@ public final class SliceProvider implements ScenarioProvider, Baselines {
 
   @Override
   public List<Heuristic> heuristics() {
-    return PackingHeuristics.ALL;
+    return PackingHeuristics.WITH_ROLLOUT;
   }
 }

@@ -32,17 +32,14 @@ public final class Lookahead implements Clairvoyant {
    * this gets it over its first heuristic, or over "random" if it has none.
    */
   public static List<Heuristic> after(List<Heuristic> heuristics, String base) {
-    String description = "clairvoyant: plays a heuristic's best few choices to the end";
-    return Heuristic.merged(
-        heuristics, List.of(over(Heuristic.named(heuristics, base), NAME, description)));
-  }
-
-  static Heuristic over(Heuristic base, String name, String description) {
-    return base.wrapped(
-        name,
-        description,
-        List.of(WIDTH),
-        (factory, spec, knobs) -> new Lookahead(factory, (int) knobs[0]));
+    Heuristic lookahead =
+        Heuristic.named(heuristics, base)
+            .wrapped(
+                NAME,
+                "clairvoyant: plays a heuristic's best few choices to the end",
+                List.of(WIDTH),
+                (factory, spec, knobs) -> new Lookahead(factory, (int) knobs[0]));
+    return Heuristic.merged(heuristics, List.of(lookahead));
   }
 
   @Override

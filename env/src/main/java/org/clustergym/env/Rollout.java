@@ -38,22 +38,13 @@ public final class Rollout implements Policy {
     spanMicros = Math.round(knobs[2] * Table.MICROS_PER_SECOND);
   }
 
-  /**
-   * These heuristics, and then "rollout" and "rollout-clairvoyant" over the one of this name, which
-   * must have no memory.
-   */
+  /** These heuristics, and then "rollout" over the one of this name, which must have no memory. */
   public static List<Heuristic> after(List<Heuristic> heuristics, String base) {
-    Heuristic rule = Heuristic.named(heuristics, base);
-    return Heuristic.merged(
-        heuristics,
-        List.of(
-            rule.wrapped(
-                NAME,
-                "plays a heuristic's best few choices through futures sampled from the past",
-                KNOBS,
-                Rollout::new),
-            Lookahead.over(
-                rule, NAME + "-clairvoyant", "clairvoyant: rollout's choices in the true future")));
+    String description =
+        "plays a heuristic's best few choices through futures sampled from the past";
+    Heuristic rollout =
+        Heuristic.named(heuristics, base).wrapped(NAME, description, KNOBS, Rollout::new);
+    return Heuristic.merged(heuristics, List.of(rollout));
   }
 
   @Override

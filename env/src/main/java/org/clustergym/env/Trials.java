@@ -28,8 +28,8 @@ record Trials(int width, int futures, double evidence) {
   }
 
   /**
-   * The first candidate, unless another has proved better. To save time, one that is not ahead after
-   * an eighth, a quarter or a half of the futures is dropped.
+   * The first candidate, unless another has proved better. To save time, one that is not ahead
+   * after an eighth, a quarter or a half of the futures is dropped.
    */
   int best(int[] candidates, Returns returns) {
     double[] gains = new double[candidates.length];

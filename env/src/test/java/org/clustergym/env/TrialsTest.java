@@ -13,6 +13,7 @@ class TrialsTest {
   void theBaseIsLeftOnlyOnEvidenceFromPairs(String gains, double evidence, boolean leaves) {
     double[] gain = Arrays.stream(gains.split(" ", 0)).mapToDouble(Double::parseDouble).toArray();
     Trials.Returns returns = (future, action) -> -1000 * future + (action == 7 ? gain[future] : 0);
-    assertThat(new Trials(2, 4, evidence).best(new int[] {5, 7}, returns)).isEqualTo(leaves ? 7 : 5);
+    assertThat(new Trials(2, 4, evidence).best(new int[] {5, 7}, returns))
+        .isEqualTo(leaves ? 7 : 5);
   }
 }

@@ -109,7 +109,8 @@ class BoundTest {
     List<Policy> policies = new ArrayList<>();
     Stream.concat(
             Catalog.heuristics(scenario.id()).stream()
-                .filter(each -> each.supports(env.spec()) && !each.name().matches("lookahead|rollout.*"))
+                .filter(
+                    each -> each.supports(env.spec()) && !each.name().matches("lookahead|rollout"))
                 .map(each -> each.name()),
             Stream.of("pretrained"))
         .forEach(name -> policies.add(Policies.create(name, scenario, env.spec())));

@@ -12,8 +12,8 @@ import org.clustergym.internal.util.Rng;
 /**
  * Draws the tasks of a future: those that are here now, and then arrivals. The arrivals are a
  * stretch of this episode's past or, as often, of an episode of the train split. A task lasts as
- * those with its priority and request have in this episode. Once it outlasts them, it lasts as those
- * with its priority did in the train split.
+ * those with its priority and request have in this episode. Once it outlasts them, it lasts as
+ * those with its priority did in the train split.
  */
 final class Forecast {
   /** Episodes of the train split are kept until they have this many machines in all. */
@@ -38,7 +38,9 @@ final class Forecast {
     for (int seed = 0; seed < episodes; seed++) {
       trainSplit.draw(seed, drawn);
       Past episode = Past.whole(drawn, trainSplit::traits);
-      episode.tasks().forEach(task -> trainByGroup.add(task.group(), task.ranMicros(), task.ended()));
+      episode
+          .tasks()
+          .forEach(task -> trainByGroup.add(task.group(), task.ranMicros(), task.ended()));
       train.add(episode);
     }
     trainByGroup.seal();

@@ -22,7 +22,8 @@ record Past(long untilMicros, List<Task> tasks) {
    * @param traits see {@link WorkloadSampler#traits}
    * @param kind a hash that is equal for tasks of one priority and request
    * @param machine where it runs, or {@link Workload#QUEUED}
-   * @param ranMicros its duration if it has ended, and otherwise how long its present run has lasted
+   * @param ranMicros its duration if it has ended, and otherwise how long its present run has
+   *     lasted
    * @param evictedForMicros how long it has waited since an eviction, or -1
    */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -82,7 +83,15 @@ record Past(long untilMicros, List<Task> tasks) {
       long leftMicros = workload.horizonMicros() - workload.queuedAtMicros(task);
       long ranMicros = Math.min(workload.durationMicros(task), leftMicros);
       tasks.add(
-          task(workload, task, traits, false, Workload.QUEUED, ranMicros < leftMicros, ranMicros, -1));
+          task(
+              workload,
+              task,
+              traits,
+              false,
+              Workload.QUEUED,
+              ranMicros < leftMicros,
+              ranMicros,
+              -1));
     }
     return new Past(workload.horizonMicros(), tasks);
   }

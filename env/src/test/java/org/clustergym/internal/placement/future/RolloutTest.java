@@ -129,7 +129,16 @@ class RolloutTest {
         .filter(each -> each.name().equals(name))
         .findFirst()
         .orElseThrow()
-        .with(Map.of("hybrid_lambda", -0.05, "rollout_span_s", 700.0, "rollout_futures", 3.0, "rollout_evidence", 0.0))
+        .with(
+            Map.of(
+                "hybrid_lambda",
+                -0.05,
+                "rollout_span_s",
+                700.0,
+                "rollout_futures",
+                3.0,
+                "rollout_evidence",
+                0.0))
         .create(spec);
   }
 
@@ -153,9 +162,9 @@ class RolloutTest {
         .hasSizeGreaterThan(20)
         .isEqualTo(choicesUntilTheFork(id, "fork-2", "rollout"))
         .isNotEqualTo(choicesUntilTheFork(id, "fork-1", "borg-hybrid"));
-    assertThat(choicesUntilTheFork(id, "fork-1", "rollout-clairvoyant"))
+    assertThat(choicesUntilTheFork(id, "fork-1", "lookahead"))
         .as("the two futures differ in a way that foresight uses")
-        .isNotEqualTo(choicesUntilTheFork(id, "fork-2", "rollout-clairvoyant"));
+        .isNotEqualTo(choicesUntilTheFork(id, "fork-2", "lookahead"));
   }
 
   @ParameterizedTest
@@ -209,7 +218,7 @@ class RolloutTest {
   @Test
   void itIsNoBaselineAndRefusesWhatItsFuturesLack() {
     Scenario scenario = Scenario.load("BorgSynth-v1", Map.of("faults.per_machine_hour", 1));
-    assertThat(scenario.heuristics()).noneMatch(name -> name.startsWith("rollout"));
+    assertThat(scenario.heuristics()).contains("borg-hybrid").doesNotContain("rollout");
     Env env = scenario.newEnv("test");
     env.reset(0);
     assertThatThrownBy(() -> env.play(policy(scenario.id(), "rollout", env.spec())))

@@ -12,7 +12,7 @@ final class Lifetimes {
   // An entry is a kind, a time and a last bit that is 1 if the task had not ended, so that a sort
   // puts each kind's tasks in order of time.
   private static final int KIND_SHIFT = 46;
-  private static final long MOST_MICROS = (1L << KIND_SHIFT - 1) - 1;
+  private static final long MOST_MICROS = (1L << (KIND_SHIFT - 1)) - 1;
 
   private long[] entries = new long[256];
 

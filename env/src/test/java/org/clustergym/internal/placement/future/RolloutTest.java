@@ -60,8 +60,8 @@ class RolloutTest {
     Random random = new Random(0);
     for (int job = 0; job < 90; job++) {
       int kind = job < 9 ? job : random.nextInt(12);
-      long at = job < 9 ? START + 1 : LAST_ARRIVAL - 50 * random.nextInt(4);
-      task(trace, job, kind, at, kind < 9 ? at + 90 + 20 * kind : END + 1);
+      long at = job < 9 ? START + 1 : LAST_ARRIVAL - 50L * random.nextInt(4);
+      task(trace, job, kind, at, kind < 9 ? at + 90 + 20L * kind : END + 1);
     }
     trace.write();
     trace.importAs("foreseeable");

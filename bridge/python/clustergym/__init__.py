@@ -34,10 +34,16 @@ __all__ = [
     "train",
 ]
 
-for _scenario in scenarios():
+_offered = scenarios()
+for _scenario in _offered:
     gymnasium.register(
         f"clustergym/{_scenario}",
         entry_point="clustergym:ClusterEnv",
         vector_entry_point="clustergym:ClusterVectorEnv",
         kwargs={"scenario": _scenario},
     )
+    # Gymnasium takes specs of one name as versions, and calls all but the last out of date. Each of
+    # our ids is a scenario of its own, so one that has siblings is named by its whole id.
+    _spec = gymnasium.spec(f"clustergym/{_scenario}")
+    if sum(each.startswith(f"{_spec.name}-v") for each in _offered) > 1:
+        _spec.name = _scenario

@@ -25,6 +25,20 @@ def test_every_scenario_passes_gymnasiums_checker_without_a_warning(scenario):
         check_env(env.unwrapped)
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", [SYNTH, "clustergym/BorgCell-v0"])
+def test_a_scenario_with_a_later_version_is_not_called_out_of_date(name):
+    with gym.make(name) as env:
+        assert (env.spec.id, env.spec.version) == (name, 0)
+        gym.make(env.spec).close()
+    gym.make_vec(name, 2).close()
+
+
+def test_an_id_that_could_mean_two_scenarios_is_refused():
+    with pytest.raises(gym.error.NameNotFound, match="Did you mean: `BorgSynth-v"):
+        gym.make("clustergym/BorgSynth")
+
+
 @pytest.mark.parametrize("scenario", clustergym.scenarios())
 @pytest.mark.parametrize("cap", [0, 7])
 def test_the_native_vector_equals_sync_vector_env(scenario, cap, small):

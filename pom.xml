@@ -3,7 +3,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>org.clustergym</groupId>
   <artifactId>clustergym-parent</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
   <name>ClusterGym</name>
   <description>A reinforcement-learning gym for cluster scheduling</description>

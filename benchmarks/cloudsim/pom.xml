@@ -4,7 +4,7 @@
   <parent>
     <groupId>org.clustergym</groupId>
     <artifactId>clustergym-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
     <relativePath>../..</relativePath>
   </parent>
   <artifactId>clustergym-cloudsim-benchmark</artifactId>

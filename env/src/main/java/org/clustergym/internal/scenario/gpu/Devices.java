@@ -119,8 +119,11 @@ final class Devices
   @Override
   public void mask(int task, int machine, byte[] mask, int at) {
     int milli = milliEach(task);
-    for (int device = 0; milli > 0 && size(task) <= 1 && device < width; device++) {
-      mask[at + device] = (byte) (free(machine, device) >= milli ? 1 : 0);
+    if (milli > 0 && size(task) <= 1) {
+      for (int device = 0; device < width; device++) {
+        // The sign bit, since a branch could not be predicted.
+        mask[at + device] = (byte) ((milli - 1 - free(machine, device)) >>> 31);
+      }
     }
   }
 

@@ -25,6 +25,7 @@ import org.clustergym.internal.djl.Djl;
 import org.clustergym.internal.djl.Network;
 import org.clustergym.internal.evaluation.Objective;
 import org.clustergym.internal.network.Backpropagation;
+import org.clustergym.internal.network.NetworkPolicy;
 import org.clustergym.internal.network.NetworkShape;
 import org.clustergym.internal.util.Workers;
 import org.clustergym.network.Decision;
@@ -120,6 +121,21 @@ public final class Actors {
         (worker, index) -> {
           Actor actor = actors[worker][(first + index / repeats) % variants];
           job.run(index, actor.env, actor.policy);
+        });
+  }
+
+  /** Runs a job for each episode. It must reset first, and let only its scorer see the episode. */
+  @Internal
+  public void forEachPlayedByScorer(int episodes, Job job) {
+    forEach(
+        episodes,
+        1,
+        (index, env, policy) -> {
+          if (policy instanceof NetworkPolicy own) {
+            env.observation().readAllBut(own.table().unread());
+          }
+          job.run(index, env, policy);
+          env.observation().readAllBut(List.of());
         });
   }
 

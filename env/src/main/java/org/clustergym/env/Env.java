@@ -118,8 +118,7 @@ public final class Env {
     counts.illegalActions = 0;
     counts.skipped = 0;
     counts.hiddenRows = 0;
-    observation.update(true);
-    skipForced();
+    observeNextChoice(true);
     rewards.reset(observation);
     return observation;
   }
@@ -171,16 +170,20 @@ public final class Env {
       actions = Arrays.copyOf(actions, 2 * counts.steps);
     }
     actions[counts.steps++] = action;
-    observation.update(false);
-    skipForced();
+    observeNextChoice(false);
     if (counts.steps == maxSteps) {
       makeUpForDeferrals();
     }
     return rewards.of(observation, action, accounts.collectReward(), legal);
   }
 
-  /** The cost of the steps that this takes goes into the next reward. */
-  private void skipForced() {
+  /** Skips forced decisions, if asked to. Their cost goes into the next reward. */
+  private void observeNextChoice(boolean jumped) {
+    while (skipsForced && !done() && dynamics.onlyRow() >= 0) {
+      counts.skipped++;
+      dynamics.act(dynamics.onlyRow());
+    }
+    observation.update(jumped);
     long before = counts.skipped;
     while (skipsForced && observation.legalCount() == 1 && !done() && !hasDeviceChoice()) {
       counts.skipped++;

@@ -156,6 +156,11 @@ public final class FeatureTable {
     return inputs;
   }
 
+  /** Columns of the observation's choices that need not be written for it. */
+  public List<String> unread() {
+    return sources.length == 1 ? sources[0].unread() : List.of();
+  }
+
   public List<String> names() {
     return inputs.stream().map(Features.Input::name).toList();
   }

@@ -122,6 +122,12 @@ public abstract class Features {
     return false;
   }
 
+  /** Columns of the choices that it does not read, and that are slow to write. */
+  @Internal
+  public List<String> unread() {
+    return List.of();
+  }
+
   /** Whether it has declared a {@link #deferral}. */
   final boolean defers() {
     return deferring != null;

@@ -40,6 +40,7 @@ public final class Observation implements StateCopy.Fixed {
   private final byte[] mask;
   private final long[] legal;
   private final List<ColumnTable> grids;
+  private final boolean readByPolicyAlone;
   private int legalCount;
   private boolean omitsFeatures;
 
@@ -83,7 +84,8 @@ public final class Observation implements StateCopy.Fixed {
     featurePart =
         new FeatureRows.Target(
             FloatBuffer.wrap(values), features == null ? 0 : spec.part(FeatureTable.PART).offset());
-    if (features == null && config.text("reward.custom").isEmpty()) {
+    readByPolicyAlone = features == null && config.text("reward.custom").isEmpty();
+    if (readByPolicyAlone) {
       scenario.onlyReader().ifPresent(formula -> layout.readOnly(formula.names()));
     }
     mask = new byte[actions];
@@ -170,6 +172,14 @@ public final class Observation implements StateCopy.Fixed {
     if (omitsFeatures) {
       omitsFeatures = false;
       writeFeatures();
+    }
+  }
+
+  /** Says that the policy reads all columns of the choices but these. Call it before a reset. */
+  @Internal
+  public void readAllBut(List<String> columns) {
+    if (readByPolicyAlone) {
+      rows.readAllBut(columns);
     }
   }
 

@@ -137,6 +137,12 @@ public final class ColumnTable implements StateCopy.Fixed {
     columns.forEach(column -> column.read = true);
   }
 
+  /** Says that all of its columns are read, except these. */
+  @Internal
+  public void readAllBut(List<String> names) {
+    columns.forEach(column -> column.read = !names.contains(column.declared().name()));
+  }
+
   /** How many rows it has room for. */
   public int rows() {
     return size.most();

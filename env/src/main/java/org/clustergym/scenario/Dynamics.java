@@ -25,6 +25,15 @@ public interface Dynamics {
   /** Writes every column. It must show nothing of the future, and change nothing. */
   void observe();
 
+  /**
+   * The legal row, if this decision has only one and hides none. Otherwise -1, which is always a
+   * safe answer. Under {@code actions.skip_forced} that row is taken with no call to {@link
+   * #observe}.
+   */
+  default int onlyRow() {
+    return -1;
+  }
+
   /** Dynamics that allow {@code actions.defer}. */
   interface Deferring extends Dynamics {
     /** Takes no row, and goes to the next decision or the end. */

@@ -50,9 +50,8 @@ final class EvolutionStrategies implements Learner {
     Rollout[] up = new Rollout[pairs];
     Rollout[] down = new Rollout[pairs];
     LongAdder steps = new LongAdder();
-    actors.forEach(
+    actors.forEachPlayedByScorer(
         pairs,
-        1,
         (pair, env, policy) -> {
           noise[pair] = gaussian(Rng.derive(seed, pair), weights.length);
           env.reset(seed, pair);

@@ -172,6 +172,31 @@ class EveryScenarioTest {
         .isEqualTo(-1);
   }
 
+  @ParameterizedTest
+  @MethodSource("ids")
+  void columnsThatTheInputsCallUnreadChangeNoInput(String id) {
+    Scenario scenario = load(id, Map.of());
+    Env whole = scenario.newEnv("train");
+    Spec spec = whole.spec();
+    FeatureTable table = FeatureTable.ofAgent(spec, scenario.inputs().features(spec), List.of());
+    assumeFalse(table.unread().isEmpty(), "its inputs may read every column");
+    Env sparing = scenario.newEnv("train");
+    sparing.observation().readAllBut(table.unread());
+    whole.reset(1);
+    sparing.reset(1);
+    while (!whole.done()) {
+      table.read(whole.observation());
+      float[] expected = table.wholeRows();
+      table.read(sparing.observation());
+      assertThat(Arrays.mismatch(table.wholeRows(), expected)).isEqualTo(-1);
+      sparing.step(table.action(0));
+      whole.step(table.action(0));
+    }
+
+    sparing.observation().readAllBut(List.of());
+    assertThat(choices(sparing, false)).isEqualTo(choices(whole, false));
+  }
+
   /** The least of a few plays of one episode, since the first grows the buffers. */
   private static long bytesOfSteps(Scenario scenario) {
     ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();

@@ -120,6 +120,11 @@ final class BatchDynamics implements Dynamics.Deferring, Rules.OfRows, TrueRunTi
   }
 
   @Override
+  public int onlyRow() {
+    return rows == 1 && hiddenRows == 0 ? 0 : -1;
+  }
+
+  @Override
   public void observe() {
     columns.write(shown, rows, hiddenRows);
   }

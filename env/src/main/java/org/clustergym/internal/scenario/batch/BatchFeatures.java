@@ -111,6 +111,11 @@ final class BatchFeatures extends Features {
   }
 
   @Override
+  public List<String> unread() {
+    return List.of("user_fair_share");
+  }
+
+  @Override
   protected void write(Observation seen) {
     int running = (int) Math.min(freeAfter.length, clusterRunning.of(seen, 0));
     float free = clusterFree.of(seen, 0);

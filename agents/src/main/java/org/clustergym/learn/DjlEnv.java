@@ -36,7 +36,9 @@ public final class DjlEnv implements RlEnv {
   public DjlEnv(Scenario scenario, String split, long seed, ReplayBuffer buffer) {
     this.buffer = buffer;
     env = scenario.newEnv(split);
-    features = FeatureTable.ofAgent(env.spec(), scenario.inputs().features(env.spec()), List.of());
+    features =
+        FeatureTable.ofAgent(
+            env.spec(), scenario.inputs().features(env.spec()), name -> true, List.of());
     shared = (int) features.inputs().stream().filter(input -> input.value().isShared()).count();
     env.reset(seed);
     look();

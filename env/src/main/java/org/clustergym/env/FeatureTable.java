@@ -3,6 +3,7 @@ package org.clustergym.env;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.clustergym.InputException;
@@ -44,13 +45,17 @@ public final class FeatureTable {
   }
 
   /**
-   * The choices that an agent's own inputs list, with those inputs and then these columns of the
-   * observation's part.
+   * The choices that an agent's own inputs list, with those of the inputs that it takes and then
+   * these columns of the observation's part.
    */
-  public static FeatureTable ofAgent(Spec spec, Features own, List<String> shown) {
+  public static FeatureTable ofAgent(
+      Spec spec, Features own, Predicate<String> taken, List<String> shown) {
     List<Features> sources =
         shown.isEmpty() ? List.of(own) : List.of(own, new ShownFeatures(spec, shown));
-    return new FeatureTable(spec, sources, inputsOf(sources), false, own.defers(), false);
+    List<Features.Input> inputs = new ArrayList<>(own.inputs());
+    inputs.removeIf(input -> !taken.test(input.name()));
+    inputs.addAll(inputsOf(sources.subList(1, sources.size())));
+    return new FeatureTable(spec, sources, List.copyOf(inputs), false, own.defers(), false);
   }
 
   /** A row for each legal action, with the columns of these providers. */

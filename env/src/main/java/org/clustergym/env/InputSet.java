@@ -5,8 +5,9 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /**
- * A scenario's {@link Features} for our own network. Saved policies depend on their definitions, so
- * a change needs a new set that keeps the old one. Everyone can see them, as the features "agent".
+ * A scenario's {@link Features} for our own network. A saved policy takes the inputs that it names,
+ * so a set may gain inputs, but a changed definition needs a new name. Everyone can see them, as
+ * the features "agent".
  *
  * @param key what a saved policy calls it
  * @param parts the parts that it reads, of those that can be left out

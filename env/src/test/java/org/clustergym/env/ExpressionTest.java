@@ -120,7 +120,7 @@ class ExpressionTest {
   void columnsAreWhatEachChoiceWouldGetByItself(int seed) {
     Random random = new Random(seed);
     Web web = new Web(random);
-    FeatureTable table = FeatureTable.ofAgent(env.spec(), web, List.of());
+    FeatureTable table = FeatureTable.ofAgent(env.spec(), web, name -> true, List.of());
     Observation seen = env.reset(seed);
     for (int step = 0; !env.done(); step++) {
       if (step % 150 == 149) {
@@ -150,7 +150,7 @@ class ExpressionTest {
         Stream.of(0f, 1f, 5f, 1023f).forEach(x -> column("of " + x, "", Expression.of(x).log()));
       }
     }
-    FeatureTable table = FeatureTable.ofAgent(env.spec(), new Logs(), List.of());
+    FeatureTable table = FeatureTable.ofAgent(env.spec(), new Logs(), name -> true, List.of());
     table.read(env.reset(0));
     assertThat(table.wholeRows()).startsWith(0, 1, 2.5f, 10);
   }

@@ -73,7 +73,7 @@ public final class TorchScript {
     try (NDManager manager = Djl.newManager()) {
       NDList inputs = new NDList();
       for (Spec.Part part : spec.parts()) {
-        ModelInputs.Floats floats = given.part(part, Integer.MAX_VALUE);
+        ModelInputs.Floats floats = given.part(part, ModelInputs.columnsFor(part, -1));
         inputs.add(named(part.name(), manager.create(floats.values(), new Shape(floats.shape()))));
       }
       inputs.add(named(ModelInputs.MASK, manager.create(given.mask()).reshape(1, -1)));

@@ -2,6 +2,7 @@ package org.clustergym.internal.network;
 
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
 import org.clustergym.env.FeatureTable;
@@ -72,13 +73,19 @@ public record Architecture(
         body);
   }
 
+  /** The same network with only some of its inputs. */
+  public Architecture taking(Predicate<String> input) {
+    return new Architecture(set, extraColumns, inputNames.stream().filter(input).toList(), body);
+  }
+
   public FeatureTable newFeatures(Spec spec) {
     List<String> users =
         inputNames.stream()
             .filter(name -> name.startsWith(USERS))
             .map(name -> name.substring(USERS.length()))
             .toList();
-    return FeatureTable.ofAgent(spec, set.factory().apply(spec, extraColumns), users);
+    return FeatureTable.ofAgent(
+        spec, set.factory().apply(spec, extraColumns), inputNames::contains, users);
   }
 
   /** The inputs as the observation's part {@code features} names them. */

@@ -242,7 +242,9 @@ public record Checkpoint(
       throw new InputException(
           "this policy needs the machines' column power_kw. Set observation.power=true");
     }
-    Architecture architecture = Architecture.of(set, spec, extraColumns, inputs, body());
+    Architecture architecture =
+        Architecture.of(set, spec, extraColumns, inputs, body())
+            .taking(name -> inputs.isEmpty() || inputs.contains(name));
     if ((body().builtIn() && architecture.weights() != weights.size())
         || !(inputs.isEmpty() || inputs.equals(architecture.inputNames()))) {
       throw new InputException(

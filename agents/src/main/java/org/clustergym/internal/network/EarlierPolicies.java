@@ -22,6 +22,10 @@ public final class EarlierPolicies {
           .withChecksum()
           .next(EarlierPolicies::fromPython);
 
+  /** The inputs of packing with a queue that runs and models from release 0.2.0 do not take. */
+  static final List<String> ADDED_FEATURES =
+      List.of("shortage", "hole_left_by_shortage", "hole_lost_by_shortage");
+
   private EarlierPolicies() {}
 
   static void fromVersion1(ObjectNode policy) {

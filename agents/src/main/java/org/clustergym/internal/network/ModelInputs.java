@@ -1,6 +1,7 @@
 package org.clustergym.internal.network;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -67,25 +68,36 @@ public final class ModelInputs {
   }
 
   /**
-   * How many columns of a part a model of this width gets. One that ends before an {@link #ADDED}
-   * column gets the columns up to there.
+   * The columns of a part that a model of this width gets: all, or those that the part had when a
+   * stored model was that wide.
    */
-  public static int widthFor(Spec.Part part, long declared) {
+  public static int[] columnsFor(Spec.Part part, long declared) {
     List<String> names = part.columnNames();
-    return declared > 0 && declared < names.size() && ADDED.contains(names.get((int) declared))
-        ? (int) declared
-        : names.size();
+    int[] all = IntStream.range(0, names.size()).toArray();
+    if (declared <= 0 || declared >= names.size()) {
+      return all;
+    } else if (ADDED.contains(names.get((int) declared))) {
+      return Arrays.copyOf(all, (int) declared);
+    }
+    int[] earlier =
+        IntStream.of(all)
+            .filter(at -> !EarlierPolicies.ADDED_FEATURES.contains(names.get(at)))
+            .toArray();
+    return earlier.length == declared ? earlier : all;
   }
 
-  /** With at most so many of its leading columns. */
-  public Floats part(Spec.Part part, int mostColumns) {
+  /** With the columns that {@link #columnsFor} gives. */
+  public Floats part(Spec.Part part, int[] columns) {
     boolean byAction = part.name().equals(FeatureTable.PART);
     int rows = byAction ? actions() : seen.grid(spec.parts().indexOf(part)).rowsInView();
-    int width = Math.min(mostColumns, part.columns().size());
+    int width = columns.length;
+    float[] shown = seen.values();
     float[] values = new float[rows * width];
     for (int row = 0; row < rows; row++) {
       int from = part.offset() + (byAction ? actionAt(row) : row) * part.columns().size();
-      System.arraycopy(seen.values(), from, values, row * width, width);
+      for (int column = 0; column < width; column++) {
+        values[row * width + column] = shown[from + columns[column]];
+      }
     }
     return new Floats(
         values, part.shape().size() == 1 ? new long[] {1, width} : new long[] {1, rows, width});

@@ -30,7 +30,15 @@ public record RunDescription(
                 Unplaceable.migrate(run.withObjectProperty("config"));
                 run.withObjectProperty("config").put("network.inputs", "original");
               })
-          .next(run -> movePenalties(run.withObjectProperty("config")));
+          .next(
+              run -> {
+                ObjectNode config = run.withObjectProperty("config");
+                movePenalties(config);
+                if (run.path("scenario").asText().matches("(Borg|Custom).*")
+                    && config.path("network.inputs").asText().equals("latest")) {
+                  config.put("network.without", String.join(" ", EarlierPolicies.ADDED_FEATURES));
+                }
+              });
 
   private static final int DEPTH = 4;
 

@@ -191,7 +191,8 @@ public final class Onnx {
     ModelInputs.Floats floats =
         inputs.part(
             part,
-            ModelInputs.widthFor(part, declared.length == 0 ? -1 : declared[declared.length - 1]));
+            ModelInputs.columnsFor(
+                part, declared.length == 0 ? -1 : declared[declared.length - 1]));
     return OnnxTensor.createTensor(runtime, FloatBuffer.wrap(floats.values()), floats.shape());
   }
 

@@ -8,14 +8,17 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.DoubleSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.clustergym.InputException;
 import org.clustergym.env.AgentInputs;
 import org.clustergym.env.InputSet;
@@ -32,6 +35,7 @@ import org.clustergym.internal.network.Floats;
 import org.clustergym.internal.network.NetworkShape;
 import org.clustergym.internal.network.RunDescription;
 import org.clustergym.internal.policy.PolicyNames;
+import org.clustergym.internal.util.Names;
 import org.clustergym.internal.util.Progress;
 import org.clustergym.internal.util.Rng;
 import org.clustergym.internal.util.Workers;
@@ -86,16 +90,31 @@ public final class TrainingRun {
         && !scenario.inputs().equals(sets.get(AgentInputs.ORIGINAL))) {
       sets.remove(AgentInputs.ORIGINAL);
     }
-    architecture =
+    Architecture whole =
         Architecture.of(
             scenario,
             spec,
             requireNonNull(sets.get(config.choice("network.inputs", sets.keySet()))),
             NetworkShape.of(config));
+    architecture = without(whole, config.text("network.without"));
     network = Network.of(architecture);
     schedule = Schedule.of(config, scenario.config());
     variants = Variants.of(config, Variants.TRAINING);
     validator = new Validator(this.scenario, config);
+  }
+
+  private static Architecture without(Architecture whole, String inputs) {
+    Set<String> left = new LinkedHashSet<>(whole.inputNames());
+    for (String name : StringUtils.split(inputs, ", ")) {
+      if (whole.inputNames().stream().noneMatch(name::equalsIgnoreCase)) {
+        throw Names.unknown("input in network.without", name, whole.inputNames());
+      }
+      left.removeIf(name::equalsIgnoreCase);
+    }
+    if (left.isEmpty()) {
+      throw new InputException("network.without leaves the network no input. Name fewer");
+    }
+    return whole.taking(left::contains);
   }
 
   /**

@@ -66,6 +66,9 @@ public final class QueueFeatures extends Features {
     }
     declareRoom(amounts);
     declareShape(amounts);
+    if (backlog != null) {
+      declareShortage(amounts, backlog);
+    }
   }
 
   /** What several inputs build on. The lists are by resource. */
@@ -184,6 +187,22 @@ public final class QueueFeatures extends Features {
         "few_tasks",
         "Falls with the number of tasks that it runs.",
         Expression.of(3).over(tasks.plus(2)).minus(0.5f));
+  }
+
+  /**
+   * Tight packing is best while everything fits, and spreading once it does not. The two cases lie
+   * only a few percent of slack apart, which is too little for a network to learn a switch from.
+   */
+  private void declareShortage(Amounts amounts, BacklogFeatures queue) {
+    Expression shortage = queue.leastSlack.plus(0.01f).times(-30).max(-1).min(1);
+    shared(
+        "shortage",
+        "Switches from low to high where the whole queue no longer fits into the cluster.",
+        shortage.times(2));
+    column(
+        "hole_left_by_shortage", "hole_left times the shortage.", amounts.holeLeft.times(shortage));
+    column(
+        "hole_lost_by_shortage", "hole_lost times the shortage.", amounts.holeLost.times(shortage));
   }
 
   private void declareRoom(Amounts amounts) {

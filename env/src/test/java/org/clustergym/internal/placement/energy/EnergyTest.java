@@ -95,6 +95,22 @@ class EnergyTest {
   }
 
   @Test
+  void aLargeLoadRepeatsOnlyTheLargeTasks() {
+    Function<Double, Map<Boolean, Long>> tasksByLarge =
+        load -> {
+          Workload workload = Inside.workload(slice(0, Map.of("workload.large_load", load)));
+          return IntStream.range(0, workload.tasks())
+              .mapToObj(task -> Math.max(workload.request(task, 0), workload.request(task, 1)))
+              .collect(Collectors.partitioningBy(size -> size >= 100_000, Collectors.counting()));
+        };
+    Map<Boolean, Long> whole = tasksByLarge.apply(1.0);
+    assertThat(whole.get(true)).isPositive();
+    assertThat(tasksByLarge.apply(3.0))
+        .containsEntry(true, 3 * requireNonNull(whole.get(true)))
+        .containsEntry(false, whole.get(false));
+  }
+
+  @Test
   void aMachineThatHasFailedTakesNothingAndItsTasksWaitAgain() {
     Env env =
         slice(

@@ -46,10 +46,14 @@ public record Dataset(
           "sdsc-sp2",
           "kth-sp2",
           "hpc2n",
+          "sdsc-ds",
+          "lanl-cm5",
           "tpch",
           "mooncake",
           "azure-llm");
   private static final String GOOGLE = "https://storage.googleapis.com/";
+  private static final String SDSC =
+      "Victor Hazlewood, SDSC. Its header has a usage agreement, which binds you";
   private static final String POD_LISTS =
       "cpu0 cpu037 cpu050 cpu072 cpu100 cpu200 cpu235 cpu250 cpu300 gpushare20 gpushare40 gpushare60 gpushare80 gpushare100 "
           + "gpuspec05 gpuspec10 gpuspec20 gpuspec25 gpuspec33 multigpu20 multigpu30 multigpu40 multigpu50";
@@ -104,12 +108,9 @@ public record Dataset(
                                       Parts.ONE,
                                       "openb_pod_list_" + list + ".csv")))
                   .toList());
-      case "sdsc-sp2" ->
-          archived(
-              name,
-              "l_sdsc_sp2",
-              "SDSC-SP2-1998-4.2-cln",
-              "Victor Hazlewood, SDSC. Its header has a usage agreement, which binds you");
+      case "sdsc-sp2" -> archived(name, "l_sdsc_sp2", "SDSC-SP2-1998-4.2-cln", SDSC);
+      case "sdsc-ds" -> archived(name, "l_sdsc_ds", "SDSC-DS-2004-2.1-cln", SDSC);
+      case "lanl-cm5" -> archived(name, "l_lanl_cm5", "LANL-CM5-1994-4.1-cln", "Curt Canada, LANL");
       case "kth-sp2" -> archived(name, "l_kth_sp2", "KTH-SP2-1996-2.1-cln", "Lars Malinowsky, KTH");
       case "hpc2n" -> archived(name, "l_hpc2n", "HPC2N-2002-2.2-cln", "Ake Sandgren, HPC2N");
       case "tpch" ->

@@ -32,7 +32,7 @@ final class DownloadCommand implements Subcommand {
   @Parameters(
       paramLabel = "DATASET",
       description =
-          "google-2011, google-2019, alibaba-gpu-2023, sdsc-sp2, kth-sp2, hpc2n, tpch, mooncake or azure-llm")
+          "google-2011, google-2019, alibaba-gpu-2023, sdsc-sp2, kth-sp2, hpc2n, sdsc-ds, lanl-cm5, tpch, mooncake or azure-llm")
   private String datasetName;
 
   @Option(

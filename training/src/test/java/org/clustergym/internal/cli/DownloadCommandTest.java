@@ -11,6 +11,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.clustergym.internal.download.Dataset;
+import org.clustergym.internal.io.Json;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -54,6 +56,15 @@ class DownloadCommandTest {
           "cpu_milli,memory_mib,num_gpu,gpu_milli\n" + "500,64,1,250\n".repeat(pods));
     }
     return "http://127.0.0.1:" + server.getAddress().getPort() + "/" + name;
+  }
+
+  @Test
+  void everyLogOfTheBatchSuiteCanBeDownloaded() {
+    assertThat(
+            Json.read(Cli.ROOT.resolve("configs/suites/batch-logs.json"))
+                .findValuesAsText("workload.trace"))
+        .hasSize(5)
+        .allSatisfy(log -> assertThat(Dataset.named(log, "a").format()).isEqualTo("swf"));
   }
 
   @Test

@@ -16,7 +16,6 @@ public record CommonFields(
     Spec.Field recent,
     Spec.Field load,
     Spec.Field priority,
-    Spec.Field arrivedInEpisode,
     Spec.Field queuedCount,
     Spec.Field time,
     int wholeQueueRow) {
@@ -29,7 +28,6 @@ public record CommonFields(
         spec.amounts("machines", "recent"),
         spec.amounts("cluster", "load"),
         spec.field("task", "priority"),
-        spec.field("task", "recent"),
         spec.field("queue", "count"),
         spec.field("cluster", "time"),
         spec.part("queue").shape().get(0) - 1);

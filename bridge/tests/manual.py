@@ -18,7 +18,12 @@ PAGES = sorted(
 
 # These pages run in the core tests, and all others with the clients. Each must print its texts.
 QUICK = {
-    "README.md": ["runs/first ", "runs/sdsc on Batch-v0", "kind: KubeSchedulerConfiguration"],
+    "README.md": [
+        "./clustergym leaderboard",
+        "runs/first ",
+        "runs/sdsc on Batch-v0",
+        "kind: KubeSchedulerConfiguration",
+    ],
     "docs/tutorial.md": ["First fit: ", "\\toprule", ".svg"],
     "docs/guides/whatif.md": [
         "cuts the mean wait from 25 min to 0 s",
@@ -54,6 +59,8 @@ _SHORTER = {
     r"clustergym demo\b.*": r"\g<0> --set cluster.machines=8 --set train.machines=4",
     r"clustergym leaderboard\b(?!.*--episodes)": r"\g<0> --episodes 4",
     r"--episodes \d+": "--episodes 4",
+    r"--iterations \d+": "--iterations 2",
+    r"clustergym distil\b.*": r"\g<0> --symbols 10 --set cluster.machines=16",
     r"(examples/\w+\.py .*--minutes) [\d.]+": r"\1 0.1",
     r'clustergym\.train\(\s*"[^"]+",': rf"\g<0> **{_ONE_ITERATION},",
     r"episodes=400": "episodes=2",

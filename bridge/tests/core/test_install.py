@@ -48,7 +48,9 @@ def test_the_installed_package_runs_the_first_lines_and_the_demo(source, root, t
     command = [scripts / "python", "-c", "import clustergym; clustergym.leaderboard('synth')"]
     assert "pip install pandas" in subprocess.run(command, capture_output=True, text=True).stderr
     brief = "--set cluster.machines=4 --set train.iterations=2"
-    assert "agent" in run(scripts / "clustergym", "demo", *brief.split(), cwd=tmp_path)
+    printed = run(scripts / "clustergym", "demo", *brief.split(), cwd=tmp_path)
+    assert "agent" in printed
+    assert "  clustergym leaderboard" in printed  # Not the checkout's ./clustergym.
     model = root / "training/src/test/resources/models/last-fit.onnx"
     assert float(run(scripts / "python", "-c", PLAY, model, cwd=tmp_path)) > 0
     (runtime,) = scripts.parent.glob("lib/**/onnxruntime.jar")

@@ -125,13 +125,20 @@ final class DemoCommand implements Subcommand {
         (pooled) is a reference line: the same episodes on one big machine.
 
         For a report that opens in a browser:
-          ./clustergym leaderboard synth --out board
+          %5$s leaderboard synth --out board
 
         To go on to Google's real trace (or import files that you have: see docs/guides/traces.md):
-          ./clustergym download google-2011
-          ./clustergym train configs/train/borg-repack.json --out runs/repack --minutes 5
-          ./clustergym evaluate BorgRepack-v0 --policy runs/repack --against tuned-cosine
+          %5$s download google-2011
+          %5$s train borg-repack --out runs/repack --minutes 5
+          %5$s evaluate BorgRepack-v0 --policy runs/repack --against tuned-cosine
         """
-            .formatted(scenario.id(), EPISODES, table, comparison.describe(scenario.score())));
+            .formatted(
+                scenario.id(),
+                EPISODES,
+                table,
+                comparison.describe(scenario.score()),
+                // The checkout's launcher sets this. An installed package has the command on the
+                // path.
+                System.getenv().getOrDefault("CLUSTERGYM_LAUNCHER", "clustergym")));
   }
 }

@@ -62,6 +62,7 @@ _SHORTER = {
     r"--iterations \d+": "--iterations 2",
     r"clustergym distil\b.*": r"\g<0> --symbols 10 --set cluster.machines=16",
     r"(examples/\w+\.py .*--minutes) [\d.]+": r"\1 0.1",
+    r"examples/batch_ppo\.py": r"\g<0> --iterations 1 --num-groups 2",
     r'clustergym\.train\(\s*"[^"]+",': rf"\g<0> **{_ONE_ITERATION},",
     r"episodes=400": "episodes=2",
     r"seconds=60": "seconds=2",

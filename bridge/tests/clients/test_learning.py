@@ -1,7 +1,10 @@
+import runpy
 import subprocess
 import sys
+from argparse import Namespace
 
 import gymnasium as gym
+import numpy as np
 import pytest
 import torch
 from torch.nn.utils import parameters_to_vector
@@ -72,6 +75,32 @@ def test_an_example_leaves_a_policy_that_plays(example, root, tmp_path):
 def test_the_other_examples_run(example, flags, expected, root, tmp_path):
     command = [sys.executable, root / f"bridge/examples/{example}.py", *flags]
     assert expected in subprocess.check_output(command, cwd=tmp_path, text=True)
+
+
+def test_the_one_file_ppo_learns_to_beat_random_choices(root, tmp_path):
+    script = root / "bridge/examples/batch_ppo.py"
+    flags = ["--iterations=6", "--jobs=256", f"--out={tmp_path / 'run'}"]
+    subprocess.run([sys.executable, script, *flags], check=True)
+    trained, random = (
+        clustergym.evaluate(policy, "Batch-v0", split="validation", episodes=20)["score"]
+        for policy in (tmp_path / "run", "random")
+    )
+    assert trained < 0.8 * random
+
+
+def test_the_one_file_ppo_charges_a_slowdown_to_the_wait_that_caused_it(root):
+    ppo = runpy.run_path(str(root / "bridge/examples/batch_ppo.py"))
+    # Two environments play one job. The first starts it at once, and so its episode ends. The
+    # second starts it a tick later, with a slowdown of 9: a cost of 4 in each of two ticks.
+    later = np.array([[0, 0], [0, ppo["TICK_S"]]])
+    record = ppo["Record"](later, later, np.array([[1, 0], [0, 9]]), np.array([[1, 1], [0, 1]]))
+    halving_hours = ppo["TICK_S"] / 3600 / np.log(2)
+    args = Namespace(
+        jobs=1, group_size=2, longest_coef=0, horizon_hours=halving_hours, cost_offset=1
+    )
+    # The second's discounted costs are 6 and then 4, so the baselines are 3 and 2.
+    expected = np.array([[3 / 4, -3 / 4], [0, -2 / 3]])
+    assert ppo["advantages_of"](record, args).numpy() == pytest.approx(expected)
 
 
 def test_a_curriculum_is_the_scenarios_own():

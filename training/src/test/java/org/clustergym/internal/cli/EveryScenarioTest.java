@@ -178,7 +178,8 @@ class EveryScenarioTest {
     Scenario scenario = load(id, Map.of());
     Env whole = scenario.newEnv("train");
     Spec spec = whole.spec();
-    FeatureTable table = FeatureTable.ofAgent(spec, scenario.inputs().features(spec), List.of());
+    FeatureTable table =
+        FeatureTable.ofAgent(spec, scenario.inputs().features(spec), input -> true, List.of());
     assumeFalse(table.unread().isEmpty(), "its inputs may read every column");
     Env sparing = scenario.newEnv("train");
     sparing.observation().readAllBut(table.unread());

@@ -79,14 +79,7 @@ final class Imitation {
         IntStream.range(0, weights.length)
             .mapToObj(i -> sum.terms().get(i).column(examples, sum.spreads()[i]))
             .toList();
-    double[][] curvatures = curvatures(columns, fittedChances);
-    double[][] inverse = new double[weights.length][];
-    Arrays.setAll(
-        inverse,
-        term ->
-            solve(
-                curvatures,
-                IntStream.range(0, weights.length).mapToDouble(i -> i == term ? 1 : 0).toArray()));
+    double[][] inverse = inverse(curvatures(columns, fittedChances));
     int dropped =
         IntStream.range(0, weights.length)
             .boxed()
@@ -114,23 +107,22 @@ final class Imitation {
   private List<Term> promising(Fit fit, List<Term> terms) {
     double[] chances = fittedChances;
     chances(fit.columns, fit.sum.weights(), chances);
-    double[][] known = curvatures(fit.columns, chances);
+    double[][] inverse = inverse(curvatures(fit.columns, chances));
+    List<float[]> known = fit.columns.stream().map(column -> centred(column, chances)).toList();
     double[] gains = new double[terms.size()];
     workers.forEach(
         gains.length,
         (worker, i) -> {
           float[] column = terms.get(i).column(examples, 1);
           double[] shared =
-              fit.columns.stream()
-                  .mapToDouble(other -> covariance(column, other, chances))
-                  .toArray();
-          double[] overlap = solve(known, shared);
-          double own = covariance(column, column, chances);
-          double left =
-              own
-                  - IntStream.range(0, shared.length)
-                      .mapToDouble(j -> shared[j] * overlap[j])
-                      .sum();
+              known.stream().mapToDouble(other -> covariance(column, other)).toArray();
+          double own = covariance(column, centred(column, chances));
+          double left = own;
+          for (int j = 0; j < shared.length; j++) {
+            for (int k = 0; k < shared.length; k++) {
+              left -= shared[j] * inverse[j][k] * shared[k];
+            }
+          }
           double slope = slope(column, chances);
           gains[i] =
               left < 1e-3 * own + 1e-10 ? 0 : slope * slope / left / (terms.get(i).symbols() + 3);
@@ -220,34 +212,68 @@ final class Imitation {
     return sum / examples.decisions();
   }
 
-  /** The second derivative by the weights of two columns. */
-  private double covariance(float[] a, float[] b, double[] chances) {
+  /** Each value less the mean of its decision, times its row's chance. */
+  private float[] centred(float[] column, double[] chances) {
     int[] starts = examples.starts();
-    double sum = 0;
+    float[] centred = new float[column.length];
     for (int decision = 0; decision < examples.decisions(); decision++) {
-      double meanA = 0;
-      double meanB = 0;
-      double product = 0;
+      // From the first row's value, so that a column that is level in a decision gives exactly 0.
+      double first = column[starts[decision]];
+      double mean = 0;
       for (int row = starts[decision]; row < starts[decision + 1]; row++) {
-        double weighted = chances[row] * a[row];
-        meanA += weighted;
-        meanB += chances[row] * b[row];
-        product += weighted * b[row];
+        mean += chances[row] * (column[row] - first);
       }
-      sum += product - meanA * meanB;
+      for (int row = starts[decision]; row < starts[decision + 1]; row++) {
+        centred[row] = (float) (chances[row] * (column[row] - first - mean));
+      }
     }
-    return sum / examples.decisions();
+    return centred;
+  }
+
+  /**
+   * The second derivative by the weights of two columns, of which one is {@link #centred}. Most of
+   * a fit's time goes here, so four sums run side by side.
+   */
+  private double covariance(float[] column, float[] centred) {
+    double a = 0;
+    double b = 0;
+    double c = 0;
+    double d = 0;
+    int row = 0;
+    for (; row < column.length - 3; row += 4) {
+      a += (double) column[row] * centred[row];
+      b += (double) column[row + 1] * centred[row + 1];
+      c += (double) column[row + 2] * centred[row + 2];
+      d += (double) column[row + 3] * centred[row + 3];
+    }
+    for (; row < column.length; row++) {
+      a += (double) column[row] * centred[row];
+    }
+    return (a + b + c + d) / examples.decisions();
   }
 
   private double[][] curvatures(List<float[]> columns, double[] chances) {
     double[][] matrix = new double[columns.size()][columns.size()];
     for (int i = 0; i < matrix.length; i++) {
+      float[] centred = centred(columns.get(i), chances);
       for (int j = 0; j <= i; j++) {
-        matrix[i][j] = covariance(columns.get(i), columns.get(j), chances) + (i == j ? RIDGE : 0);
+        matrix[i][j] = covariance(columns.get(j), centred) + (i == j ? RIDGE : 0);
         matrix[j][i] = matrix[i][j];
       }
     }
     return matrix;
+  }
+
+  private static double[][] inverse(double[][] matrix) {
+    return IntStream.range(0, matrix.length)
+        .mapToObj(
+            term ->
+                solve(
+                    matrix,
+                    IntStream.range(0, matrix.length)
+                        .mapToDouble(i -> i == term ? 1 : 0)
+                        .toArray()))
+        .toArray(double[][]::new);
   }
 
   /** Gauss-Seidel, which converges since the matrix is positive definite. */

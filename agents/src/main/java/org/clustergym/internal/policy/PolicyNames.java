@@ -21,6 +21,7 @@ import org.clustergym.env.Scenario;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.djl.Network;
 import org.clustergym.internal.djl.TorchScript;
+import org.clustergym.internal.io.Json;
 import org.clustergym.internal.network.Checkpoint;
 import org.clustergym.internal.network.Floats;
 import org.clustergym.internal.network.PythonOrigin;
@@ -54,6 +55,11 @@ public final class PolicyNames {
   /** The agent that ships for each scenario. */
   public static final String PRETRAINED = "pretrained";
 
+  /** The formula that ships for each scenario, distilled from its pretrained agent. */
+  public static final String DISTILLED = "distilled";
+
+  private static final List<String> SHIPPED = List.of(PRETRAINED, DISTILLED);
+
   private PolicyNames() {}
 
   /** The scenarios' heuristics first. Where several have one name, it is that of the first. */
@@ -66,7 +72,7 @@ public final class PolicyNames {
     Map<String, PolicyProvider> providers =
         Providers.byName(
             PolicyProvider.class, List.copyOf(heuristics.values()), PolicyProvider::name);
-    for (String name : Stream.concat(Stream.of(PRETRAINED), REFERENCES.stream()).toList()) {
+    for (String name : Stream.concat(SHIPPED.stream(), REFERENCES.stream()).toList()) {
       if (providers.containsKey(name)) {
         throw new InputException(
             "%s and a built-in policy are both named '%s'. Rename your own"
@@ -84,7 +90,22 @@ public final class PolicyNames {
   }
 
   public static List<String> names() {
-    return Stream.concat(providers().keySet().stream(), Stream.of(PRETRAINED)).toList();
+    return Stream.concat(providers().keySet().stream(), SHIPPED.stream()).toList();
+  }
+
+  /** Whether it is our own trained agent, or its formula. */
+  public static boolean isShipped(String name) {
+    return SHIPPED.contains(name);
+  }
+
+  /** The formula that a name stands for, if any. */
+  public static Optional<Formula> formula(String name, Scenario scenario) {
+    String file = "distilled/" + scenario.id() + ".json";
+    if (name.equals(DISTILLED)
+        && PolicyNames.class.getResource("/org/clustergym/configs/" + file) != null) {
+      return Optional.of(Formula.parse(Json.packaged(file).path("formula").asText()));
+    }
+    return Optional.of(name).filter(Formula::isNamedBy).map(Formula::parse);
   }
 
   public static boolean isReference(String name) {
@@ -98,7 +119,7 @@ public final class PolicyNames {
 
   /** Whether a policy has learnt from data: it is one that we ship trained, or a user's file. */
   public static boolean hasLearnt(String name) {
-    return name.equals(PRETRAINED) || isFile(name);
+    return isShipped(name) || isFile(name);
   }
 
   /** Whether it is a file or folder that exists, and so no misspelt name. */
@@ -128,9 +149,14 @@ public final class PolicyNames {
 
   /** Looks the policy up once, for many instances. */
   public static Function<Spec, Policy> factory(String name, Scenario scenario) {
-    if (Formula.isNamedBy(name)) {
-      Formula formula = Formula.parse(name);
-      return spec -> formula.newPolicy(scenario, spec);
+    Optional<Formula> formula = formula(name, scenario);
+    if (formula.isPresent()) {
+      return spec -> formula.get().newPolicy(scenario, spec);
+    } else if (name.equals(DISTILLED)) {
+      return spec -> {
+        throw new InputException(
+            scenario.id() + " has no distilled formula. Make one with clustergym distil");
+      };
     }
     PolicyProvider provider = providers().get(name);
     if (provider != null) {
@@ -222,7 +248,7 @@ public final class PolicyNames {
 
   /** The scenario with the actions that this policy is made for. */
   public static Scenario scenarioFor(String name, Scenario scenario) {
-    if (Formula.isNamedBy(name)) {
+    if (formula(name, scenario).isPresent()) {
       return scenario;
     }
     Map<String, Object> forRule = scenario.source().settingsForRule(name);
@@ -239,9 +265,9 @@ public final class PolicyNames {
 
   /** The same, for environments whose observations nothing but that policy reads. */
   public static Scenario scenarioOnlyFor(String name, Scenario scenario) {
-    return Formula.isNamedBy(name)
-        ? scenario.readOnlyBy(Formula.parse(name))
-        : scenarioFor(name, scenario);
+    return formula(name, scenario)
+        .map(scenario::readOnlyBy)
+        .orElseGet(() -> scenarioFor(name, scenario));
   }
 
   /** Our own heuristics and networks name devices, unless the settings say that they must not. */

@@ -22,6 +22,7 @@ final class ListCommand implements Subcommand {
     Map<String, String> policies = new LinkedHashMap<>();
     PolicyNames.providers().forEach((name, provider) -> policies.put(name, provider.description()));
     policies.put(PolicyNames.PRETRAINED, "our own trained agent for the scenario");
+    policies.put(PolicyNames.DISTILLED, "a short formula that plays like the pretrained agent");
     policies.put(
         PolicyNames.RECORDED,
         "a reference line, not a policy: what Borg, or your own scheduler, did");

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.clustergym.env.Catalog;
 import org.clustergym.env.Scenario;
 import org.clustergym.internal.board.Board;
 import org.clustergym.internal.evaluation.Result;
@@ -198,6 +199,22 @@ class LeaderboardTest {
               assertThat(table.absent()).isEmpty();
               assertThat(row(table, "pretrained").illegalActions()).isZero();
             });
+
+    // A formula names its inputs, so it stops playing if one of them is renamed.
+    List<String> distilled =
+        Scenario.ids().stream()
+            .filter(id -> Files.exists(Cli.ROOT.resolve("configs/distilled/" + id + ".json")))
+            .toList();
+    assertThat(distilled).isNotEmpty();
+    for (String id : distilled) {
+      boolean sized = Catalog.defaults(id).has("cluster.machines");
+      String flags =
+          " --json --episodes 1" + (sized ? " --set cluster.machines=4" : "") + " --policy";
+      String formula = Json.packaged("distilled/" + id + ".json").path("formula").asText();
+      assertThat(Cli.run("evaluate " + id + flags, "distilled").json().get("episodes"))
+          .isNotEmpty()
+          .isEqualTo(Cli.run("evaluate " + id + flags, formula).json().get("episodes"));
+    }
   }
 
   @Test

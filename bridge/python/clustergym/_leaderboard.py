@@ -29,6 +29,7 @@ def leaderboard(
     episodes: int | None = None,
     rank_by: str | None = None,
     limits: Sequence[str] = (),
+    columns: Sequence[str] = (),
     pooled: bool = False,
     features: bool = False,
     threads: int | None = None,
@@ -42,6 +43,7 @@ def leaderboard(
     `rank_by` names a measure, and `limits` those in which a ranked entry is no worse than the
     baseline. `unseen` gives each name runs, which play only the logs that they never saw. With
     `pooled`, the tables are ranked together, and the rows are those of `pooled.csv`.
+    `columns` chooses those of the report's tables.
     Other keyword arguments change the settings of the scenarios that have them.
     """
     if not find_spec("pandas"):
@@ -57,6 +59,7 @@ def leaderboard(
                 for name, each in entries
             ),
             *(f"--unseen={name}={os.fspath(run)}" for name, run in _each(unseen)),
+            *(f"--columns={key}" for key in ([columns] if isinstance(columns, str) else columns)),
             *(["--pool"] if pooled else []),
             *(f"--merge={os.fspath(file)}" for file in merge),
             *([] if episodes is None else [f"--episodes={episodes}"]),

@@ -66,12 +66,14 @@ def test_bad_arguments_are_refused_before_any_function_plays():
             clustergym.leaderboard("synth", add=add)
 
 
-def test_on_five_real_logs_random_ranks_below_the_best_rule(cli, root):
+def test_on_five_real_logs_random_ranks_below_the_best_rule(cli, root, tmp_path, monkeypatch):
     traces = root.parent / "shared/traces/swf"
     if not traces.is_dir():
         pytest.skip("needs the real traces in ../shared")
+    # Other tests have synthetic stores of these names.
+    monkeypatch.setenv("CLUSTERGYM_HOME", str(tmp_path))
     for store in "sdsc-sp2", "kth-sp2", "hpc2n", "sdsc-ds", "lanl-cm5":
-        cli("import", "swf", next(traces.glob(f"{store.upper()}-*")), "--name", store, "--replace")
+        cli("import", "swf", next(traces.glob(f"{store.upper()}-*")), "--name", store)
     table = clustergym.leaderboard("batch-logs", pooled=True)
     assert table["log"].nunique() == 5
     pooled = table[table["log"].isna() & (table["measure"] == "bounded_slowdown")]

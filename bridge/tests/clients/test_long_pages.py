@@ -9,6 +9,7 @@ TEXTS = {
     "docs/guides/add-a-scenario.md": ["shortest-queue"],
     "docs/guides/java.md": ["Mean wait: ", "headroom on BorgSynth-v0", "-Infinity]"],
     "docs/guides/kubernetes.md": ["kind: ClusterRole", "kind: KubeSchedulerConfiguration"],
+    "docs/guides/leaderboard.md": ["Pooled over sdsc-sp2", "formula's mean (tail)"],
     "docs/guides/rl-libraries.md": [
         "CleanRL: [",
         "TorchRL: (50,)",

@@ -39,24 +39,24 @@ def page_folder(board):
 
 def column(page, number):
     cells = page.locator(f"#ranking td:nth-child({number})")
-    return cells.evaluate_all("cells => cells.map(cell => cell.firstChild?.textContent)")
+    return cells.evaluate_all("cells => cells.map(cell => cell.innerText.trim().split(/\\n/)[0])")
 
 
 def test_the_table_shows_names_as_text_and_sorts(page, board):
     rows = json.loads((board / "results.json").read_text())["tables"][0]["rows"]
     assert column(page, 2) == [row["name"] for row in rows]
     assert set(NAMES) < set(column(page, 2))
+    page.get_by_label("IQM").check()
     for descending in False, True:
         page.get_by_role("button", name="IQM").click()
-        shown = [float(text.replace(",", "")) for text in column(page, 5)]
+        shown = [float(text.replace(",", "")) for text in column(page, 4)]
         assert shown == sorted(shown, reverse=descending)
 
 
 def test_every_chart_draws_and_the_slider_moves_the_viewer(page):
-    for chart in "paired", "curves", "film-0", "film-1":
-        assert page.locator(f"#{chart} canvas").first.is_visible()
+    for chart in "#paired svg", "#trade svg", "#curves svg", "#film-0 canvas", "#film-1 canvas":
+        assert page.locator(chart).first.is_visible()
     page.select_option("#paired-policy", label=NAMES[0])
-    page.locator("#curves").hover()
     page.locator("#time").fill("0")
     before = page.inner_text("#moment-0")
     page.get_by_role("button", name="Play").click()
@@ -88,7 +88,7 @@ def test_in_print_every_column_and_chart_is_on_the_paper(page):
     page.evaluate(f'() => {{ matchMedia("print").onchange = () => (window.printed = {film}); }}')
     page.emulate_media(media="print", color_scheme="dark")
     page.wait_for_function(
-        """paper => [...document.querySelectorAll("#ranking th, canvas")]
+        """paper => [...document.querySelectorAll("#ranking th, svg, canvas")]
             .every(each => each.getBoundingClientRect().right <= paper)""",
         arg=paper,
         timeout=5000,
@@ -110,16 +110,16 @@ def test_choices_outlast_a_reload_and_exports_are_what_they_claim(page, board):
     assert page.inner_text("#title").startswith("Staging-v0")
     assert page.input_value("#policy-0") == "first-fit"
     assert column(page, 2) == ranked
-    assert ranked[-1].startswith("bound")  # It has no wait, and so comes last.
-    means = [float(text.replace(",", "")) for text in column(page, 3)[:-1]]
+    assert "bound (unsuited): its result has no p99_wait_s" in page.inner_text("#absent")
+    means = [float(text.replace(",", "")) for text in column(page, 3)]
     assert means == sorted(means)
-
-    def saved(button):
-        with page.expect_download() as download:
-            page.click(button)
-        return download.value.path().read_text()
-
-    assert saved("#save-latex").strip() in (board / "results.tex").read_text()
-    assert "| first-fit" in saved("#save-markdown")
-    for svg in saved("[data-save=trade]"), *(f.read_text() for f in board.glob("figures/*.svg")):
-        assert ElementTree.fromstring(svg).tag.endswith("svg")
+    with page.expect_download() as download:
+        page.click("#save-markdown")
+    lines = download.value.path().read_text().splitlines()
+    assert [line.split(" | ")[0].strip("| ") for line in lines[4 : 4 + len(ranked)]] == column(
+        page, 1
+    )
+    figures = list(board.glob("figures/*.svg"))
+    assert figures
+    for figure in figures:
+        assert ElementTree.parse(figure).getroot().tag.endswith("svg")

@@ -1,4 +1,4 @@
-// What every page with charts shares. Names come from users, so they only ever become text nodes or canvas text.
+// What every page with charts shares. Names come from users, so they only ever become text.
 
 const palette = () => [colour("agent"), colour("accent"), "#2da44e", "#bf3989", "#8250df", "#bf8700", "#1b7c83", "#6e7781"];
 
@@ -58,7 +58,15 @@ function saveChart(id) {
 
 /** Calls `show` now and when the colours change, and keeps its charts fitted to the window or the paper. */
 function keepDrawn(show) {
-  document.querySelectorAll("[data-save]").forEach((button) => (button.onclick = () => saveChart(button.dataset.save)));
+  // A saved chart is for paper, so it has the light colours.
+  function saveInLight(id) {
+    document.documentElement.classList.add("light");
+    show();
+    saveChart(id);
+    document.documentElement.classList.remove("light");
+    show();
+  }
+  document.querySelectorAll("[data-save]").forEach((button) => (button.onclick = () => saveInLight(button.dataset.save)));
   function resize() {
     for (const box of document.querySelectorAll(".chart")) {
       const chart = echarts.getInstanceByDom(box);

@@ -1,65 +1,60 @@
-// What the leaderboard's sections share.
+// What the leaderboard's sections share: the reader's choices, and the table and measure that are shown.
 
 const board = JSON.parse(byId("board").textContent);
 
-function average(values) {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
-}
+/** All that the reader has chosen. It lives in the address, so that a reload or a link shows the same view. */
+let chosen = new URLSearchParams(location.hash.slice(1));
 
-/** What the reader has chosen. It lives in the address, so that a reload or a link keeps it. */
-const chosen = new URLSearchParams(location.hash.slice(1));
+/** The choices that another measure makes anew. */
+const FOLLOWING_THE_MEASURE = ["sort", "paired-other", "trade-x", "trade-y", "policy-1", "episode"];
 
-function remember(key, value) {
+function remember(key, value, forgotten = []) {
+  forgotten.forEach((each) => chosen.delete(each));
   chosen.set(key, value);
   history.replaceState(null, "", `#${chosen}`);
 }
 
-/** Fills a select with values, and returns a function that gives the chosen position. */
-function choose(id, values, standard, onChange, labels = values) {
+/** Fills a select, and returns the chosen value. */
+function choose(id, values, standard, onChange, labels = values, forgotten = []) {
   const select = byId(id);
   select.replaceChildren(...values.map((value, i) => element("option", { value }, labels[i])));
-  const remembered = values.indexOf(chosen.get(id));
-  select.selectedIndex = remembered >= 0 ? remembered : standard;
+  select.selectedIndex = Math.max(0, values.indexOf(values.includes(chosen.get(id)) ? chosen.get(id) : standard));
   select.onchange = () => {
-    remember(id, select.value);
+    remember(id, select.value, forgotten);
     onChange();
   };
-  return () => select.selectedIndex;
+  return values[select.selectedIndex];
 }
 
-/** The measures that have a better direction, and that some row has. */
-function rankable(table) {
-  return table.measures.filter(({ name, better }) => better !== "NEITHER" && table.rows.some((row) => name in row.measures));
+/** A name for a saved file, as in "Batch-v0_test_p99_wait_s_table.tex". */
+function fileName(table, measure, ending) {
+  return `${table.label} ${measure} ${ending}`.replace(/[^\w.-]+/g, "_");
 }
 
-/** An axis that fits its values: logarithmic where they span over two powers of ten. */
-function fitted(values) {
-  const [least, most] = [Math.min(...values), Math.max(...values)];
-  return least > 0 && most > 100 * least ? { type: "log" } : { type: "value" };
-}
-
-/** The positions of the two rows to compare at first: the best other one, and the baseline. */
-function firstPair(table, rows) {
-  const baseline = Math.max(0, rows.findIndex((row) => row.name === table.baseline));
-  const agent = rows.findIndex((row, i) => row.kind === "agent" && i !== baseline);
-  return [agent >= 0 ? agent : Math.max(0, rows.findIndex((row, i) => i !== baseline)), baseline];
-}
-
-function start(sections) {
-  const shown = () => (board.tables[chosen.get("table") - 1] ? chosen.get("table") - 1 : 0);
+/** Each section is a function of a table and a measure. A pool has only its ranking. */
+function start(ranking, sections) {
   function show() {
-    [...byId("tabs").children].forEach((tab, i) => tab.setAttribute("aria-pressed", i === shown()));
-    sections.forEach((section) => section(board.tables[shown()]));
+    const pool = board.tables.findIndex((table) => !table.scenario);
+    const position = board.tables[chosen.get("table") - 1] ? chosen.get("table") - 1 : Math.max(0, pool);
+    const table = board.tables[position];
+    [...byId("tabs").children].forEach((tab, i) => tab.setAttribute("aria-pressed", i === position));
+    const measure = choose("rank-by", Object.keys(table.views), table.ranked_by, show, undefined, FOLLOWING_THE_MEASURE);
+    pause();
+    ranking(table, measure);
+    byId("entries").hidden = !table.rows.length;
+    if (table.rows.length) sections.forEach((section) => section(table, measure));
   }
   byId("about").textContent = `Suite ${board.suite}, ClusterGym ${board.version}`;
   board.tables.forEach((table, i) => {
-    const key = table.sweep || "cluster.machines";
-    const label = `${table.scenario} ${table.split}${key in table.settings ? `, ${key}=${table.settings[key]}` : ""}`;
     const onclick = () => {
-      remember("table", i + 1);
+      remember("table", i + 1, ["episode"]);
       show();
     };
-    byId("tabs").append(element("button", { onclick }, label));
+    byId("tabs").append(element("button", { onclick }, table.label));
+  });
+  addEventListener("hashchange", () => {
+    chosen = new URLSearchParams(location.hash.slice(1));
+    show();
   });
   keepDrawn(show);
 }

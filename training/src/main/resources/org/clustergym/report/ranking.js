@@ -1,20 +1,20 @@
-// The sortable table, and what its columns mean.
+// The table, which the reader can sort and choose the columns of. What is saved is the sheet that is shown.
 
+/** By a column's key. */
 const MEANINGS = [
-  [/^#$/, "The rank by the table's own measure. Reference lines, and entries that break a limit, have none."],
-  [/^Mean$/, "The mean over the episodes and any training seeds, with its interval."],
-  [/^(Log scale|Interval)$/, "The same mean and interval, drawn."],
-  [/^IQM$/, "The mean of the middle half of the episodes, which the few worst cannot move."],
-  [/^Difference$/, "The mean less the baseline's, on the same episodes. A lead counts only if its interval leaves out zero."],
-  [/^P\(better\)$/, "The chance of beating the baseline in an episode. A draw counts half."],
-  [/^gap closed/, "How far the entry's mean score has come from the best heuristic's, at 0, to the bound that no policy can beat, at 100."],
-  [/^score$/, "The scenario's own score."],
+  [/^rank$/, "The rank by the chosen measure. “=” marks a tie. Reference lines, and entries that break a limit, have none."],
+  [/^mean$/, "The mean over the episodes and any training seeds, with its interval. In a pool it is the ratio to the baseline's mean."],
+  [/^over_logs$/, "The same ratio. Its interval also covers the choice of the logs, so it says what to expect of others like them."],
+  [/^iqm$/, "The mean of the middle half of the episodes, which the few worst cannot move."],
+  [/^difference$/, "The mean less the baseline's, on the same episodes. A lead counts only if its interval leaves out zero."],
+  [/^improvement$/, "The chance of beating the baseline in an episode. A draw counts half."],
+  [/^gap_closed/, "How far the entry's mean score has come from the best heuristic's, at 0, to the bound that no policy can beat, at 100."],
   [/^unplaceable$/, "Tasks or jobs that the cluster could never run."],
-  [/^mean wait/, "The mean time from arrival to start."],
-  [/^p50 wait/, "The median wait."],
-  [/^p99 wait/, "The wait that 99% of an episode's tasks or jobs stay within."],
-  [/^size weighted wait/, "The mean wait, with large tasks counting for more. It rises when a policy starves them."],
-  [/^max wait/, "An episode's longest wait."],
+  [/^mean_wait/, "The mean time from arrival to start."],
+  [/^p50_wait/, "The median wait."],
+  [/^p99_wait/, "The wait that 99% of an episode's tasks or jobs stay within."],
+  [/^size_weighted_wait/, "The mean wait, with large tasks counting for more. It rises when a policy starves them."],
+  [/^max_wait/, "An episode's longest wait."],
   [/^energy/, "The energy that the machines drew in an episode."],
   [/^utilisation/, "The share that is allocated, over time."],
   [/^stranded/, "The share that is free, but that the lack of another resource makes useless."],
@@ -24,123 +24,96 @@ const MEANINGS = [
   [/decision$/, "The time that the policy takes to decide, on the machine that made this page."],
 ];
 
-function remarks(row, measure) {
-  const small = (text) => [element("small", {}, text)];
-  const seeds = row.runs.map((run) => run.result.means[measure]).filter((mean) => mean !== undefined);
-  return [
-    ...(["heuristic", "agent"].includes(row.kind) ? [] : small(row.kind)),
-    ...(seeds.length > 1 ? small(`${seeds.length} training seeds: ${number(Math.min(...seeds))} to ${number(Math.max(...seeds))}`) : []),
-    ...(row.breaks.length ? small(`worse than the baseline in ${row.breaks.join(", ")}`) : []),
-  ];
+function meaningOf(key) {
+  return MEANINGS.find(([pattern]) => pattern.test(key))?.[1] ?? "";
 }
 
-/** Waits span orders of magnitude, so their bars are on a log scale. */
-function bars(table) {
-  const scale = table.higher_is_better ? (value) => value : Math.asinh;
-  const least = Math.min(...table.rows.map((row) => scale(row.mean.low ?? row.mean.value)));
-  const span = Math.max(...table.rows.map((row) => scale(row.mean.high ?? row.mean.value))) - least || 1;
+/** Draws means and their intervals. Waits span orders of magnitude, so where lower is better the scale is logarithmic. */
+function bars(view) {
+  const scale = view.higher_is_better ? (value) => value : Math.asinh;
+  const least = Math.min(...view.means.map((mean) => scale(mean.low ?? mean.value)));
+  const span = Math.max(...view.means.map((mean) => scale(mean.high ?? mean.value))) - least || 1;
   const at = (value) => 4 + (92 * (scale(value) - least)) / span;
-  return ({ mean }) => [
+  return (mean) =>
     element(
       "div",
-      { className: "bar" },
+      { className: "bar", ariaHidden: "true" },
       element("span", { className: "range", style: `left:${at(mean.low ?? mean.value)}%;right:${100 - at(mean.high ?? mean.value)}%` }),
       element("span", { className: "point", style: `left:${at(mean.value)}%` }),
-    ),
-  ];
+    );
 }
 
-/** For another measure than the table's own, there are its mean and its paired difference. */
-function columnsOf(table, measure, ranked) {
-  const own = measure.name === table.ranked_by;
-  const score = (value) => number(value, measure.unit === "%" ? 2 : undefined);
-  const signed = (value) => (value > 0 ? "+" : "") + score(value);
-  const estimate = (title, of, text, paired) => ({
-    title,
-    key: (row) => of(row)?.value ?? Infinity,
-    cell: (row) => {
-      const { value, low = null, high } = of(row) ?? {};
-      return value === undefined || (paired && row.name === table.baseline)
-        ? ["–"]
-        : [text(value), ...(low === null ? [] : [element("small", {}, `${text(low)} to ${text(high)}`)])];
-    },
-  });
-  const text = (key) => (table.measures.some(({ name, unit }) => name === key && unit === "share") ? (share) => `${number(100 * share, 1)}%` : number);
-  const others = Object.entries(table.titles).filter(([key]) => table.rows.some((row) => row.measures[key]));
-  const place = (row) => (own ? (row.rank ? (row.tied ? "=" : "") + row.rank : "") : row.rank ? String(ranked.filter((each) => each.rank).indexOf(row) + 1) : "");
-  return [
-    { title: "#", key: (row) => ranked.indexOf(row), cell: (row) => [place(row)] },
-    { title: "Policy", key: (row) => row.name.toLowerCase(), cell: (row) => [row.name, ...remarks(row, measure.name)] },
-    estimate("Mean", (row) => (own ? row.mean : { value: row.measures[measure.name] }), score),
-    own && { title: table.higher_is_better ? "Interval" : "Log scale", key: (row) => row.mean.value, cell: bars(table) },
-    own && estimate("IQM", (row) => row.iqm, score),
-    estimate("Difference", (row) => row.differences[measure.name], signed, true),
-    own && estimate("P(better)", (row) => row.improvement, (chance) => number(chance, 2), true),
-    ...others.map(([key, title]) => ({
-      title,
-      key: (row) => row.measures[key] ?? Infinity,
-      cell: (row) => [key in row.measures ? text(key)(row.measures[key]) : "–"],
-    })),
-  ].filter(Boolean);
+/** Empty cells come last either way. */
+function compareCells(a, b, sign) {
+  if (!a.text || !b.text) return !a.text - !b.text;
+  return sign * (a.order === null ? a.text.localeCompare(b.text, "en") : a.order - b.order);
 }
 
-function fillRanking(table, columns, sortedBy, sign) {
-  const { key } = columns[sortedBy];
-  const rows = [...table.rows].sort((a, b) => sign * ((key(a) > key(b)) - (key(a) < key(b))));
-  const heads = columns.map(({ title }, i) => {
+/** The view's sheet with the reader's columns and order. A sort is a column's key, after "-" if it descends. */
+function shownSheet(view) {
+  const { columns, lines } = view.sheet;
+  const keys = chosen.get("columns")?.split(",");
+  const isShown = (column, i) => i < LEADING_COLUMNS || (keys ? keys.includes(column.key) || keys.includes("all") : column.chosen);
+  const kept = columns.flatMap((column, i) => (isShown(column, i) ? [i] : []));
+  const sort = [chosen.get("sort"), "rank"].find((each) => kept.some((i) => [columns[i].key, `-${columns[i].key}`].includes(each)));
+  const by = columns.findIndex(({ key }) => [key, `-${key}`].includes(sort));
+  const sign = sort === columns[by].key ? 1 : -1;
+  const sorted = lines.map((line, i) => ({ ...line, mean: view.means[i] })).sort((a, b) => compareCells(a.cells[by], b.cells[by], sign));
+  return { ...view.sheet, sort, columns: kept.map((i) => columns[i]), lines: sorted.map((line) => ({ ...line, cells: kept.map((i) => line.cells[i]) })) };
+}
+
+function fillTable(view, sheet, redraw) {
+  const heading = ({ key, title }, i) => {
     const onclick = () => {
-      fillRanking(table, columns, i, i === sortedBy ? -sign : 1);
+      remember("sort", sheet.sort === key ? `-${key}` : key);
+      redraw();
       byId("ranking").querySelectorAll("th button")[i].focus();
     };
-    const ariaSort = i === sortedBy ? (sign > 0 ? "ascending" : "descending") : "none";
-    return element("th", { scope: "col", ariaSort, title: meaningOf(title) }, element("button", { onclick }, title));
-  });
-  const line = (row) => element("tr", { className: row.kind }, ...columns.map(({ cell }) => element("td", {}, ...cell(row))));
-  byId("ranking").replaceChildren(element("thead", {}, element("tr", {}, ...heads)), element("tbody", {}, ...rows.map(line)));
+    const ariaSort = sheet.sort === key ? "ascending" : sheet.sort === `-${key}` ? "descending" : "none";
+    return element("th", { scope: "col", ariaSort, title: meaningOf(key) }, element("button", { onclick }, title));
+  };
+  const bar = bars(view);
+  const cell = (line, { text, note }, i) => {
+    const figures = element("div", {}, text, ...(note ? [element("small", {}, note)] : []));
+    return element("td", {}, sheet.columns[i].key === "mean" ? element("div", { className: "barred" }, bar(line.mean), figures) : figures);
+  };
+  const row = (line) => element("tr", { className: line.kind }, ...line.cells.map((each, i) => cell(line, each, i)));
+  byId("ranking").replaceChildren(element("thead", {}, element("tr", {}, ...sheet.columns.map(heading))), element("tbody", {}, ...sheet.lines.map(row)));
 }
 
-function meaningOf(title) {
-  return MEANINGS.find(([pattern]) => pattern.test(title))?.[1] ?? "";
+function fillColumnChoices(view, sheet, redraw) {
+  const shown = sheet.columns.slice(LEADING_COLUMNS).map(({ key }) => key);
+  const box = ({ key, title }, i) => {
+    const onchange = () => {
+      remember("columns", shown.includes(key) ? shown.filter((each) => each !== key) : [...shown, key]);
+      redraw();
+      byId("columns").querySelectorAll("input")[i].focus();
+    };
+    return element("label", {}, element("input", { type: "checkbox", checked: shown.includes(key), onchange }), ` ${title}`);
+  };
+  byId("columns").replaceChildren(...view.sheet.columns.slice(LEADING_COLUMNS).map(box));
+  byId("all-columns").onclick = () => {
+    remember("columns", "all");
+    redraw();
+  };
 }
 
-function summaryOf(table, measure) {
-  const settings = Object.entries(table.settings).map(([key, value]) => `, ${key}=${value}`).join("");
-  return [
-    `${table.episodes} episodes of seed ${table.seed}${settings}.`,
-    ...table.altered.map((change) => `The trace is altered: ${change}.`),
-    table.independent_episodes < table.episodes && `They overlap, and count as ${number(table.independent_episodes)}.`,
-    table.rows.some((row) => row.mean.low === null) && "There is too little independent data for intervals or ranks.",
-    `Ranked by ${measure.name}, of which ${measure.better.toLowerCase()} is better.`,
-    `Differences are paired, against ${table.baseline}.`,
-    table.gap_remark,
-    measure.name !== table.ranked_by && `For ties and exports by this measure, run the leaderboard with --rank-by ${measure.name}.`,
-  ].filter(Boolean).join(" ");
+function showRanking(table, measure) {
+  const view = table.views[measure];
+  const sheet = shownSheet(view);
+  const redraw = () => showRanking(table, measure);
+  fillTable(view, sheet, redraw);
+  fillColumnChoices(view, sheet, redraw);
+  const explained = view.sheet.columns.filter(({ key }) => meaningOf(key));
+  byId("title").textContent = table.label;
+  byId("summary").textContent = sheet.title;
+  byId("absent").replaceChildren(...sheet.notes.map((note) => element("li", {}, note)));
+  byId("meanings").replaceChildren(...explained.flatMap(({ key, title }) => [element("dt", {}, title), element("dd", {}, meaningOf(key))]));
+  byId("save-latex").onclick = () => save(fileName(table, measure, "table.tex"), "text/plain", latexOf(sheet));
+  byId("save-markdown").onclick = () => save(fileName(table, measure, "table.md"), "text/markdown", markdownOf(sheet));
 }
 
-function showRanking(table) {
-  const measures = table.rows.length ? rankable(table) : table.measures;
-  const names = measures.map(({ name }) => name);
-  const by = choose("rank-by", names, names.indexOf(table.ranked_by), fill);
-
-  function fill() {
-    const measure = measures[by()];
-    const cost = (row) => (measure.better === "HIGHER" ? -1 : 1) * (row.measures[measure.name] ?? NaN);
-    const last = (row) => !["heuristic", "agent"].includes(row.kind) || isNaN(cost(row));
-    const ranked = measure.name === table.ranked_by ? table.rows : [...table.rows].sort((a, b) => last(a) - last(b) || cost(a) - cost(b) || 0);
-    const columns = columnsOf(table, measure, ranked);
-    fillRanking(table, columns, 0, 1);
-    byId("summary").textContent = summaryOf(table, measure);
-    const explained = columns.filter(({ title }) => meaningOf(title));
-    byId("meanings").replaceChildren(...explained.flatMap(({ title }) => [element("dt", {}, title), element("dd", {}, meaningOf(title))]));
-  }
-  fill();
-
-  const oneLine = (name) => name.replace(/\s+/g, " ");
-  const commands = ({ name, runs }) => runs.map((run, seed) => `# ${oneLine(name)}${runs.length > 1 ? `, run ${seed + 1}` : ""}\n${run.result.command}`);
-  byId("title").textContent = `${table.scenario}, ${table.split} split`;
-  byId("save-latex").onclick = () => save("table.tex", "text/plain", table.latex);
-  byId("save-markdown").onclick = () => save("table.md", "text/markdown", table.markdown);
-  byId("absent").replaceChildren(...table.absent.map(({ name, status, reason }) => element("li", {}, `${name} (${status}): ${reason}`)));
+function showCommands(table) {
   byId("fingerprint").textContent = `Trace fingerprint: ${table.trace_fingerprint}`;
-  byId("commands").textContent = table.rows.flatMap(commands).join("\n");
+  byId("commands").textContent = table.rows.flatMap((row) => row.runs.map((run) => `# ${runName(row, run)}\n${run.command}`)).join("\n");
 }

@@ -2,6 +2,7 @@ package org.clustergym.internal.evaluation;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import java.util.function.DoubleUnaryOperator;
 import org.clustergym.env.Measure;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,14 @@ public record Estimate(
 
   public boolean excludes(double other) {
     return low != null && high != null && (low > other || high < other);
+  }
+
+  /** On another scale, by a function that rises. */
+  public Estimate map(DoubleUnaryOperator rising) {
+    return new Estimate(
+        rising.applyAsDouble(value),
+        low == null ? null : rising.applyAsDouble(low),
+        high == null ? null : rising.applyAsDouble(high));
   }
 
   /** With its interval cut to the values that are possible. */

@@ -46,7 +46,7 @@ public record Home(Path folder) {
     Path file = store(name).resolve(Manifest.FILE);
     if (!Files.exists(file)) {
       String format = TraceFormats.all().containsKey(name) ? name : "FORMAT";
-      throw new InputException(
+      throw new MissingStoreException(
           "there is no trace store '%s' in %s%s. Make it with: clustergym import %s PATH --name %s%s"
               .formatted(
                   name,

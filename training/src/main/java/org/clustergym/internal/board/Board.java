@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -18,6 +19,7 @@ import org.clustergym.internal.evaluation.Result;
 import org.clustergym.internal.evaluation.Statistics;
 import org.clustergym.internal.io.Format;
 import org.clustergym.internal.io.Json;
+import org.clustergym.internal.policy.PolicyNames;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -137,6 +139,32 @@ public record Board(
       return rows.stream().filter(row -> row.name().equals(name)).findFirst();
     }
 
+    /** The ranked measure, and each other one that has a direction and is not 0 in every row. */
+    List<Measure> rankable() {
+      return measures.stream()
+          .filter(
+              each ->
+                  each.name().equals(rankedBy)
+                      || (each.better() != Measure.Better.NEITHER
+                          && rows.stream()
+                              .anyMatch(
+                                  row ->
+                                      row.measures.values().getOrDefault(each.name(), 0.0) != 0)))
+          .toList();
+    }
+
+    /**
+     * The entry to show against the baseline: the user's best, or the best agent, or the runner-up.
+     */
+    Optional<Row> rival() {
+      return rows.stream()
+          .filter(row -> !row.name.equals(baseline))
+          .min(
+              Comparator.comparing((Row row) -> !row.isAdded())
+                  .thenComparing(row -> row.kind != Kind.AGENT))
+          .or(() -> row(baseline));
+    }
+
     Table with(Measure by, String best, List<Row> ranked, List<Absence> without) {
       return new Table(
           scenario,
@@ -204,7 +232,14 @@ public record Board(
       Map<String, Estimate> differences,
       List<String> breaks,
       List<Run> runs) {
-    Row with(Measures other) {
+    /** Whether it is the user's own, and not a policy that we ship under this name. */
+    boolean isAdded() {
+      return kind != Kind.REFERENCE
+          && (!name.equals(runs.get(0).result.policy())
+              || (kind == Kind.AGENT && !PolicyNames.isShipped(name)));
+    }
+
+    Row with(Measures other, List<Run> otherRuns) {
       return new Row(
           rank,
           tied,
@@ -218,7 +253,7 @@ public record Board(
           other,
           differences,
           breaks,
-          runs);
+          otherRuns);
     }
   }
 

@@ -26,6 +26,9 @@ import org.clustergym.internal.util.Workers;
 
 /** Makes a leaderboard. Every entry is checked as it is entered, before any is played. */
 public final class Contest {
+  /** The entry of {@code --runs}. */
+  public static final String TRAINED = "trained";
+
   private static final int MAX_NAME_LENGTH = 200;
 
   private final Suite suite;
@@ -113,6 +116,11 @@ public final class Contest {
     }
     if (!policies.isEmpty()) {
       ownTables().forEach(table -> enter(table, name, policies, scope));
+      if (scope == Scope.OWN && matches.stream().noneMatch(match -> match.name.equals(name))) {
+        throw new InputException(
+            "no run in %s trained on a scenario and log of this suite. Choose another suite, or give them to --add"
+                .formatted(String.join(", ", sources)));
+      }
     }
   }
 
@@ -166,7 +174,7 @@ public final class Contest {
   private void enter(Ranking table, String name, List<String> policies, Scope scope) {
     List<String> playing = scope.playing(policies, table.plan());
     playing.forEach(policy -> enter(table, name, policy));
-    if (playing.isEmpty()) {
+    if (playing.isEmpty() && scope != Scope.OWN) {
       table.add(
           new Board.Absence(
               name, "unsuited", scope.objection(policies.get(0), table.episodes()).orElseThrow()));
@@ -235,7 +243,8 @@ public final class Contest {
     merged.add(() -> table.merge(name, kind, runs, FilenameUtils.getBaseName(file.toString())));
   }
 
-  public Board play(Workers workers, Path cache, Progress progress) {
+  /** {@code filmed} also plays some episodes again, for the page's viewer. */
+  public Board play(Workers workers, Path cache, boolean filmed, Progress progress) {
     Player player = new Player(workers, cache);
     long total = matches.stream().mapToLong(match -> match.table.episodes().count()).sum();
     long done = 0;
@@ -250,15 +259,30 @@ public final class Contest {
     }
     added.forEach(Runnable::run);
     merged.forEach(Runnable::run);
-    for (Match match : matches) {
-      if (!PolicyNames.isReference(match.policy)) {
-        match.table.film(
-            match.name, chosen -> player.film(match.table.episodes(), match.policy, chosen));
-      }
-    }
-    List<Board.Table> ranked = tables.stream().map(Ranking::rank).toList();
+    List<Board.Table> ranked =
+        tables.stream().map(table -> filmed ? film(table, player) : table.rank()).toList();
     Pool pool = suite.pooled() ? new Pooling(ranked, Pooling.logsOf(suite)).rank() : null;
     return new Board(Disk.productVersion(), suite.name(), ranked, pool);
+  }
+
+  /** The ranked table, with films of the runs that were played here. */
+  private Board.Table film(Ranking ranking, Player player) {
+    Board.Table table = ranking.rank();
+    FilmPlan plan = new FilmPlan(table);
+    List<Board.Row> rows = new ArrayList<>();
+    for (Board.Row row : table.rows()) {
+      List<Board.Run> runs = new ArrayList<>();
+      for (Board.Run run : row.runs()) {
+        String policy = run.result().policy();
+        boolean played = matches.contains(new Match(ranking, row.name(), policy));
+        runs.add(
+            played && !PolicyNames.isReference(policy)
+                ? run.with(player.film(ranking.episodes(), policy, plan.episodes(row.name(), run)))
+                : run);
+      }
+      rows.add(row.with(row.measures(), runs));
+    }
+    return table.with(table.measure(table.rankedBy()), table.baseline(), rows, table.absent());
   }
 
   private static void play(Player player, Match match, Progress progress) {

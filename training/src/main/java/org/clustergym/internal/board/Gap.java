@@ -25,7 +25,7 @@ record Gap(double baseline, double bound, double best) {
   }
 
   private Board.Row addedTo(Board.Row row) {
-    return row.with(row.measures().with(CLOSED, closedPercent(row.mean().value())));
+    return row.with(row.measures().with(CLOSED, closedPercent(row.mean().value())), row.runs());
   }
 
   /** Empty without a bound or a heuristic. */

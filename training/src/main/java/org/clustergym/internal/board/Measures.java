@@ -21,6 +21,8 @@ import org.clustergym.scenario.Ledger;
  * some.
  */
 public record Measures(@JsonValue Map<String, Double> values) {
+  static final String DECISION_TIME = "microseconds_per_decision";
+
   /** The columns of results.csv that have a fixed place. Any other measure follows them. */
   static final List<String> KEYS =
       List.of(
@@ -32,7 +34,7 @@ public record Measures(@JsonValue Map<String, Double> values) {
           "evictions",
           "fairness",
           "lateness_s",
-          "microseconds_per_decision");
+          DECISION_TIME);
 
   /** Measures of the work that fares worst, by which a policy shows whether it starves some. */
   static final List<String> TAILS =
@@ -69,7 +71,7 @@ public record Measures(@JsonValue Map<String, Double> values) {
 
     if (decides) {
       values.put(
-          "microseconds_per_decision",
+          DECISION_TIME,
           results.stream().mapToDouble(Result::microsecondsPerDecision).average().orElseThrow());
     }
     return new Measures(values);
@@ -91,19 +93,19 @@ public record Measures(@JsonValue Map<String, Double> values) {
   static Map<String, String> titles(Board.Table table) {
     Map<String, String> titles = new LinkedHashMap<>();
     titles.put(Gap.CLOSED, "gap closed, %");
-    titles.put(table.measures().get(0).name(), "score");
+    titles.put(table.measures().get(0).name(), title(table.measures().get(0)));
     for (Measure measure : new MeasureSet(table.measures()).besideScore()) {
       titles.put(measure.name(), title(measure));
     }
     table.limits().forEach(limit -> titles.putIfAbsent(limit, limit));
-    titles.put("microseconds_per_decision", "µs/decision");
+    titles.put(DECISION_TIME, "µs/decision");
     titles.remove(table.rankedBy());
     return titles;
   }
 
   /**
-   * The measures that a gain in the ranked one is most likely paid with: the limits, and then up to
-   * two of the score and the tail.
+   * The measures that a gain in the ranked one is most likely paid with: the limits, and then the
+   * score and the tail, until there are two.
    */
   static List<String> tradedFor(List<Measure> measures, String rankedBy, List<String> limits) {
     List<String> known = measures.stream().map(Measure::name).toList();
@@ -111,13 +113,14 @@ public record Measures(@JsonValue Map<String, Double> values) {
         Stream.concat(Stream.of(known.get(0)), TAILS.stream())
             .filter(
                 name -> known.contains(name) && !name.equals(rankedBy) && !limits.contains(name));
-    return Stream.concat(limits.stream().filter(name -> !name.equals(rankedBy)), likely.limit(2))
-        .toList();
+    List<String> kept = limits.stream().filter(name -> !name.equals(rankedBy)).toList();
+    return Stream.concat(kept.stream(), likely).limit(Math.max(2, kept.size())).toList();
   }
 
   /** As in "p99 wait". */
   static String words(Measure measure) {
-    return Strings.CI.removeEnd(measure.name(), "_" + measure.unit()).replace('_', ' ');
+    String unit = measure.unit().equals("%") ? "percent" : measure.unit();
+    return Strings.CI.removeEnd(measure.name(), "_" + unit).replace('_', ' ');
   }
 
   /** As in "p99 wait, s". */

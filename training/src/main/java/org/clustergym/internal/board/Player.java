@@ -13,6 +13,7 @@ import org.apache.commons.lang3.math.NumberUtils;
 import org.clustergym.InputException;
 import org.clustergym.env.Catalog;
 import org.clustergym.env.Env;
+import org.clustergym.env.Formula;
 import org.clustergym.env.Policy;
 import org.clustergym.env.Spec;
 import org.clustergym.internal.core.Film;
@@ -91,10 +92,14 @@ record Player(Workers workers, Path cache) {
     Provenance provenance = Provenance.of(policy, episodes);
     boolean builtIn =
         PolicyNames.isReference(policy)
+            || policy.equals(PolicyNames.DISTILLED)
             || PolicyNames.heuristic(policy, episodes.scenario()).isPresent();
     return Catalog.isOurs(episodes.scenario().id())
             && (builtIn || !provenance.equals(Provenance.NONE))
-        ? Optional.of(provenance.toString())
+        ? Optional.of(
+            provenance
+                + " "
+                + PolicyNames.formula(policy, episodes.scenario()).map(Formula::toString))
         : Optional.empty();
   }
 

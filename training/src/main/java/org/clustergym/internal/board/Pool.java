@@ -1,5 +1,7 @@
 package org.clustergym.internal.board;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import java.util.Map;
 import org.clustergym.env.Measure;
@@ -44,7 +46,12 @@ public record Pool(
       int trainingSeeds,
       boolean unseenLogs,
       Map<String, Ratio> ratios,
-      List<String> breaks) {}
+      List<String> breaks) {
+    /** Every row has that of the ranked measure. */
+    Ratio ratio(String measure) {
+      return requireNonNull(ratios.get(measure));
+    }
+  }
 
   /**
    * An entry's mean over the baseline's.

@@ -49,9 +49,14 @@ final class Pooling {
 
   /** Groups a suite's tables by their data. */
   static List<Pool.Log> logsOf(Suite suite) {
+    return logsOf(suite, IntStream.range(0, suite.tables().size()).boxed().toList());
+  }
+
+  /** The same, for the tables at these positions. */
+  static List<Pool.Log> logsOf(Suite suite, List<Integer> chosen) {
     List<Episodes> all = suite.tables().stream().map(Suite.Table::episodes).toList();
     List<List<Integer>> groups = new ArrayList<>();
-    for (int i = 0; i < all.size(); i++) {
+    for (int i : chosen) {
       Scenario scenario = all.get(i).scenario();
       List<Integer> group =
           groups.stream()

@@ -2,17 +2,12 @@ package org.clustergym.internal.board;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.clustergym.env.Measure;
 import org.clustergym.env.Scenario;
-import org.clustergym.internal.core.Film;
 import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.Goal;
 import org.clustergym.internal.evaluation.Result;
@@ -121,55 +116,22 @@ final class Ranking {
     return empty.values(goal.measure(), runs);
   }
 
-  private Standings standings(Measure measure) {
-    return new Standings(
-        empty.with(goal.measure(), "", List.of(), List.copyOf(absent.values())),
-        measure,
-        entries.values().stream()
-            .filter(entry -> !absent.containsKey(entry.name))
-            .map(entry -> new Standings.Entry(entry.name, entry.kind, measures(entry), entry.runs))
-            .toList());
-  }
-
   private Measures measures(Entry entry) {
     List<Result> results = entry.runs.stream().map(Board.Run::result).toList();
     return Measures.of(
         goal.measures(), results, episodes.count(), entry.kind != Board.Kind.REFERENCE);
   }
 
-  /** Gives an entry's first run its films, unless it has them or has failed. */
-  void film(String name, Function<List<Integer>, List<Film>> filmer) {
-    Entry entry = entries.get(name);
-    if (entry != null && !absent.containsKey(name) && entry.runs.get(0).films().isEmpty()) {
-      Board.Run run = entry.runs.get(0);
-      entry.runs.set(0, run.with(filmer.apply(tellingEpisodes())));
-    }
-  }
-
-  /**
-   * The first, and those in which the best agent, or else the runner-up, most beats and trails the
-   * baseline.
-   */
-  private List<Integer> tellingEpisodes() {
-    Standings standings = standings(goal.measure());
-    Standings.Entry baseline = standings.baseline();
-    Standings.Entry rival =
-        standings.sorted().stream()
-            .filter(entry -> !entry.name().equals(baseline.name()))
-            .min(Comparator.comparing(entry -> entry.kind() != Board.Kind.AGENT))
-            .orElse(baseline);
-    double[] own = scores(rival.runs())[0];
-    double[] other = scores(baseline.runs())[0];
-    List<Integer> byLead =
-        IntStream.range(0, own.length)
-            .boxed()
-            .sorted(Comparator.comparingDouble(episode -> own[episode] - other[episode]))
-            .toList();
-    return Stream.of(0, byLead.get(0), byLead.get(own.length - 1)).distinct().sorted().toList();
-  }
-
   Board.Table rank() {
-    return standings(goal.measure())
+    return new Standings(
+            empty.with(goal.measure(), "", List.of(), List.copyOf(absent.values())),
+            goal.measure(),
+            entries.values().stream()
+                .filter(entry -> !absent.containsKey(entry.name))
+                .map(
+                    entry ->
+                        new Standings.Entry(entry.name, entry.kind, measures(entry), entry.runs))
+                .toList())
         .rank(
             goal.measures().all().stream()
                 .filter(measure -> measure.better() != Measure.Better.NEITHER)

@@ -3,15 +3,13 @@ package org.clustergym.internal.board;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
-import org.clustergym.internal.evaluation.MeasureSet;
-import org.clustergym.internal.figure.Plot;
+import org.clustergym.internal.figure.Scripts;
 import org.clustergym.internal.figure.Template;
 import org.clustergym.internal.io.Access;
 import org.clustergym.internal.io.Disk;
@@ -22,6 +20,12 @@ import org.clustergym.internal.io.Text;
 public final class Report {
   private static final String FIGURES = "figures";
   private static final String POOLED = "pooled.csv";
+  private static final String SUMMARY = "summary.md";
+  private static final Pattern FIGURE =
+      Pattern.compile("\\d+-(paired|tradeoff|curves|sweep)\\.svg");
+
+  /** What each figure begins with, by which an earlier one is known. */
+  private static final String FIGURE_MARK = "<svg class=\"clustergym\"";
 
   private Report() {}
 
@@ -36,39 +40,62 @@ public final class Report {
             "results.md",
             "# ClusterGym leaderboard",
             "results.tex",
-            Latex.MARK,
+            "% ClusterGym leaderboard",
             "index.html",
             "<title>ClusterGym leaderboard</title>")
         .forEach(
             (name, mark) -> Disk.requireMarked(folder.resolve(name), "a leaderboard's file", mark));
   }
 
-  public static void write(Board board, Path folder) {
+  /** The same, for {@link #writeSummary}. */
+  public static void requireSummaryReplaceable(Path folder) {
+    Disk.requireMarked(folder.resolve(SUMMARY), "a leaderboard's summary", "| scenario | ");
+  }
+
+  /** {@code columns} are the keys of those that the user chose, if any. */
+  public static void write(Board board, List<String> columns, Path folder) {
     requireReplaceable(folder);
-    Map<String, Plot> plots = Figures.of(board);
-    for (String name : plots.keySet()) {
-      Disk.requireMarked(
-          folder.resolve(FIGURES).resolve(name), "a leaderboard's figure", Plot.MARK);
-    }
+    List<Sheet> sheets = Sheets.of(board);
+    ObjectNode page = PageData.of(board, columns);
+    ObjectNode figures = Scripts.call("figureFiles", PageData.forFigures(page));
+    ObjectNode texts =
+        Scripts.call(
+            "tableFiles",
+            Map.of(
+                "suite", Sheet.plain(board.suite()),
+                "wide", sheets.stream().map(sheet -> sheet.only(columns)).toList(),
+                "narrow",
+                    sheets.stream().map(sheet -> sheet.choosing(columns).narrowed()).toList()));
+    figures
+        .fieldNames()
+        .forEachRemaining(
+            name ->
+                Disk.requireMarked(
+                    folder.resolve(FIGURES).resolve(name), "a leaderboard's figure", FIGURE_MARK));
     ResultFolder.replace(
         folder,
         Access.USUAL,
-        Stream.concat(Stream.of(folder.resolve(POOLED)), earlierFigures(folder).stream()).toList(),
+        Stream.concat(Stream.of(folder.resolve(POOLED)), earlierFigures(folder)).toList(),
         fresh -> {
-          plots.forEach((name, plot) -> write(fresh.resolve(FIGURES).resolve(name), plot.svg()));
+          figures.forEachEntry(
+              (name, svg) -> write(fresh.resolve(FIGURES).resolve(name), svg.asText()));
+          texts.forEachEntry((name, text) -> write(fresh.resolve(name), text.asText()));
           Board.FORMAT.write(fresh.resolve("results.json"), board);
           write(fresh.resolve("results.csv"), Csv.of(board));
           if (board.pool() != null) {
             write(fresh.resolve(POOLED), Csv.of(board.pool()));
           }
-          write(fresh.resolve("results.md"), Sheets.markdown(board));
-          write(
-              fresh.resolve("results.tex"),
-              Sheets.of(board).stream().map(Latex::of).collect(Collectors.joining("\n")));
           write(
               fresh.resolve("index.html"),
-              Template.fill("index.html", Map.of("board", data(board))));
+              Template.fill("index.html", Map.of("board", Template.data(page))));
         });
+  }
+
+  /** Writes only the {@link Summary}, as Markdown, and returns its file. */
+  public static Path writeSummary(Sheet summary, Path folder) {
+    requireSummaryReplaceable(folder);
+    write(folder.resolve(SUMMARY), Scripts.call("summaryFile", summary).path("text").asText());
+    return folder.resolve(SUMMARY);
   }
 
   private static void write(Path file, String text) {
@@ -76,53 +103,19 @@ public final class Report {
   }
 
   /** Those of the report that is there now. A copy that the user made under another name stays. */
-  private static List<Path> earlierFigures(Path folder) {
-    try {
-      return Figures.of(Board.FORMAT.read(folder.resolve("results.json"))).keySet().stream()
-          .map(folder.resolve(FIGURES)::resolve)
-          .filter(file -> Files.exists(file) && Text.read(file).content().contains(Plot.MARK))
-          .toList();
-    } catch (InputException absentOrDamaged) {
-      return List.of();
-    }
+  private static Stream<Path> earlierFigures(Path folder) {
+    return Stream.ofNullable(folder.resolve(FIGURES).toFile().list())
+        .flatMap(Stream::of)
+        .filter(FIGURE.asMatchPredicate())
+        .map(folder.resolve(FIGURES)::resolve)
+        .filter(Report::isFigure);
   }
 
-  /** The board with only the ranked measure of its episodes. */
-  private static String data(Board board) {
-    ObjectNode json = Board.FORMAT.toJson(board);
-    for (int i = 0; i < board.tables().size(); i++) {
-      Board.Table table = board.tables().get(i);
-      ObjectNode shown = json.path("tables").path(i).withObject("");
-      shown
-          .put("latex", Latex.of(Sheets.of(table)))
-          .put("markdown", Sheets.markdown(Sheets.of(table)))
-          .put("gap_remark", Gap.remark(table))
-          .put("counterpart", Figures.counterpart(table))
-          .putPOJO("titles", Measures.titles(table))
-          .putPOJO(
-              "swept_with",
-              Figures.sweptWith(table, board).stream().map(board.tables()::indexOf).toList());
-      for (int row = 0; row < table.rows().size(); row++) {
-        List<Board.Run> runs = table.rows().get(row).runs();
-        for (int run = 0; run < runs.size(); run++) {
-          shown
-              .path("rows")
-              .path(row)
-              .path("runs")
-              .path(run)
-              .withObjectProperty("result")
-              .retain("command")
-              .putPOJO("scores", table.values(table.measure(table.rankedBy()), runs)[run])
-              .putPOJO(
-                  "means",
-                  Measures.of(
-                      new MeasureSet(table.measures()),
-                      List.of(runs.get(run).result()),
-                      table.episodes(),
-                      false));
-        }
-      }
+  private static boolean isFigure(Path file) {
+    try {
+      return Text.read(file).content().contains(FIGURE_MARK);
+    } catch (InputException unreadable) {
+      return false;
     }
-    return Template.data(json);
   }
 }

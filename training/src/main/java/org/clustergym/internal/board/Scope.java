@@ -1,6 +1,8 @@
 package org.clustergym.internal.board;
 
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.clustergym.InputException;
 import org.clustergym.env.Scenario;
@@ -16,7 +18,10 @@ public enum Scope {
   ALL,
 
   /** The tables whose log the run never saw. */
-  UNSEEN;
+  UNSEEN,
+
+  /** The tables of the run's own scenario and data. */
+  OWN;
 
   /** Refuses a policy that this scope cannot place. */
   void require(String policy) {
@@ -24,6 +29,9 @@ public enum Scope {
       throw new InputException(
           policy
               + " does not record all the logs that it saw. Give --unseen the folder of a run from clustergym train, with no train.init and no trained bc.teacher");
+    } else if (this == OWN && SeenData.of(policy).isEmpty()) {
+      throw new InputException(
+          policy + " holds no training run. Give --runs a folder of runs from clustergym train");
     }
   }
 
@@ -35,6 +43,9 @@ public enum Scope {
     if (this == UNSEEN && !seen.orElseThrow().neverSawLogOf(scenario)) {
       return Optional.of(
           store.isEmpty() ? "this table has no log" : "it saw " + store + " in training");
+    }
+    if (this == OWN && !seen.orElseThrow().trainedFor(scenario)) {
+      return Optional.of("it trained on other data");
     }
     Optional<Stretch> tested = Stretch.of(scenario.config(), episodes.split());
     if (store.isEmpty() || !episodes.split().equals("test") || tested.isEmpty()) {
@@ -58,11 +69,27 @@ public enum Scope {
   List<String> playing(List<String> policies, Suite.Table table) {
     List<String> allowed =
         policies.stream().filter(policy -> objection(policy, table.episodes()).isEmpty()).toList();
+    if (this == OWN) {
+      requireDifferentSeeds(allowed);
+    }
     if (!table.sweep().equals(TimeSplit.UNTIL)) {
       return allowed;
     }
     double latest = allowed.stream().mapToDouble(Scope::untilPercent).max().orElse(0);
     return allowed.stream().filter(policy -> untilPercent(policy) == latest).toList();
+  }
+
+  /** Runs of two recipes would otherwise pass for the seeds of one. */
+  private static void requireDifferentSeeds(List<String> runs) {
+    Map<Long, String> bySeed = new HashMap<>();
+    for (String run : runs) {
+      String other = bySeed.put(SeenData.of(run).orElseThrow().run().seed(), run);
+      if (other != null) {
+        throw new InputException(
+            "%s and %s have the same scenario, data and seed. Give --runs the seeds of one recipe for each table"
+                .formatted(other, run));
+      }
+    }
   }
 
   private static double untilPercent(String policy) {

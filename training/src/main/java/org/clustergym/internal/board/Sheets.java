@@ -6,20 +6,26 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.clustergym.env.Measure;
 import org.clustergym.internal.evaluation.Estimate;
+import org.clustergym.internal.evaluation.MeasureSet;
+import org.clustergym.internal.run.SeenData;
+import org.clustergym.internal.util.Names;
 
 /** Words and formats a leaderboard's rankings, as {@link Sheet}s. */
 public final class Sheets {
-  private static final String RATIO = "%.3f";
+  static final String RATIO = "%.3f";
 
   /** A column, and how a row fills it. */
   private record Field<R>(Sheet.Column column, Function<R, Sheet.Cell> cell) {
-    Field(String key, String title, boolean brief, Function<R, Sheet.Cell> cell) {
-      this(new Sheet.Column(key, title, brief), cell);
+    Field(String key, String title, boolean chosen, Function<R, Sheet.Cell> cell) {
+      this(new Sheet.Column(key, title, chosen), cell);
     }
   }
 
@@ -34,7 +40,7 @@ public final class Sheets {
   }
 
   static Sheet of(Board.Table table) {
-    String digits = Estimate.digits(table.measure(table.rankedBy()));
+    String digits = digits(table);
     List<Field<Board.Row>> fields = new ArrayList<>();
     Function<Function<Board.Row, Sheet.Cell>, Function<Board.Row, Sheet.Cell>> paired =
         cell -> row -> row.name().equals(table.baseline()) ? Sheet.Cell.EMPTY : cell.apply(row);
@@ -121,8 +127,7 @@ public final class Sheets {
               log.name(),
               false,
               row -> {
-                Estimate ratio =
-                    requireNonNull(row.ratios().get(pool.rankedBy())).logs().get(log.name());
+                Estimate ratio = row.ratio(pool.rankedBy()).logs().get(log.name());
                 return cell(new Estimate(requireNonNull(ratio).value(), null, null), RATIO);
               }));
     }
@@ -167,7 +172,30 @@ public final class Sheets {
             .toList(),
         absent.stream()
             .map(each -> each.name() + " (" + each.status() + "): " + each.reason())
+            .sorted()
             .toList());
+  }
+
+  /** What tells a table from those beside it, as in "Batch-v0, test, kth-sp2". */
+  static String label(Board.Table table) {
+    return label(table, key -> true);
+  }
+
+  /** The same for all the tables of its sweep. */
+  static String labelOfSweep(Board.Table table) {
+    return label(table, key -> !key.equals(table.sweep()));
+  }
+
+  private static String label(Board.Table table, Predicate<String> named) {
+    Stream<String> settings =
+        Stream.of(SeenData.TRACE, "cluster.machines", table.sweep())
+            .distinct()
+            .filter(named.and(table.settings()::containsKey))
+            .map(key -> (key.equals(SeenData.TRACE) ? "" : key + "=") + table.settings().get(key));
+    return Sheet.plain(
+        Stream.concat(Stream.of(table.scenario(), table.split()), settings)
+            .filter(part -> !part.isEmpty())
+            .collect(Collectors.joining(", ")));
   }
 
   private static String title(Board.Table table) {
@@ -206,6 +234,13 @@ public final class Sheets {
             : " They overlap, and count as %.1f.".formatted(table.independentEpisodes());
   }
 
+  /** The end of the format of a table's means. The smaller they are, the more decimals it has. */
+  static String digits(Board.Table table) {
+    double size = table.row(table.baseline()).map(row -> Math.abs(row.mean().value())).orElse(0.0);
+    String usual = Estimate.digits(table.measure(table.rankedBy()));
+    return "," + (size >= 1000 ? ".0f" : size < 10 && usual.equals(".1f") ? ".2f" : usual);
+  }
+
   /** A mean count, with no decimals if it is whole. */
   public static String count(double mean) {
     return (mean == Math.rint(mean) ? "%,.0f" : "%,.2f").formatted(mean);
@@ -241,7 +276,7 @@ public final class Sheets {
         : "";
   }
 
-  private static Sheet.Cell cell(Estimate estimate, String number) {
+  static Sheet.Cell cell(Estimate estimate, String number) {
     return new Sheet.Cell(
         number.formatted(estimate.value()),
         estimate.low() == null
@@ -260,7 +295,7 @@ public final class Sheets {
             RATIO);
   }
 
-  private static String measure(Board.Table table, String key, Board.Row row) {
+  static String measure(Board.Table table, String key, Board.Row row) {
     Double value = row.measures().values().get(key);
     if (value == null) {
       return "";
@@ -271,38 +306,38 @@ public final class Sheets {
     return share
         ? "%.1f%%".formatted(100 * value)
         : (value == Math.rint(value) || Math.abs(value) >= 100
-                ? "%.0f"
+                ? "%,.0f"
                 : Math.abs(value) < 1 ? "%.3f" : "%.1f")
             .formatted(value);
   }
 
-  static String markdown(Board board) {
-    StringBuilder text =
-        new StringBuilder(
-            "# ClusterGym leaderboard: " + escaped(Sheet.plain(board.suite())) + "\n");
-    of(board).forEach(table -> text.append('\n').append(markdown(table)));
-    return text.toString();
-  }
-
-  static String markdown(Sheet table) {
-    List<String> lines =
-        new ArrayList<>(
-            table.rows().stream()
-                .map(
-                    row ->
-                        row.stream()
-                            .map(Sheets::escaped)
-                            .collect(Collectors.joining(" | ", "| ", " |\n")))
-                .toList());
-    lines.add(1, "|--:|---|" + "--:|".repeat(table.rows().get(0).size() - 2) + "\n");
-    table.notes().forEach(line -> lines.add("\n- " + escaped(line) + "\n"));
-    return "## " + escaped(table.title()) + "\n\n" + String.join("", lines);
-  }
-
-  private static String escaped(String text) {
-    return text.replaceAll("[\\\\`*_\\[\\]|~$]", "\\\\$0")
-        .replace("&", "&amp;")
-        .replace("<", "&lt;")
-        .replace(">", "&gt;");
+  /** Refuses a key of {@code --columns} that none of a suite's rankings can have. */
+  public static void requireColumns(List<String> keys, Suite suite) {
+    Set<String> known =
+        new TreeSet<>(
+            List.of(
+                Sheet.ALL,
+                "rank",
+                "policy",
+                "mean",
+                "iqm",
+                "difference",
+                "improvement",
+                Gap.CLOSED,
+                Measures.DECISION_TIME));
+    for (Suite.Table table : suite.tables()) {
+      MeasureSet measures = table.goal().measures();
+      known.add(measures.score().name());
+      measures.besideScore().forEach(measure -> known.add(measure.name()));
+    }
+    if (suite.pooled()) {
+      known.add("over_logs");
+      Pooling.logsOf(suite).forEach(log -> known.add(log.name()));
+    }
+    for (String key : keys) {
+      if (!known.contains(key)) {
+        throw Names.unknown("column", key, known);
+      }
+    }
   }
 }

@@ -45,25 +45,28 @@ final class Standings {
 
   /** The table as {@code --rank-by} would make it, but with differences only in that measure. */
   static Board.Table by(Board.Table table, Measure measure) {
-    if (measure.name().equals(table.rankedBy())) {
-      return table;
-    }
-    List<Entry> entries =
+    return measure.name().equals(table.rankedBy()) ? table : of(table, measure).rank(List.of());
+  }
+
+  /** The name of that table's baseline. */
+  static String baselineBy(Board.Table table, Measure measure) {
+    return of(table, measure).baseline().name;
+  }
+
+  private static Standings of(Board.Table table, Measure measure) {
+    return new Standings(
+        table,
+        measure,
         table.rows().stream()
             .map(
                 row ->
                     new Entry(
                         row.name(), row.kind(), row.measures().without(Gap.CLOSED), row.runs()))
-            .toList();
-    return new Standings(table, measure, entries).rank(List.of());
-  }
-
-  List<Entry> sorted() {
-    return sorted;
+            .toList());
   }
 
   /** The best heuristic, or the best entry where there is none. There must be an entry. */
-  Entry baseline() {
+  private Entry baseline() {
     return sorted.stream()
         .filter(entry -> entry.kind == Board.Kind.HEURISTIC)
         .findFirst()

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -22,6 +23,7 @@ import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.Goal;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.policy.PolicyNames;
+import org.clustergym.internal.store.MissingStoreException;
 import org.clustergym.internal.util.Names;
 import org.clustergym.scenario.Settings;
 
@@ -29,10 +31,11 @@ import org.clustergym.scenario.Settings;
  * The tables of a leaderboard: for each, the episodes and the policies that meet them.
  *
  * @param pooled whether they are also ranked together, as a {@link Pool}
+ * @param leftOut a sentence for each missing store, with the optional tables that need it
  */
-public record Suite(String name, List<Table> tables, boolean pooled) {
+public record Suite(String name, List<Table> tables, boolean pooled, List<String> leftOut) {
   public static final List<String> BUILT_IN =
-      List.of("synth", "borg", "cell", "gpu", "jobs", "all", "batch-logs");
+      List.of("synth", "borg", "cell", "gpu", "jobs", "all", "batch-logs", "overview");
 
   /** In a list of policies: every built-in heuristic of the scenario. */
   private static final String HEURISTICS = "heuristics";
@@ -75,26 +78,51 @@ public record Suite(String name, List<Table> tables, boolean pooled) {
                 + " tables, as in {\"tables\": [{\"scenario\": \"BorgSynth-v0\"}]}");
       }
       Set<String> known = new TreeSet<>();
-      List<Table> loaded =
-          tables.stream()
-              .map(table -> table(table, ScenarioFile.folderOf(Path.of(source)), settings, known))
+      List<Table> loaded = new ArrayList<>();
+      Map<String, Set<String>> missing = new LinkedHashMap<>();
+      for (JsonNode table : tables) {
+        boolean optional = flag(table, "optional");
+        try {
+          loaded.add(table(table, ScenarioFile.folderOf(Path.of(source)), settings, known));
+        } catch (MissingStoreException e) {
+          if (!optional) {
+            throw e;
+          }
+          missing
+              .computeIfAbsent(String.valueOf(e.getMessage()), cause -> new TreeSet<>())
+              .add(table.path("scenario").asText());
+        }
+      }
+      List<String> leftOut =
+          missing.entrySet().stream()
+              .map(
+                  each ->
+                      "Left out: %s, since %s"
+                          .formatted(String.join(", ", each.getValue()), each.getKey()))
               .toList();
+      if (loaded.isEmpty()) {
+        throw new InputException("no table has its data: " + missing.keySet().iterator().next());
+      }
       for (String key : settings.keySet()) {
         if (!known.contains(key.strip().toLowerCase(Locale.ROOT))) {
           throw Names.unknown("setting", key, known);
         }
       }
-      if (json.has("pool") && !json.path("pool").isBoolean()) {
-        throw new InputException("pool must be true or false, with no quotes");
-      }
-      return new Suite(FilenameUtils.getBaseName(source), loaded, json.path("pool").asBoolean());
+      return new Suite(FilenameUtils.getBaseName(source), loaded, flag(json, "pool"), leftOut);
     } catch (InputException e) {
       throw new InputException(source + ": " + e.getMessage(), e);
     }
   }
 
   public Suite withPool() {
-    return new Suite(name, tables, true);
+    return new Suite(name, tables, true, leftOut);
+  }
+
+  private static boolean flag(JsonNode json, String key) {
+    if (json.has(key) && !json.path(key).isBoolean()) {
+      throw new InputException(key + " must be true or false, with no quotes");
+    }
+    return json.path(key).asBoolean();
   }
 
   private static ObjectNode named(String name) {
@@ -202,11 +230,14 @@ public record Suite(String name, List<Table> tables, boolean pooled) {
             "settings",
             "rank_by",
             "limits",
-            "sweep"));
+            "sweep",
+            "optional"));
     String sweep = json.path("sweep").asText();
     Settings own =
         TABLE_DEFAULTS.with(
-            Settings.of(json.deepCopy().remove(List.of("policies", "settings", "sweep"))).asText());
+            Settings.of(
+                    json.deepCopy().remove(List.of("policies", "settings", "sweep", "optional")))
+                .asText());
     ScenarioFile named =
         ScenarioFile.resolve(
             requireNonNull(ScenarioFile.anchored(own.asText(), folder).get("scenario")));

@@ -21,6 +21,7 @@ import org.clustergym.internal.board.Scope;
 import org.clustergym.internal.board.Sheet;
 import org.clustergym.internal.board.Sheets;
 import org.clustergym.internal.board.Suite;
+import org.clustergym.internal.board.Summary;
 import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.io.Json;
@@ -39,7 +40,7 @@ final class LeaderboardCommand implements Subcommand {
   @Parameters(
       paramLabel = "SUITE",
       description =
-          "A suite's file; synth, borg, cell, gpu, jobs, all or batch-logs; or a scenario's id.")
+          "A suite's file; synth, borg, cell, gpu, jobs, all, batch-logs or overview; or a scenario's id.")
   private String suite;
 
   @Option(
@@ -66,6 +67,27 @@ final class LeaderboardCommand implements Subcommand {
       names = "--pool",
       description = "Also rank the tables together, by each entry's ratio to one baseline.")
   private boolean pool;
+
+  @Option(
+      names = "--runs",
+      paramLabel = "DIR",
+      description =
+          "Add the runs in a folder as 'trained', each to the tables of its own scenario and log. Repeatable.")
+  private List<String> runs = new ArrayList<>();
+
+  @Option(
+      names = "--columns",
+      paramLabel = "KEY",
+      split = ",",
+      description =
+          "The tables' columns, such as mean,difference,p99_wait_s, or all (default: a few in LaTeX and on the page, and else all).")
+  private List<String> columns = new ArrayList<>();
+
+  @Option(
+      names = "--summary",
+      description =
+          "Write only summary.md: a line for each table, with its best heuristic, agent, formula and bound.")
+  private boolean summary;
 
   @Option(
       names = "--merge",
@@ -129,11 +151,21 @@ final class LeaderboardCommand implements Subcommand {
 
   @Override
   public void run() {
-    Report.requireReplaceable(out);
-    Suite loaded = Suite.load(suite, settings.values, changes());
-    Contest contest = new Contest(pool ? loaded.withPool() : loaded);
+    if (summary) {
+      Report.requireSummaryReplaceable(out);
+    } else {
+      Report.requireReplaceable(out);
+    }
+    Suite named = Suite.load(suite, settings.values, changes());
+    Suite loaded = pool ? named.withPool() : named;
+    columns.replaceAll(String::strip);
+    Sheets.requireColumns(columns, loaded);
+    Contest contest = new Contest(loaded);
     byName(added).forEach((name, sources) -> contest.add(name, sources, Scope.ALL));
     byName(unseen).forEach((name, sources) -> contest.add(name, sources, Scope.UNSEEN));
+    if (!runs.isEmpty()) {
+      contest.add(Contest.TRAINED, runs, Scope.OWN);
+    }
     merged.forEach(contest::merge);
     inPython.forEach(contest::requireName);
     if (played != null) {
@@ -148,6 +180,8 @@ final class LeaderboardCommand implements Subcommand {
       return;
     }
     Board board;
+    List<Sheet> sheets;
+    Path written;
     try (Closeable lock =
             Disk.lock(
                 out,
@@ -156,20 +190,30 @@ final class LeaderboardCommand implements Subcommand {
                     + ". Wait for it, or choose another --out");
         Workers workers = threads.start();
         ProgressBars progress = new ProgressBars()) {
-      board = contest.play(workers, out.resolve(".played"), progress);
-      Report.write(board, out);
+      board = contest.play(workers, out.resolve(".played"), !summary, progress);
+      if (summary) {
+        sheets = List.of(Summary.of(board, loaded));
+        written = Report.writeSummary(sheets.get(0), out);
+      } else {
+        sheets = Sheets.of(board).stream().map(sheet -> sheet.only(columns)).toList();
+        Report.write(board, columns, out);
+        written = out.resolve("index.html");
+      }
     } catch (IOException e) {
       throw Disk.failure("write", out, e);
     }
     StringBuilder text = new StringBuilder();
-    for (Sheet sheet : Sheets.of(board)) {
+    for (Sheet sheet : sheets) {
       TextTable rows = new TextTable();
       sheet.rows().forEach(row -> rows.row(row.toArray()));
       text.append(sheet.title()).append('\n').append(rows);
       sheet.notes().forEach(line -> text.append(line).append('\n'));
       text.append('\n');
     }
-    output.print(Board.FORMAT.toJson(board), text + "Open " + out.resolve("index.html"));
+    if (!summary) {
+      loaded.leftOut().forEach(line -> text.append(line).append('\n'));
+    }
+    output.print(Board.FORMAT.toJson(board), text + "Open " + written);
   }
 
   private ObjectNode changes() {

@@ -3,6 +3,7 @@ package org.clustergym.internal.figure;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.text.StringEscapeUtils;
 import org.clustergym.internal.io.Disk;
 import org.clustergym.internal.io.Json;
 
@@ -24,6 +25,11 @@ public final class Template {
                     texts.containsKey(slot.group(1))
                         ? texts.get(slot.group(1))
                         : Disk.resource("report/" + slot.group(1))));
+  }
+
+  /** Text for HTML. */
+  public static String escaped(String text) {
+    return StringEscapeUtils.escapeXml10(text);
   }
 
   /** JSON for a script element. With no less-than sign, it cannot end that element. */

@@ -22,7 +22,7 @@ import org.clustergym.scenario.Settings;
  * @param complete false if the run also learnt from a trained policy, whose data are not recorded
  */
 public record SeenData(RunDescription run, List<Use> uses, boolean complete) {
-  private static final String TRACE = "workload.trace";
+  public static final String TRACE = "workload.trace";
   private static final String TEACHER = "bc.teacher";
 
   /** Some stretches of a store. Its name is empty for synthetic data. */
@@ -85,7 +85,16 @@ public record SeenData(RunDescription run, List<Use> uses, boolean complete) {
     return config.has(TRACE) ? config.text(TRACE) : "";
   }
 
-  public boolean sawLogOf(Scenario scenario) {
+  /**
+   * Whether the run is of this scenario, and saw its log. For synthetic data, those must be its
+   * own.
+   */
+  public boolean trainedFor(Scenario scenario) {
+    return run.scenario().equals(scenario.id())
+        && (storeOf(scenario.config()).isEmpty() ? uses.get(0).isOf(scenario) : sawLogOf(scenario));
+  }
+
+  private boolean sawLogOf(Scenario scenario) {
     return uses.stream().anyMatch(use -> use.isOf(scenario));
   }
 

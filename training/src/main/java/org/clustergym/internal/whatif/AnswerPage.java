@@ -6,7 +6,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.clustergym.internal.figure.Plot;
 import org.clustergym.internal.figure.Template;
 
 /** An answer as one page. Its words and tables need no script, and names in it stay text. */
@@ -47,7 +46,7 @@ final class AnswerPage {
     html.text("p", "headline", answer.headline());
     html.append(answer.trusted() ? "<div class=\"verdict\">" : "<div class=\"verdict bad\">");
     html.text("strong", "", answer.trusted() ? "Trusted." : "Not trusted.");
-    html.append(" " + Plot.escaped(answer.verdict()));
+    html.append(" " + Template.escaped(answer.verdict()));
     html.list(answer.unmodelled());
     html.append("</div>\n");
   }

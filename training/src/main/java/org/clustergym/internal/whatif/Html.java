@@ -1,7 +1,7 @@
 package org.clustergym.internal.whatif;
 
 import java.util.List;
-import org.clustergym.internal.figure.Plot;
+import org.clustergym.internal.figure.Template;
 
 /** The body of a page. Only {@link #append} takes markup, and all else stays text. */
 final class Html {
@@ -41,6 +41,6 @@ final class Html {
 
   void text(String tag, String style, String text) {
     html.append('<').append(tag).append(style.isEmpty() ? ">" : " class=\"" + style + "\">");
-    html.append(Plot.escaped(text)).append("</").append(tag).append('>');
+    html.append(Template.escaped(text)).append("</").append(tag).append('>');
   }
 }

@@ -252,4 +252,77 @@ class PooledBoardTest {
                 / row(gpus, pool.rows().get(1).name()).mean().value(),
             within(1e-9));
   }
+
+  private static String summary(String out, String suiteText, Object... more) throws IOException {
+    Path file = Files.writeString(folder.resolve(out + ".json"), suiteText);
+    Cli.run(
+            "leaderboard --summary --json --out",
+            Stream.concat(Stream.of(folder.resolve(out), file), Stream.of(more)).toArray())
+        .json();
+    return Files.readString(folder.resolve(out).resolve("summary.md"));
+  }
+
+  @Test
+  void theSummaryHasALineForEachTableAndPoolAndNamesMissingData() throws IOException {
+    String text =
+        """
+        {"defaults": {"scenario": "Batch-v0", "optional": true, "limits": "max_wait_s",
+                      "policies": ["fcfs", "saf", "pretrained", "bound"],
+                      "settings": {"episode": {"jobs": 45, "windows": "disjoint"}}},
+         "tables": [{"sweep": {"workload.trace": ["pool-a", "nowhere", "pool-b"]}}]}""";
+    train("seeds/0", "pool-a");
+    Cli.run(
+            "train --json --threads 1 --seed 1 --set workload.trace=pool-a --out",
+            folder.resolve("seeds/1"),
+            folder.resolve("recipe.json"))
+        .json();
+    String summary = summary("brief", text, "--runs", folder.resolve("seeds"));
+    List<List<String>> lines =
+        summary.lines().skip(2).limit(3).map(line -> List.of(line.split(" ?\\| ?", -1))).toList();
+    assertThat(lines)
+        .extracting(line -> line.get(1) + ": " + line.get(5))
+        .containsExactly(
+            "Batch-v0, test, pool-a: trained (2 seeds)",
+            "Batch-v0, test, pool-b: pretrained",
+            "Batch-v0, test, 2 logs pooled, as ratios: pretrained");
+    assertThat(summary).contains("Left out: Batch-v0, since there is no trace store 'nowhere'");
+
+    Board board =
+        Board.FORMAT.fromJson(
+            Cli.run(
+                    "leaderboard --json --pool --out",
+                    folder.resolve("brief"),
+                    folder.resolve("brief.json"))
+                .json(),
+            "the output");
+    Board.Table second = board.tables().get(1);
+    Board.Row agent = row(second, "pretrained");
+    assertThat(lines.get(1).get(3)).isEqualTo(second.baseline());
+    assertThat(lines.get(1).get(6))
+        .isEqualTo(
+            "%.2f (%,.0f)", agent.mean().value(), agent.measures().values().get("max_wait_s"));
+    assertThat(lines.get(1).get(7))
+        .startsWith(
+            "%+.1f ("
+                .formatted(
+                    100
+                        * (agent.mean().value() / row(second, second.baseline()).mean().value()
+                            - 1)));
+    assertThat(lines.get(1).get(10)).isEqualTo("%.2f", row(second, "bound").mean().value());
+    assertThat(lines.get(2).get(6))
+        .startsWith(
+            "%.3f ("
+                .formatted(
+                    row(board.pool(), "pretrained")
+                        .ratios()
+                        .get("bounded_slowdown")
+                        .pooled()
+                        .value()));
+  }
+
+  @Test
+  void aMissingStoreOrAnUnknownColumnIsRefused() {
+    assertThat(run("--set workload.trace=nowhere").err()).contains("no trace store 'nowhere'");
+    assertThat(run("--columns mean,p99_wait").err()).contains("column", "p99_wait_s");
+  }
 }

@@ -99,10 +99,6 @@ public record Architecture(
     return inputNames.size();
   }
 
-  public int outputsAt() {
-    return weights() - hidden();
-  }
-
   public int weights() {
     return body.weights(inputs());
   }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.FileSystem;
@@ -13,6 +14,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 import org.clustergym.agents.Policies;
 import org.clustergym.env.Env;
@@ -21,8 +24,11 @@ import org.clustergym.env.Scenario;
 import org.clustergym.env.Snapshot;
 import org.clustergym.internal.board.Board;
 import org.clustergym.internal.evaluation.Result;
+import org.clustergym.internal.io.Format;
 import org.clustergym.internal.io.Json;
 import org.clustergym.internal.store.Home;
+import org.clustergym.internal.whatif.Answer;
+import org.clustergym.internal.whatif.FleetAnswer;
 import org.clustergym.simulation.Simulation;
 import org.clustergym.simulation.SimulationSnapshot;
 import org.clustergym.testing.Case;
@@ -38,18 +44,20 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Files that a release wrote must open in every later one. Never remake these fixtures: add new
  * ones for a new format version. They come from the made-up traces of {@code TraceFolder.busy} and
  * {@code GpuFolder.random}, and from {@code LogFolder}. Release 0.2.0 wrote {@code formats-2.zip},
- * from synthetic logs.
+ * and release 0.3.0 {@code formats-3.zip}, from synthetic logs.
  */
 class StoredFormatsTest {
   private static final String SMALL = " --set workload.trace=format-1 --set cluster.machines=4";
 
   @TempDir static Path folder;
   @TempDir static Path second;
+  @TempDir static Path third;
 
   @BeforeAll
   static void unpack() throws IOException {
     unpack("formats-1.zip", folder);
     unpack("formats-2.zip", second);
+    unpack("formats-3.zip", third);
   }
 
   private static void unpack(String name, Path into) throws IOException {
@@ -189,17 +197,46 @@ class StoredFormatsTest {
         .containsExactlyInAnyOrder("cosine", version == 1 ? "theirs" : "first-fit");
   }
 
+  @Test
+  void thePooledLeaderboardMergesIntoANewOne() {
+    Cli merged =
+        Cli.run(
+            "leaderboard --json --out",
+            third.resolve("board"),
+            third.resolve("suite.json"),
+            "--merge",
+            third.resolve("leaderboard.json"));
+    assertThat(merged.json().at("/pool/rows").findValuesAsText("name"))
+        .containsExactlyInAnyOrder("fcfs", "agent");
+  }
+
   /** The deep one has two layers. Python saved a RowScorer of one layer, and one of two as ONNX. */
   @ParameterizedTest
   @ValueSource(strings = {"es", "deep", "python", "onnx", "batch", "dag"})
   void theSecondStoresAndPoliciesRepeatTheStoredResults(String kind) {
-    Result stored = Result.FORMAT.read(second.resolve(kind + "-result.json"));
-    String command =
-        stored.command().replace("clustergym ", "").replace("--policy " + kind + "-run ", "");
-    Result now =
-        Result.FORMAT.fromJson(
-            Cli.run(command + " --json --policy", second.resolve(kind + "-run")).json(),
-            "the output");
+    repeat(second, kind);
+  }
+
+  /**
+   * The stores hold a Slurm site's settings, attributes, requests and the rules of pods. The policy
+   * of "custom" has two layers, and Python saved that of "python".
+   */
+  @ParameterizedTest
+  @ValueSource(strings = {"batch", "custom", "llm", "python", "kubernetes", "profile"})
+  void theThirdStoresPoliciesAndProfileRepeatTheStoredResults(String kind) {
+    repeat(third, kind);
+  }
+
+  /** Runs a result's own command, on the files that lie beside it. */
+  private static void repeat(Path files, String kind) {
+    Result stored = Result.FORMAT.read(files.resolve(kind + "-result.json"));
+    Object[] words =
+        Stream.of(stored.command().split(" ", 0))
+            .skip(2)
+            .map(word -> word.equals(kind + "-run") ? files.resolve(word).toString() : word)
+            .map(word -> word.replace("=profile.json", "=" + files.resolve("profile.json")))
+            .toArray();
+    Result now = Result.FORMAT.fromJson(Cli.run("evaluate --json", words).json(), "the output");
     assertRepeats(now.episodes(), stored.episodes());
     assertThat(now.traceFingerprint()).isEqualTo(stored.traceFingerprint());
     assertThat(now.weightsSha256()).isEqualTo(stored.weightsSha256());
@@ -209,7 +246,7 @@ class StoredFormatsTest {
   @ParameterizedTest
   @ValueSource(strings = {"deep", "batch", "dag"})
   void theSecondRunsResume(String kind, @TempDir Path run) throws IOException {
-    resume(kind, second.resolve(kind + "-recipe.json"), run);
+    resume(second.resolve(kind + "-run"), second.resolve(kind + "-recipe.json"), run);
   }
 
   /** Its settings es.p99_weight and es.size_weight have since become train.penalties. */
@@ -219,13 +256,48 @@ class StoredFormatsTest {
     recipe.withObject("es").remove(List.of("p99_weight", "size_weight"));
     recipe.withObject("train").put("penalties", "p99_wait_s=0.5 size_weighted_wait_s=0.25");
     Json.write(second.resolve("upgraded.json"), recipe);
-    resume("es", second.resolve("upgraded.json"), run);
+    resume(second.resolve("es-run"), second.resolve("upgraded.json"), run);
     assertThat(weights(run.resolve("state.json")))
         .containsExactly(weights(second.resolve("es-state-after-5.json")), within(1e-6));
   }
 
-  private static void resume(String kind, Path recipe, Path run) throws IOException {
-    PathUtils.copyDirectory(second.resolve(kind + "-run"), run);
+  /** It began with ppo, goes on with es, and trains and validates on two stores under a limit. */
+  @Test
+  void aRunWithStagesAndVariantsGoesOnAsItDidInItsRelease(@TempDir Path run) throws IOException {
+    resume(third.resolve("batch-run"), third.resolve("batch-recipe.json"), run);
+    assertThat(weights(run.resolve("state.json")))
+        .containsExactly(weights(third.resolve("batch-state-after-5.json")), within(1e-6));
+  }
+
+  @Test
+  void thePooledLeaderboardAndTheAnswersOpenWhole() {
+    assertThat(openWhole(Board.FORMAT, "leaderboard.json").pool()).isNotNull();
+    assertThat(openWhole(Answer.FORMAT, "whatif.json").cases()).hasSize(2);
+    assertThat(openWhole(FleetAnswer.FORMAT, "whatif-fleet.json").fewest()).isNotEmpty();
+  }
+
+  private static <T> T openWhole(Format<T> format, String name) {
+    T opened = format.read(third.resolve(name));
+    assertKeeps(
+        Json.parse(Json.line(format.toJson(opened)), name),
+        Json.read(third.resolve(name)).without("format_version"));
+    return opened;
+  }
+
+  /** A later release may add keys. */
+  private static void assertKeeps(JsonNode now, JsonNode stored) {
+    if (stored.isObject()) {
+      stored.forEachEntry((key, value) -> assertKeeps(now.path(key), value));
+    } else if (stored.isArray()) {
+      assertThat(now).hasSameSizeAs(stored);
+      IntStream.range(0, stored.size()).forEach(at -> assertKeeps(now.get(at), stored.get(at)));
+    } else {
+      assertThat(now).isEqualTo(stored);
+    }
+  }
+
+  private static void resume(Path stored, Path recipe, Path run) throws IOException {
+    PathUtils.copyDirectory(stored, run);
     ObjectNode summary = Cli.run("train --json --set train.iterations=5 --out", run, recipe).json();
     assertThat(summary.get("resumed_from").asInt()).isEqualTo(3);
   }

@@ -12,6 +12,7 @@ import java.util.Map;
 import org.clustergym.InputException;
 import org.clustergym.cli.Subcommand;
 import org.clustergym.internal.io.Disk;
+import org.clustergym.internal.io.Json;
 import org.clustergym.internal.util.Providers;
 import picocli.AutoComplete;
 import picocli.CommandLine;
@@ -33,6 +34,8 @@ public final class Main {
 
   public static void main(String[] args) {
     Locale.setDefault(Locale.ROOT);
+    // Jackson starts on another core while picocli reads the arguments.
+    new Thread(Json::object, "clustergym-start").start();
 
     System.exit(
         run(

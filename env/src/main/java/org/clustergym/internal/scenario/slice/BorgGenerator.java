@@ -38,6 +38,7 @@ final class BorgGenerator implements PlacementSource, ClusterState.Reader {
   private final SliceRules rules;
   private final Alterations alterations;
   private final BorgModel model;
+  private final String fingerprint;
   private final Settings config;
   private final Weighted<MachineShape> shapes;
   private final Weighted<Burst> residents;
@@ -55,6 +56,7 @@ final class BorgGenerator implements PlacementSource, ClusterState.Reader {
         file.isEmpty()
             ? BorgModel.FORMAT.fromJson(Json.packaged(BUILT_IN), BUILT_IN)
             : BorgModel.FORMAT.read(Path.of(file));
+    fingerprint = "synthetic-" + UUID.nameUUIDFromBytes(model.toString().getBytes(UTF_8));
     shapes = new Weighted<>(model.machines(), MachineShape::weight);
     residents = bursts(model.residents());
     arrivals = bursts(model.arrivals());
@@ -113,7 +115,7 @@ final class BorgGenerator implements PlacementSource, ClusterState.Reader {
 
   @Override
   public String fingerprint() {
-    return "synthetic-" + UUID.nameUUIDFromBytes(model.toString().getBytes(UTF_8));
+    return fingerprint;
   }
 
   @Override

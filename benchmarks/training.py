@@ -1,4 +1,7 @@
-"""Iterations per CPU second of training recipes, as ratios to a release's in the same run."""
+"""Iterations per CPU second of training recipes, as ratios to a release's in the same run.
+
+With --release, both versions train that release's recipes, so that their iterations are alike.
+"""
 
 import argparse
 import os
@@ -6,6 +9,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,11 +38,20 @@ def next_iteration(process: subprocess.Popen[bytes], metrics: Path) -> Mark:
     return Mark(now, (int(user) + int(system)) / os.sysconf("SC_CLK_TCK"), time.perf_counter())
 
 
+def recipe_text(name: str, release: Path | None) -> str:
+    if release is None:
+        return (RECIPES / f"{name}.json").read_text()
+    jar = release.parent / "lib" / "clustergym-env.jar"
+    return zipfile.Path(jar, f"org/clustergym/configs/train/{name}.json").read_text()
+
+
 def rates(start: list[str], recipe: str, threads: int, seconds: float) -> tuple[float, float]:
     """Iterations per CPU second and per second, after as long a warm-up and with no validation."""
-    with tempfile.TemporaryDirectory() as run:
+    with tempfile.TemporaryDirectory() as folder:
+        file, run = Path(folder, "recipe.json"), Path(folder, "run")
+        file.write_text(recipe)
         endless = ["train.iterations=1000000", "train.validate_every=1000000", "train.starts=1"]
-        command = [*start, "train", str(RECIPES / f"{recipe}.json"), f"--out={run}"]
+        command = [*start, "train", str(file), f"--out={run}"]
         command += [f"--threads={threads}", *(f"--set={setting}" for setting in endless)]
         command += ["--set=train.validation_episodes=4"]
         with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
@@ -46,7 +59,7 @@ def rates(start: list[str], recipe: str, threads: int, seconds: float) -> tuple[
                 marks = []
                 for wait in 0, seconds, seconds:
                     time.sleep(wait)
-                    marks.append(next_iteration(process, Path(run, "metrics.csv")))
+                    marks.append(next_iteration(process, run / "metrics.csv"))
             finally:
                 process.kill()
     _, first, last = marks
@@ -60,12 +73,13 @@ def main() -> None:
     parser.add_argument("--scaling", action="store_true", help="also time two threads against one")
     parser.add_argument("--rounds", type=int, default=1)
     parser.add_argument("--seconds", type=float, default=5)
-    parser.add_argument("recipes", nargs="*", default=sorted(f.stem for f in RECIPES.iterdir()))
+    parser.add_argument("recipes", nargs="+", help="names from configs/train")
     args = parser.parse_args()
     ours = [str(ROOT / "clustergym")]
     print("| Recipe | Iterations per CPU second | Ratio to the release | Two threads to one |")
     print("|---|--:|--:|--:|")
-    for recipe in args.recipes:
+    for name in args.recipes:
+        recipe = recipe_text(name, args.release)
         own, to_release, to_one = [], [], []
         for _ in range(args.rounds):
             per_cpu_s, per_s = rates(ours, recipe, 1, args.seconds)
@@ -78,7 +92,7 @@ def main() -> None:
         cells = [
             f"{statistics.median(each):.2f}" if each else "" for each in (own, to_release, to_one)
         ]
-        print(f"| `{recipe}` | {' | '.join(cells)} |", flush=True)
+        print(f"| `{name}` | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

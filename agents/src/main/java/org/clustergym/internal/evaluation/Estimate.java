@@ -39,10 +39,4 @@ public record Estimate(
   public static String digits(Measure measure) {
     return measure.unit().equals("s") ? ".1f" : measure.unit().equals("share") ? ".4f" : ".2f";
   }
-
-  /** As in "1.5 (1.2 to 1.9)", each number in this format. */
-  public String format(String number) {
-    return number.formatted(value)
-        + (low == null ? "" : (" (" + number + " to " + number + ")").formatted(low, high));
-  }
 }

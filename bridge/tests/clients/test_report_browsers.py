@@ -191,6 +191,15 @@ def test_the_command_chooses_columns_and_any_name_compiles(browser, show, board,
     assert typeset(latex, tmp_path) == [9]
 
 
+def test_many_rows_continue_in_a_further_table(cli, tmp_path):
+    added = [f"--add=rule {i}=formula:processors^{i}" for i in range(20)]
+    small = ["--episodes=3", "--set=episode.jobs=30"]
+    cli("leaderboard", "Batch-v0", "--out", tmp_path, *small, *added)
+    latex = (tmp_path / "results.tex").read_text()
+    assert len(re.findall(r"& rule \d+ &", latex)) == 20
+    assert len(typeset(latex, tmp_path)) == 2
+
+
 @pytest.mark.parametrize(
     ("table", "names"), [(BATCH, ["saf", "fcfs"]), (DAG, ["sjf-cp", "random"])]
 )

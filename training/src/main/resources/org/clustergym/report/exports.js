@@ -5,6 +5,7 @@ const LEADING_COLUMNS = 2;
 
 /** About as many letters of \small type as fit across a page of one column. */
 const PAPER_LETTERS = 88;
+const PAPER_LINES = 40;
 const CELL_LETTERS = 22;
 
 const LATEX_SIGNS = {
@@ -52,7 +53,7 @@ function cellLines(cell) {
   return lines(cell.text, false).concat(lines(cell.note, true));
 }
 
-/** Columns that do not fit the page go on in a further table. */
+/** Columns and rows that do not fit the page go on in a further table. */
 function latexOf(sheet) {
   const letters = sheet.columns.map((column, i) =>
     sheet.lines
@@ -69,10 +70,15 @@ function latexOf(sheet) {
     else parts.push(leading.concat(i));
   });
   const caption = [sheet.title].concat(sheet.notes.map((note) => `${note}.`)).join(" ");
-  return parts.map((columns, i) => latexTable(sheet, columns, letters, i ? "Further columns of the table before." : caption)).join("\n");
+  const height = (lines) => lines.reduce((sum, line) => sum + Math.max.apply(null, line.cells.map((cell) => cellLines(cell).length)), 0);
+  const pages = [[]];
+  sheet.lines.forEach((line) => (height(pages[pages.length - 1].concat(line)) <= PAPER_LINES ? pages[pages.length - 1].push(line) : pages.push([line])));
+  return parts
+    .flatMap((columns, i) => pages.map((lines, page) => latexTable(sheet, lines, columns, letters, i || page ? "Continued from the table before." : caption)))
+    .join("\n");
 }
 
-function latexTable(sheet, columns, letters, caption) {
+function latexTable(sheet, lines, columns, letters, caption) {
   const side = (i) => (isNumeric(sheet, i) ? "r" : "l");
   const row = (cell) => `${columns.map(cell).join(" & ")} \\\\`;
   const typeset = (part, i) => {
@@ -95,7 +101,7 @@ function latexTable(sheet, columns, letters, caption) {
     "\\toprule",
     row((i) => `\\shortstack[${side(i)}]{${heading(i).join("\\\\[-3pt]")}}`),
     "\\midrule",
-    sheet.lines.map(entry),
+    lines.map(entry),
     "\\bottomrule",
     "\\end{tabular}}",
     "\\end{table*}\n",

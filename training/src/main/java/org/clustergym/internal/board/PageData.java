@@ -52,7 +52,7 @@ final class PageData {
     ObjectNode json =
         Json.MAPPER.valueToTree(
             table.with(table.measure(table.rankedBy()), table.baseline(), List.of(), List.of()));
-    json.put("label", Sheets.label(table)).put("sweep_label", Sheets.labelOfSweep(table));
+    json.put("label", Sheets.label(table, board)).put("sweep_label", Sheets.labelOfSweep(table));
     json.set("score", about(table.measures().get(0)));
     json.set("swept_with", Json.MAPPER.valueToTree(sweptWith(table, board)));
     List<Measure> measures = table.rankable();

@@ -177,8 +177,16 @@ public final class Sheets {
   }
 
   /** What tells a table from those beside it, as in "Batch-v0, test, kth-sp2". */
-  static String label(Board.Table table) {
-    return label(table, key -> true);
+  static String label(Board.Table table, Board board) {
+    String label = label(table, key -> true);
+    List<Board.Table> namesakes =
+        board.tables().stream().filter(each -> label(each, key -> true).equals(label)).toList();
+    return table.settings().entrySet().stream()
+        .filter(
+            setting ->
+                !namesakes.stream().allMatch(each -> each.settings().entrySet().contains(setting)))
+        .map(setting -> Sheet.plain(", " + setting))
+        .collect(Collectors.joining("", label, ""));
   }
 
   /** The same for all the tables of its sweep. */

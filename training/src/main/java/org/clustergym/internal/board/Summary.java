@@ -42,14 +42,12 @@ public final class Summary {
     List<String> notes = new ArrayList<>(suite.leftOut());
     for (int i = 0; i < board.tables().size(); i++) {
       Board.Table table = board.tables().get(i);
-      lines.add(line(Sheets.label(table), table, table.baseline(), name -> figures(table, name)));
+      String label = Sheets.label(table, board);
+      lines.add(line(label, table, table.baseline(), name -> figures(table, name)));
       pooledAfter(i, board, suite).ifPresent(lines::add);
       table.absent().stream()
           .filter(each -> each.status().equals("failed") || isExpected(each.name()))
-          .map(
-              each ->
-                  "%s: %s has no score: %s"
-                      .formatted(Sheets.label(table), each.name(), each.reason()))
+          .map(each -> "%s: %s has no score: %s".formatted(label, each.name(), each.reason()))
           .forEach(notes::add);
     }
     return new Sheet(

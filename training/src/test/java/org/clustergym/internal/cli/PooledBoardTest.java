@@ -321,6 +321,17 @@ class PooledBoardTest {
   }
 
   @Test
+  void tablesOfOneLogAreLabelledByTheSettingsThatDiffer() throws IOException {
+    String text =
+        """
+        {"defaults": {"scenario": "Batch-v0", "episodes": 1, "policies": ["fcfs"],
+                      "settings": {"workload.trace": "pool-a", "workload.load": 0.5}},
+         "tables": [{"settings": {"episode.jobs": 20}}, {"settings": {"episode.jobs": 30}}]}""";
+    assertThat(summary("twins", text))
+        .contains("test, pool-a, episode.jobs=20 |", "test, pool-a, episode.jobs=30 |");
+  }
+
+  @Test
   void aMissingStoreOrAnUnknownColumnIsRefused() {
     assertThat(run("--set workload.trace=nowhere").err()).contains("no trace store 'nowhere'");
     assertThat(run("--columns mean,p99_wait").err()).contains("column", "p99_wait_s");

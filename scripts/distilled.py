@@ -40,7 +40,7 @@ def distil(scenario: str, effort: float) -> str:
     scores = f"{found['validation_score']:.2f}, agent {found['teacher']['validation_score']:.2f}"
     print(f"{scenario}: validation score {scores}\n  {found['formula']}", flush=True)
     shipped = json.dumps({"formula": found["formula"]}, indent=2)
-    return f"// Made by scripts/distil.py: clustergym {shlex.join(words)}\n{shipped}\n"
+    return f"// Made by scripts/distilled.py: clustergym {shlex.join(words)}\n{shipped}\n"
 
 
 def main() -> None:

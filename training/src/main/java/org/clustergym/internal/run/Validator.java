@@ -63,6 +63,7 @@ final class Validator {
   private final Goal goal;
   private final boolean byReturn;
   private final double margin;
+  private final double weightCap;
   private final Map<Measure, Double> penalties = new LinkedHashMap<>();
 
   /** For each case, the baseline's cost by each watched measure. Empty where none is needed. */
@@ -93,6 +94,7 @@ final class Validator {
     byReturn = config.text("train.goal").equalsIgnoreCase(Rewards.RETURN.name());
     goal = Goal.of(scenario, names[0], config.text("train.goal"), config.text(LIMITS));
     margin = config.number("train.limit_margin", -10, 1);
+    weightCap = config.number("train.limit_weight_cap", 1e-9, 1e9);
     for (String term : StringUtils.split(config.text("train.penalties"), ", ")) {
       double weight = NumberUtils.toDouble(StringUtils.substringAfter(term, '='), -1);
       if (!(weight >= 0 && weight <= 1e9)) {
@@ -220,9 +222,11 @@ final class Validator {
         IntStream.range(0, worst.length)
             .mapToObj(
                 i ->
-                    limitWeights.get(i)
-                        * StrictMath.exp(
-                            Math.max(-MOST_STEP, Math.min(MOST_STEP, GAIN * worst[i]))))
+                    Math.min(
+                        weightCap,
+                        limitWeights.get(i)
+                            * StrictMath.exp(
+                                Math.max(-MOST_STEP, Math.min(MOST_STEP, GAIN * worst[i])))))
             .toList());
   }
 

@@ -22,7 +22,7 @@ FLAGS = {
     "GpuPack-v0": "--set=cluster.machines=128 --episodes=10",
     "GpuSynth-v0": "--episodes=20",
     "LlmRoute-v0": "--set=workload.trace=mooncake --episodes=20",
-    "RlScheduler-v0": "--set=workload.trace=sdsc-sp2 --episodes=10",
+    "RlScheduler-v0": "--episodes=10",
     "SparkDag-v0": "--set=workload.trace=tpch --episodes=50",
     "Staging-v0": "--episodes=30",
     "YarnQueues-v0": "--episodes=30",

@@ -23,7 +23,7 @@ FLAGS = {
     "GpuSynth-v0": "--episodes=20",
     "LlmRoute-v0": "--set=workload.trace=mooncake --episodes=20",
     "RlScheduler-v0": "--episodes=10",
-    "SparkDag-v0": "--set=workload.trace=tpch --episodes=50",
+    "SparkDag-v0": "--episodes=50",
     "Staging-v0": "--episodes=30",
     "YarnQueues-v0": "--episodes=30",
 }

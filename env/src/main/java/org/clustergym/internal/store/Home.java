@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
+import org.clustergym.internal.download.Dataset;
 import org.clustergym.internal.io.Access;
 import org.clustergym.internal.io.Disk;
 
@@ -54,7 +55,7 @@ public record Home(Path folder) {
                   names().isEmpty() ? "" : ", only " + names(),
                   format,
                   name,
-                  format.equals(name) ? ", or: clustergym download " + name : ""));
+                  Dataset.NAMES.contains(name) ? ", or: clustergym download " + name : ""));
     }
     return Manifest.FORMAT.read(file);
   }

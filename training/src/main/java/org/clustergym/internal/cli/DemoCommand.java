@@ -59,7 +59,7 @@ final class DemoCommand implements Subcommand {
     Recipe recipe = Recipe.resolve(Recipe.shipped("demo"), settings.values).in(folder);
     Scenario scenario = recipe.loadScenario();
     try (Workers workers = threads.start()) {
-      output.log("Training a scheduler on " + scenario.id() + " for about a minute.");
+      output.log("Training a scheduler on " + scenario.id() + " for about half a minute.");
       TrainCommand.train(
           new TrainingRun(scenario, recipe.configFor(scenario), seed.value, folder, workers),
           TRAINING_SECONDS,

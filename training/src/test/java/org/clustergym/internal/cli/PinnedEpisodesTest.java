@@ -41,7 +41,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 /**
  * A scenario's id promises its episodes, bit for bit. Each line of {@code pinned-episodes.csv} has
  * a hash of all the observations, masks, rewards and results of two seeded episodes. A change that
- * moves one needs a new scenario id, unless it corrects a wrong result.
+ * moves one needs a new scenario id, unless it corrects a wrong result. The agents in {@code
+ * agents-2} are those that release 0.2.0 shipped, so they also show that stored agents play as they
+ * did.
  */
 class PinnedEpisodesTest {
   private static final Path SHARED = Cli.ROOT.resolveSibling("shared").resolve("traces");

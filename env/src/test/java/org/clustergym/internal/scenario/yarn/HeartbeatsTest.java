@@ -47,7 +47,7 @@ class HeartbeatsTest {
         env.accounts()
             .outcome()
             .toString()
-            .replaceAll("(kWh, better=LOWER]=\\d+\\.\\d{9})\\d+", "$1"));
+            .replaceAll("(kWh,[^\\]]*]=\\d+\\.\\d{9})\\d+", "$1"));
     return seen;
   }
 

@@ -74,9 +74,11 @@ class Jvm:
             answer = getattr(target, method)(*arguments)
         except Py4JJavaError as error:
             thrown = Remote(self, error.java_exception)
-            java_class, _, message = str(thrown.call("toString")).partition(": ")
-            if java_class in BY_JAVA_CLASS:
-                raise BY_JAVA_CLASS[java_class](message) from None
+            java_class = thrown.call("getClass")
+            while java_class is not None:
+                if known := BY_JAVA_CLASS.get(java_class.call("getName")):
+                    raise known(thrown.call("getMessage")) from None
+                java_class = java_class.call("getSuperclass")
             raise JavaError(str(error)) from None
         except Py4JNetworkError as error:
             # Py4J wraps whatever a signal handler raises while it waits.

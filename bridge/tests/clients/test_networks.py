@@ -116,7 +116,13 @@ def test_an_agent_is_fine_tuned_in_python_then_in_java_and_comes_back(shape, tmp
         "es.learning_rate": 1e-9,
     }
     flags = (f"--set={key}={value}" for key, value in settings.items())
-    cli("train", root / "configs/train/borg-synth.json", "--out", tmp_path / "run", *flags)
+    cli(
+        "train",
+        root / "training/src/test/resources/plain-recipe.json",
+        "--out",
+        tmp_path / "run",
+        *flags,
+    )
     torch.testing.assert_close(load(tmp_path / "run", SYNTH).state_dict(), module.state_dict())
 
 

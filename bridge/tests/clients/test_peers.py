@@ -44,7 +44,13 @@ def test_tensorboard_reads_the_scalars_of_a_resumed_run(cli, root, tmp_path):
     for iterations in 2, 4:
         brief = f"train.iterations={iterations} train.validation_episodes=2 cluster.machines=4"
         flags = [f"--set={setting}" for setting in brief.split()]
-        cli("train", root / "configs/train/borg-synth.json", "--out", tmp_path, *flags)
+        cli(
+            "train",
+            root / "training/src/test/resources/plain-recipe.json",
+            "--out",
+            tmp_path,
+            *flags,
+        )
     events = EventAccumulator(str(tmp_path)).Reload()
     rows = list(csv.DictReader((tmp_path / "metrics.csv").read_text().splitlines()))
     assert len(rows) == 4

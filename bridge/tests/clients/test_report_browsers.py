@@ -41,7 +41,7 @@ def board(cli, root, tmp_path_factory):
     brief = ["cluster.machines=8", "train.iterations=2", "train.validate_every=1"]
     brief = [f"--set={setting}" for setting in [*brief, "train.validation_episodes=2"]]
     for seed in 5, 7:
-        recipe = root / "configs/train/borg-synth.json"
+        recipe = root / "training/src/test/resources/plain-recipe.json"
         cli("train", recipe, "--out", folder / f"runs/{seed}", "--seed", seed, *brief)
     added = [f"--add=mine={folder / 'runs'}", f"--add={LONG_NAME}=formula:0"]
     (folder / "all.json").write_text(json.dumps(SUITE))

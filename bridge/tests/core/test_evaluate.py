@@ -68,7 +68,13 @@ def test_an_expert_repeats_javas_trajectory(policy):
 
 def test_a_trained_agent_advises_a_vector(cli, root, tmp_path, monkeypatch):
     brief = "--set train.iterations=2 --set train.validation_episodes=2 --set cluster.machines=4"
-    cli("train", root / "configs/train/borg-synth.json", "--out", tmp_path / "run", *brief.split())
+    cli(
+        "train",
+        root / "training/src/test/resources/plain-recipe.json",
+        "--out",
+        tmp_path / "run",
+        *brief.split(),
+    )
     monkeypatch.chdir(tmp_path)
     envs = gym.make_vec("clustergym/BorgSynth-v0", 2, split="test")
     advise = clustergym.expert("run", envs)

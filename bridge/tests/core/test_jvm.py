@@ -258,7 +258,13 @@ def test_a_missing_or_old_java_gets_the_fix(tmp_path, monkeypatch, script, messa
 def test_training_ignores_the_variables_of_another_pytorch(launcher, root, tmp_path):
     start = [root / "clustergym"] if launcher == "script" else [sys.executable, "-m", "clustergym"]
     brief = "train.iterations=1", "train.validation_episodes=1", "cluster.machines=4"
-    command = [*start, "train", root / "configs/train/borg-synth.json", "--out", tmp_path]
+    command = [
+        *start,
+        "train",
+        root / "training/src/test/resources/plain-recipe.json",
+        "--out",
+        tmp_path,
+    ]
     other = {"PYTORCH_VERSION": "1.2.3", "PYTORCH_FLAVOR": "cu124", "DJL_DEFAULT_ENGINE": "Other"}
     subprocess.run([*command, *(f"--set={s}" for s in brief)], env=os.environ | other, check=True)
     assert (tmp_path / "policy.json").exists()

@@ -18,7 +18,14 @@ pytestmark = pytest.mark.usefixtures("chromium")
 def board(cli, root, tmp_path_factory):
     folder = tmp_path_factory.mktemp("report")
     brief = ["--set", "train.iterations=3", "--set", "train.validation_episodes=2"]
-    cli("train", root / "configs/train/borg-synth.json", "--out", folder / "run", *SMALL, *brief)
+    cli(
+        "train",
+        root / "training/src/test/resources/plain-recipe.json",
+        "--out",
+        folder / "run",
+        *SMALL,
+        *brief,
+    )
     clustergym.evaluate(
         lambda observation: int(observation["action_mask"].argmax()),
         "BorgSynth-v0",

@@ -3,10 +3,12 @@ package org.clustergym.internal.run;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.clustergym.InputException;
 import org.clustergym.env.Catalog;
@@ -99,6 +101,9 @@ public record Recipe(
 
   public static Recipe resolve(Settings own, Map<String, String> overrides) {
     Map<String, String> settings = Init.beneath(overrides, own.asText());
+    String replaced = settings.getOrDefault(LEARNER, "");
+    Set<String> ofReplaced = new HashSet<>(settings.keySet());
+    ofReplaced.removeIf(key -> !key.startsWith(replaced + ".") || overrides.containsKey(key));
     settings.putAll(Init.anchored(overrides, Path.of("")));
     String scenario = settings.remove(SCENARIO);
     String learner = settings.get(LEARNER);
@@ -109,9 +114,13 @@ public record Recipe(
     ScenarioFile named = ScenarioFile.resolve(scenario);
     Map<String, String> stated = new LinkedHashMap<>(named.settings());
     stated.putAll(settings);
-    Settings config =
-        defaults(named.id(), learner, stated.getOrDefault(Variants.STAGES, ""), stated.keySet())
-            .with(stated);
+    Settings known =
+        defaults(named.id(), learner, stated.getOrDefault(Variants.STAGES, ""), stated.keySet());
+    if (!learner.strip().equalsIgnoreCase(replaced.strip())) {
+      // What a recipe sets for its own learner does not stand in the way of trying another.
+      stated.keySet().removeIf(key -> ofReplaced.contains(key) && !known.has(key));
+    }
+    Settings config = known.with(stated);
     Map<String, String> leftOut = Variants.leavingOut(config);
     stated.putAll(leftOut);
     return new Recipe(named.id(), config.with(leftOut), stated, Optional.empty());

@@ -82,7 +82,7 @@ public class DjlUsersTest {
                 + flags
                 + " --out",
             folder.resolve(name),
-            Cli.ROOT.resolve("configs/train/borg-synth.json"))
+            Cli.ROOT.resolve("training/src/test/resources/plain-recipe.json"))
         .json();
     return folder.resolve(name);
   }

@@ -287,7 +287,7 @@ class EveryScenarioTest {
                 + settings
                 + " --out",
             out,
-            Cli.ROOT.resolve("configs/train/borg-synth.json"))
+            Cli.ROOT.resolve("training/src/test/resources/plain-recipe.json"))
         .json();
     assertThat(Files.readAllLines(out.resolve("metrics.csv")))
         .hasSize(3)

@@ -64,7 +64,7 @@ class InterruptionTest {
 
   @Test
   void aSignalSavesTheRunAndTheSameCommandResumesIt() throws Exception {
-    Path recipe = Cli.ROOT.resolve("configs/train/borg-synth.json");
+    Path recipe = Cli.ROOT.resolve("training/src/test/resources/plain-recipe.json");
     String train =
         "train --json --set cluster.machines=4 --set train.validation_episodes=2 --set train.validate_every=1000000 --set train.iterations=";
     Process training = Cli.start(train + "1000000 --out", folder, recipe);
@@ -101,7 +101,7 @@ class InterruptionTest {
 
   @Test
   void aRunThatIsKilledAtRandomEndsAsAnUnbrokenOne() throws Exception {
-    Path recipe = Cli.ROOT.resolve("configs/train/borg-synth.json");
+    Path recipe = Cli.ROOT.resolve("training/src/test/resources/plain-recipe.json");
     String train =
         "train --json --set cluster.machines=4 --set train.validation_episodes=2 --set train.validate_every=2 --set es.pairs=4 --set train.iterations=150 --out";
     killRepeatedly(folder.resolve("killed/state.json"), train, folder.resolve("killed"), recipe);

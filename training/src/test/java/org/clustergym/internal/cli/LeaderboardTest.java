@@ -119,7 +119,7 @@ class LeaderboardTest {
   void aSecondCallPlaysOnlyWhatHasChanged() {
     String train =
         "train --json --set cluster.machines=8 --set train.validation_episodes=2 --set train.validate_every=1 --set train.iterations=";
-    Path recipe = Cli.ROOT.resolve("configs/train/borg-synth.json");
+    Path recipe = Cli.ROOT.resolve("training/src/test/resources/plain-recipe.json");
     Path run = folder.resolve("run");
     Cli.run(train + "1 --out", run, recipe).json();
     Board.Table first = table("board", "--add", "mine=" + run);

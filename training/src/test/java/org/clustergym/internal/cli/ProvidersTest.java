@@ -131,7 +131,7 @@ public class ProvidersTest {
                 + small
                 + " --out",
             run,
-            Cli.ROOT.resolve("configs/train/borg-synth.json"))
+            Cli.ROOT.resolve("training/src/test/resources/plain-recipe.json"))
         .json();
     assertThat(Checkpoint.read(run).inputs())
         .startsWith("request_cpu")

@@ -93,13 +93,7 @@ class StagesAndVariantsTest {
         .containsExactly(true, true, false, false);
 
     train(PACKING, "first", PPO_FIRST, "train.iterations=2").json();
-    train(
-            PACKING.replace("\"es\": {\"pairs\": 2},", ""),
-            "alone",
-            "train.learner=ppo",
-            "train.iterations=2",
-            "ppo.episodes=2")
-        .json();
+    train(PACKING, "alone", "train.learner=ppo", "train.iterations=2", "ppo.episodes=2").json();
     assertThat(weights("first")).isEqualTo(weights("alone"));
 
     train(PACKING, "first", PPO_FIRST).json();
@@ -115,6 +109,7 @@ class StagesAndVariantsTest {
         "train.stages=train.iterations=1 network.hidden=8 | cannot change network.hidden",
         "train.stages=train.learner=pop train.iterations=1 | pop",
         "train.validation_vary=heavy | not key=value",
+        "ppo.episodes=2 | unknown setting",
         "train.leave_out=elsewhere | store to leave out",
         "network.without=shortag | shortage"
       })

@@ -34,7 +34,7 @@ class StudyTest {
                 + flags
                 + " --out",
             folder.resolve(name),
-            Cli.ROOT.resolve("configs/train/borg-synth.json"))
+            Cli.ROOT.resolve("training/src/test/resources/plain-recipe.json"))
         .json();
   }
 

@@ -44,10 +44,7 @@ class HeartbeatsTest {
     }
     // Energy is added up in other pieces, which moves its last digits.
     seen.add(
-        env.accounts()
-            .outcome()
-            .toString()
-            .replaceAll("(kWh,[^\\]]*]=\\d+\\.\\d{9})\\d+", "$1"));
+        env.accounts().outcome().toString().replaceAll("(kWh,[^\\]]*]=\\d+\\.\\d{9})\\d+", "$1"));
     return seen;
   }
 

@@ -29,13 +29,15 @@ FLAGS = {
 }
 # These get longer formulas and more time than the rest.
 HEADLINE = {"Batch-v0", "BorgRepack-v0", "GpuPack-v0", "LlmRoute-v0", "SparkDag-v0"}
+# YARN has so many steps that a short search ends after a few iterations.
+SLOWER = {"YarnQueues-v0": 15}
 
 
 def distil(scenario: str, effort: float) -> str:
     """Returns the text of the scenario's file."""
     symbols, minutes = (40, 0.4) if scenario in HEADLINE else (24, 0.16)
     words = ["distil", scenario, "--policy=pretrained", *FLAGS[scenario].split()]
-    words += [f"--symbols={symbols}", f"--minutes={effort * minutes:g}"]
+    words += [f"--symbols={symbols}", f"--minutes={effort * minutes * SLOWER.get(scenario, 1):g}"]
     found = json.loads(subprocess.check_output([ROOT / "clustergym", *words, "--json"]))
     scores = f"{found['validation_score']:.2f}, agent {found['teacher']['validation_score']:.2f}"
     print(f"{scenario}: validation score {scores}\n  {found['formula']}", flush=True)

@@ -150,6 +150,21 @@ def test_a_saved_row_scorer_acts_as_it_did_in_python(scenario, settings, tmp_pat
     assert result["differs_from_run"] == []
 
 
+def test_a_folder_of_saved_policies_is_the_seeds_of_one_entry(tmp_path):
+    env = gym.make(f"clustergym/{SYNTH}", features=True, **SMALL)
+    seeds = [tmp_path / "mine" / str(seed) for seed in range(3)]
+    for seed, folder in enumerate(seeds):
+        torch.manual_seed(seed)
+        save(nn.Linear(len(env.unwrapped.columns["features"]), 1), env, folder)
+    (tmp_path / "mine/notes").mkdir()
+    asked = {"episodes": 2} | SMALL
+    rows = clustergym.leaderboard(SYNTH, add={"mine": tmp_path / "mine"}, **asked)
+    mine = rows.set_index("policy").loc["mine"]
+    scores = [clustergym.evaluate(folder, SYNTH, **asked)["score"] for folder in seeds]
+    assert len(set(scores)) == mine["training_seeds"] == 3
+    assert mine["mean"] == pytest.approx(sum(scores) / 3)
+
+
 class AgainstTheMean(nn.Module):
     """Each score depends on all rows, those of illegal actions too."""
 

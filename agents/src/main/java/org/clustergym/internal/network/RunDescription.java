@@ -67,9 +67,15 @@ public record RunDescription(
 
   /** The runs in a folder or below it, in order of their paths. */
   public static Stream<Path> runsIn(Path folder) {
+    return policiesIn(folder).filter(path -> of(path).isPresent());
+  }
+
+  /** As {@link #runsIn}, with the folders that hold only a policy, such as those Python saves. */
+  public static Stream<Path> policiesIn(Path folder) {
     try (Stream<Path> paths = Files.walk(folder, DEPTH, FileVisitOption.FOLLOW_LINKS)) {
       return paths
-          .filter(path -> Files.isDirectory(path) && of(path).isPresent())
+          .filter(Files::isDirectory)
+          .filter(path -> Files.exists(Checkpoint.fileOf(path)) || of(path).isPresent())
           .map(Path::normalize)
           .sorted()
           .toList()

@@ -95,7 +95,7 @@ public final class Contest {
 
   /**
    * Adds an entry, with a source for each of its training seeds. A policy plays the tables in the
-   * scope, and a result file joins its own. A folder of runs stands for each of them.
+   * scope, and a result file joins its own. A folder of policies stands for each of them.
    */
   public void add(String name, List<String> sources, Scope scope) {
     if (sources.stream().anyMatch(String::isBlank)) {
@@ -106,7 +106,7 @@ public final class Contest {
       throw new InputException(name + " is the name of two kinds of entry. Give each its own");
     }
     List<String> policies = new ArrayList<>();
-    for (String source : sources.stream().flatMap(Contest::runsOrItself).toList()) {
+    for (String source : sources.stream().flatMap(each -> seedsOf(each, scope)).toList()) {
       if (isResult(source) && scope == Scope.ALL) {
         add(name, Path.of(source), tables);
       } else {
@@ -124,12 +124,16 @@ public final class Contest {
     }
   }
 
-  private static Stream<String> runsOrItself(String source) {
-    List<String> runs =
-        PolicyNames.isTrained(source) && !Files.exists(Checkpoint.fileOf(Path.of(source)))
-            ? RunDescription.runsIn(Path.of(source)).map(Path::toString).toList()
-            : List.of();
-    return runs.isEmpty() ? Stream.of(source) : runs.stream();
+  private static Stream<String> seedsOf(String source, Scope scope) {
+    if (!PolicyNames.isTrained(source) || Files.exists(Checkpoint.fileOf(Path.of(source)))) {
+      return Stream.of(source);
+    }
+    Path folder = Path.of(source);
+    // Only a run records the data and seed that --runs sorts by.
+    List<Path> seeds =
+        (scope == Scope.OWN ? RunDescription.runsIn(folder) : RunDescription.policiesIn(folder))
+            .toList();
+    return seeds.isEmpty() ? Stream.of(source) : seeds.stream().map(Path::toString);
   }
 
   /** Adds a result file to the table at this position, as two tables may have the same rules. */

@@ -22,6 +22,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <djl.version>0.36.0</djl.version>
     <pytorch.version>2.7.1</pytorch.version>
+    <!-- The last google-java-format that runs on JDK 17. -->
+    <formatter.version>1.28.0</formatter.version>
     <build.folder>target</build.folder>
     <!-- What Chronicle Map needs of the JDK: once as manifest entries, once as flags. -->
     <chronicle.opens>java.base/java.lang java.base/java.lang.reflect java.base/java.io java.base/java.util java.base/sun.nio.ch java.base/jdk.internal.misc java.base/jdk.internal.ref jdk.compiler/com.sun.tools.javac.file</chronicle.opens>
@@ -130,7 +132,7 @@
               <include>examples/java/src/**/*.java</include>
             </includes>
             <googleJavaFormat>
-              <version>1.28.0</version>
+              <version>${formatter.version}</version>
             </googleJavaFormat>
             <removeUnusedImports/>
           </java>
@@ -183,6 +185,16 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- Spotless refuses an older formatter on this JDK. -->
+    <profile>
+      <id>jdk-25</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <formatter.version>1.30.0</formatter.version>
+      </properties>
     </profile>
     <profile>
       <id>cloudsim</id>

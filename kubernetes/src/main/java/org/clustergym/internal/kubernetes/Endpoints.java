@@ -167,6 +167,8 @@ final class Endpoints implements AutoCloseable {
     exchange.getResponseHeaders().putIfAbsent("Content-type", List.of("text/plain; charset=utf-8"));
     exchange.sendResponseHeaders(status, bytes.length);
     exchange.getResponseBody().write(bytes);
+    // Closing first drains the request, and a refusal must not wait for that.
+    exchange.getResponseBody().flush();
   }
 
   @Override

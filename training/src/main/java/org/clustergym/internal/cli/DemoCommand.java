@@ -108,7 +108,7 @@ final class DemoCommand implements Subcommand {
     for (Result result : ranked) {
       ranking.addObject().put("policy", result.policy()).put("score", result.score());
       table.row(
-          ranking.size(),
+          1 + ranked.stream().filter(other -> other.score() < result.score()).count(),
           result.policy(),
           result.score(),
           result.p99WaitS(),

@@ -73,6 +73,8 @@ class CommandsTest {
     assertThat(demo.out())
         .contains(Scenario.load("BorgSynth-v0").heuristics())
         .contains("agent", "synthetic", "download google-2011");
+    // These two are the same rule in this scenario, so they share a rank.
+    assertThat(demo.out()).containsPattern("(?m)^( +\\d+)  spread-cosine .*\\R\\1  tuned-cosine ");
   }
 
   @Test

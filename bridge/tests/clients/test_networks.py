@@ -151,7 +151,7 @@ def test_a_saved_row_scorer_acts_as_it_did_in_python(scenario, settings, tmp_pat
 
 
 def test_a_folder_of_saved_policies_is_the_seeds_of_one_entry(tmp_path):
-    env = gym.make(f"clustergym/{SYNTH}", features=True, **SMALL)
+    env = make()
     seeds = [tmp_path / "mine" / str(seed) for seed in range(3)]
     for seed, folder in enumerate(seeds):
         torch.manual_seed(seed)

@@ -9,9 +9,9 @@ import java.util.function.Predicate;
 /**
  * The rank of each entry in a sorted list: from 1, shared in a tie, and 0 for one that has none.
  */
-record Ranks(List<Integer> ranks) {
+public record Ranks(List<Integer> ranks) {
   /** An entry shares the rank of the best one above it, until it is {@code apart} from that one. */
-  static <T> Ranks of(List<T> sorted, Predicate<T> ranked, BiPredicate<T, T> apart) {
+  public static <T> Ranks of(List<T> sorted, Predicate<T> ranked, BiPredicate<T, T> apart) {
     List<Integer> ranks = new ArrayList<>();
     for (int i = 0, leader = 0; i < sorted.size(); i++) {
       boolean counts = ranked.test(sorted.get(i));
@@ -23,7 +23,7 @@ record Ranks(List<Integer> ranks) {
     return new Ranks(ranks);
   }
 
-  int rank(int position) {
+  public int rank(int position) {
     return ranks.get(position);
   }
 

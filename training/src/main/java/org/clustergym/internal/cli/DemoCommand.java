@@ -13,6 +13,7 @@ import java.util.UUID;
 import org.apache.commons.io.FileUtils;
 import org.clustergym.cli.Subcommand;
 import org.clustergym.env.Scenario;
+import org.clustergym.internal.board.Ranks;
 import org.clustergym.internal.evaluation.Comparison;
 import org.clustergym.internal.evaluation.Episodes;
 import org.clustergym.internal.evaluation.Evaluator;
@@ -105,10 +106,13 @@ final class DemoCommand implements Subcommand {
     ArrayNode ranking = json.putArray("ranking");
     TextTable table =
         new TextTable().row("rank", "policy", "mean wait, s", "p99 wait, s", "by size, s");
-    for (Result result : ranked) {
+    Ranks ranks =
+        Ranks.of(ranked, result -> true, (result, leader) -> result.score() > leader.score());
+    for (int i = 0; i < ranked.size(); i++) {
+      Result result = ranked.get(i);
       ranking.addObject().put("policy", result.policy()).put("score", result.score());
       table.row(
-          1 + ranked.stream().filter(other -> other.score() < result.score()).count(),
+          ranks.rank(i),
           result.policy(),
           result.score(),
           result.p99WaitS(),
